@@ -1,0 +1,115 @@
+package tasks
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// A Job is one task of a batch, with all that has happened to it.
+type Job struct {
+	// ID is BATCH.N, with N from 1 in input order.
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	State State  `json:"state"`
+	// Stage is set while the job is queued or running.
+	Stage    Stage `json:"stage,omitempty"`
+	Approved bool  `json:"approved"`
+	// Attempts counts drafts. Limits and outages cost none.
+	Attempts int `json:"attempts"`
+
+	// FinalOutput is always a draft of the worker's: the approved one, else the last that passed
+	// its check, else the last. Use it only if State.Succeeded.
+	FinalOutput string `json:"final_output"`
+	// WorkerOutput is the last raw reply.
+	WorkerOutput string `json:"worker_output"`
+	// Feedback is what was last said of a draft, by its check, the reviewer or a person.
+	Feedback string `json:"feedback"`
+	// ImprovedOutput is the reviewer's suggestion. Nothing has checked it.
+	ImprovedOutput Optional `json:"improved_output"`
+
+	// Step, from 1, and StepName are set in a pipeline.
+	Step       int    `json:"step,omitempty"`
+	StepName   string `json:"step_name,omitempty"`
+	Row        Row    `json:"row,omitzero"`
+	Task       string `json:"task"`
+	OutputFile string `json:"output_file,omitempty"`
+
+	// Error says why the job failed or was skipped, or why its last call is being tried again.
+	Error Optional `json:"error"`
+	// Usage covers every call for the job, also those that gave no draft or verdict.
+	Usage
+	History []Attempt `json:"history"`
+}
+
+// An Attempt is one draft and what became of it.
+type Attempt struct {
+	// Number counts from 1.
+	Number int    `json:"attempt"`
+	Draft  string `json:"draft"`
+	// Call is the generation.
+	Call
+	// Flaw says why the reply was unfit to check or review: it was empty or cut off.
+	Flaw string `json:"flaw,omitempty"`
+	// RepeatOf is the earlier attempt with the same draft, whose check and verdict were reused.
+	RepeatOf int          `json:"repeat_of,omitempty"`
+	Check    *CheckResult `json:"check"`
+	Verdict  *Verdict     `json:"verdict"`
+	// Review is the call that gave Verdict.
+	Review *Call `json:"review,omitempty"`
+	// Person is the verdict of a person on a held draft.
+	Person *Verdict `json:"person,omitempty"`
+}
+
+// A Verdict is a reviewer's answer.
+type Verdict struct {
+	Feedback       string `json:"feedback"`
+	Approved       bool   `json:"approved"`
+	ImprovedOutput string `json:"improved_output,omitempty"`
+}
+
+// A CheckResult is the outcome of a task's check on one draft.
+type CheckResult struct {
+	Passed   bool `json:"passed"`
+	ExitCode int  `json:"exit_code"`
+	TimedOut bool `json:"timed_out,omitempty"`
+	// Output is the head and tail of what the command printed, 16 KiB at most.
+	Output  string  `json:"output"`
+	Seconds float64 `json:"seconds"`
+}
+
+// A Call is one request to a model.
+type Call struct {
+	Model string `json:"model"`
+	Usage
+	StartedAt  time.Time `json:"started_at"`
+	FinishedAt time.Time `json:"finished_at"`
+}
+
+// Usage is what some calls consumed.
+type Usage struct {
+	Tokens Tokens `json:"tokens"`
+	// CostUSD is nil if a model with no known price was called.
+	CostUSD *float64 `json:"cost_usd"`
+	// SubscriptionUSD is the list price of calls that a subscription covered. It is not part of
+	// CostUSD and does not count against a budget.
+	SubscriptionUSD float64 `json:"subscription_usd"`
+}
+
+// Tokens counts a model's input and output. Cached is part of Input, and Reasoning of Output.
+type Tokens struct {
+	Input     int64 `json:"input"`
+	Output    int64 `json:"output"`
+	Cached    int64 `json:"cached,omitempty"`
+	Reasoning int64 `json:"reasoning,omitempty"`
+}
+
+// Optional is text whose JSON is null when it is empty.
+type Optional string
+
+// MarshalJSON implements [json.Marshaler].
+func (o Optional) MarshalJSON() ([]byte, error) {
+	if o == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(o))
+}

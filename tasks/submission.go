@@ -1,0 +1,34 @@
+package tasks
+
+import "iter"
+
+// A Submission is the input of one batch. Set exactly one of Tasks, Stream and Steps.
+type Submission struct {
+	// Name labels the batch in lists. It defaults to the start of the first task.
+	Name string
+
+	// Tasks are independent of each other.
+	Tasks []Spec
+	// Stream is Tasks for input too large to hold in memory. An error abandons the submission.
+	Stream iter.Seq2[Spec, error]
+	// Steps form a pipeline.
+	Steps []Spec
+	// Rows repeats Tasks or Steps for each row, with every {{column}} replaced.
+	Rows iter.Seq2[Row, error]
+
+	// Dir is the folder that ContextFiles are relative to and cannot leave. When it is empty they
+	// are ordinary paths.
+	Dir string
+
+	// MaxWorkers bounds the jobs that are queued or running. Zero follows the live processes.
+	MaxWorkers int
+	// Budget is the batch's total in dollars. Zero means none.
+	Budget float64
+
+	// Key makes the submission safe to repeat: a key that was used before returns that batch, or
+	// an error if the input differs.
+	Key string
+	// Continue returns an unfinished batch of the same tasks, if there is one, in place of a new
+	// batch. It has no effect on Redis, where batches have many owners.
+	Continue bool
+}
