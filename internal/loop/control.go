@@ -1,0 +1,53 @@
+package loop
+
+import "github.com/redraft/redraft/tasks"
+
+// Release starts a waiting job, or lets it go on from its last stored stage.
+func (j *Job) Release(rules Rules, inputs []Input) {
+	j.Rules, j.Inputs = rules, inputs
+	j.proceed()
+}
+
+// Skip ends a waiting job that cannot run.
+func (j *Job) Skip(why string) {
+	j.settle(tasks.Skipped)
+	j.Error = why
+}
+
+// Cancel ends a job that has not ended.
+func (j *Job) Cancel() {
+	if !j.State.Ended() {
+		j.settle(tasks.Cancelled)
+		j.Error = ""
+	}
+}
+
+// Judge takes a person's verdict on a held job. A rejection grants one more attempt, for which the
+// job waits its turn in the batch's window.
+func (j *Job) Judge(verdict Verdict) {
+	j.Newest().Person = &verdict
+	if verdict.Approved {
+		j.proceed()
+		return
+	}
+	j.Granted++
+	j.settle(tasks.Waiting)
+}
+
+// Revive makes an ended job wait for release again. A rejected one gets a new set of attempts.
+func (j *Job) Revive() {
+	if j.State == tasks.Rejected {
+		j.Granted = len(j.History)
+	}
+	j.settle(tasks.Waiting)
+	j.Error = ""
+}
+
+// Restart makes a job begin anew, because an output that it used is being made again. Its attempts
+// stay in its history, and in its cost.
+func (j *Job) Restart() {
+	j.Obsolete, j.Granted = len(j.History), len(j.History)
+	j.Round++
+	j.settle(tasks.Waiting)
+	j.Error = ""
+}

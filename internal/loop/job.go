@@ -1,0 +1,156 @@
+// Package loop holds the rules of one job: what each event makes of it. It does no I/O and has no
+// clock, so all of it can be tested with no store.
+//
+// loop.go is the generate, check and review rule. lease.go says who may work on a job, and
+// control.go what a batch or a person may do to one.
+//
+// The JSON of these types is stored. Changing it needs a new format and a migration.
+package loop
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+// A Job is the record of one job. It holds no long text, only references, so it is cheap to write
+// at every renewal of its lease.
+type Job struct {
+	State tasks.State `json:"state"`
+	Stage tasks.Stage `json:"stage,omitempty"`
+	Rules Rules       `json:"rules,omitzero"`
+	// Inputs are the outputs of earlier steps, pinned at release.
+	Inputs []Input `json:"inputs,omitempty"`
+	Error  string  `json:"error,omitempty"`
+
+	History []Attempt `json:"history,omitempty"`
+	// Obsolete counts the leading attempts that were made from inputs which have since changed.
+	Obsolete int `json:"obsolete,omitempty"`
+	// Granted counts the attempts allowed beyond Rules.Attempts.
+	Granted int `json:"granted,omitempty"`
+	// Round rises at each restart, so that no reply to the old inputs is taken for the new.
+	Round int `json:"round,omitempty"`
+	// Wasted are the billed calls that gave no draft or verdict, or gave it too late.
+	Wasted []Call `json:"wasted,omitempty"`
+	// Lost holds the tokens of paid calls whose reply never came. They may have been billed.
+	Lost []string `json:"lost,omitempty"`
+
+	// Epoch rises on every entry to the queue. Only a delivery of the current epoch may claim.
+	Epoch     int       `json:"epoch,omitempty"`
+	NotBefore time.Time `json:"not_before,omitzero"`
+	// Parked is set while the batch's budget keeps a queued job from starting.
+	Parked tasks.ReasonCode `json:"parked,omitempty"`
+	Lease  *Lease           `json:"lease,omitempty"`
+	// PaidLeases counts the leases ever taken for a call that a budget covers.
+	PaidLeases int `json:"paid_leases,omitempty"`
+	// Failures and Expiries count the failed calls and lapsed leases since the last result.
+	Failures int `json:"failures,omitempty"`
+	Expiries int `json:"expiries,omitempty"`
+	// FailingSince is when a call first failed since the last result.
+	FailingSince time.Time `json:"failing_since,omitzero"`
+}
+
+// Rules are the parts of a task that decide its course.
+type Rules struct {
+	Attempts int   `json:"attempts"`
+	Check    bool  `json:"check,omitempty"`
+	Review   bool  `json:"review,omitempty"`
+	Approval bool  `json:"approval,omitempty"`
+	Worker   Model `json:"worker,omitzero"`
+	// Escalation, if set, makes the last attempt.
+	Escalation Model `json:"escalation,omitzero"`
+}
+
+// A Model is a model as a task names it. The zero Model is the serving process's own.
+type Model struct {
+	// Name is as written, with any provider.
+	Name     string `json:"name"`
+	Provider string `json:"provider,omitempty"`
+}
+
+// An Input is the output of an earlier step.
+type Input struct {
+	// Step counts from 0.
+	Step     int  `json:"step"`
+	Draft    Text `json:"draft"`
+	Rejected bool `json:"rejected,omitempty"`
+}
+
+// A Text refers to the bytes From to To of a stored text. The zero Text is empty.
+type Text struct {
+	Key  string `json:"key"`
+	From int    `json:"from,omitempty"`
+	To   int    `json:"to"`
+}
+
+// An Attempt is one draft and what became of it.
+type Attempt struct {
+	Call  Call `json:"call"`
+	Reply Text `json:"reply,omitzero"`
+	Draft Text `json:"draft,omitzero"`
+	// Digest is equal for equal drafts.
+	Digest string `json:"digest"`
+	// Flaw says why the reply is unfit to check or review.
+	Flaw     string `json:"flaw,omitempty"`
+	RepeatOf int    `json:"repeat_of,omitempty"`
+
+	Check   *Check   `json:"check,omitempty"`
+	Verdict *Verdict `json:"verdict,omitempty"`
+	Review  *Call    `json:"review,omitempty"`
+	Person  *Verdict `json:"person,omitempty"`
+}
+
+// A Check is the outcome of the task's check.
+type Check struct {
+	Passed   bool    `json:"passed"`
+	ExitCode int     `json:"exit_code,omitempty"`
+	TimedOut bool    `json:"timed_out,omitempty"`
+	Seconds  float64 `json:"seconds"`
+	Output   Text    `json:"output,omitzero"`
+}
+
+// A Verdict is the word of the reviewer or of a person.
+type Verdict struct {
+	Approved bool `json:"approved"`
+	Feedback Text `json:"feedback,omitzero"`
+	Improved Text `json:"improved,omitzero"`
+}
+
+// A Call is one request to a model.
+type Call struct {
+	// Token is that of the lease under which it was made.
+	Token  string       `json:"token"`
+	Stage  tasks.Stage  `json:"stage"`
+	Model  string       `json:"model"`
+	Tokens tasks.Tokens `json:"tokens"`
+	Cost   Money        `json:"cost,omitempty"`
+	// Unpriced marks a Cost that is not known, and Subscription one that nobody is billed for.
+	Unpriced     bool      `json:"unpriced,omitempty"`
+	Subscription bool      `json:"subscription,omitempty"`
+	Started      time.Time `json:"started"`
+	Finished     time.Time `json:"finished"`
+}
+
+// Remarks lists the texts that the check, the reviewer and a person wrote about the draft.
+func (a *Attempt) Remarks() []Text {
+	var texts []Text
+	if a.Check != nil {
+		texts = append(texts, a.Check.Output)
+	}
+	for _, verdict := range []*Verdict{a.Verdict, a.Person} {
+		if verdict != nil {
+			texts = append(texts, verdict.Feedback, verdict.Improved)
+		}
+	}
+	return texts
+}
+
+// Summary says how a check failed, given its output.
+func (c *Check) Summary(output string) string {
+	if c.TimedOut {
+		return strings.TrimSpace(fmt.Sprintf("The check was stopped after %.0f s.\n%s", c.Seconds, output))
+	}
+	return strings.TrimSpace(fmt.Sprintf("The check exited with status %d.\n%s", c.ExitCode, output))
+}

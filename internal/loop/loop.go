@@ -1,0 +1,129 @@
+package loop
+
+import (
+	"time"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+// proceed is the whole rule: it moves a job to whatever its newest attempt calls for.
+//
+//	generate -> check -> review -> a person -> approved
+//	    ^         |fails   |rejects   |rejects
+//	    +---------+--------+----------+    until the attempts are spent: rejected
+func (j *Job) proceed() {
+	j.Error, j.Failures, j.Expiries, j.FailingSince = "", 0, 0, time.Time{}
+	switch last := j.Newest(); {
+	case last == nil:
+		j.enqueue(tasks.StageGenerate)
+	case last.fellShort() && len(j.History) < j.allowed():
+		j.enqueue(tasks.StageGenerate)
+	case last.fellShort():
+		j.settle(tasks.Rejected)
+	case j.Rules.Check && last.Check == nil:
+		j.enqueue(tasks.StageCheck)
+	case j.Rules.Review && last.Verdict == nil:
+		j.enqueue(tasks.StageReview)
+	case j.Rules.Approval && last.Person == nil:
+		j.settle(tasks.Held)
+	case j.Rules.Review || j.Rules.Approval:
+		j.settle(tasks.Approved)
+	default:
+		j.settle(tasks.Completed)
+	}
+}
+
+func (a *Attempt) fellShort() bool {
+	return a.Flaw != "" ||
+		a.Check != nil && !a.Check.Passed ||
+		a.Verdict != nil && !a.Verdict.Approved ||
+		a.Person != nil && !a.Person.Approved
+}
+
+// Drafted takes the worker's reply. A draft that the job has seen before costs an attempt, but no
+// second check or review.
+func (j *Job) Drafted(attempt Attempt) {
+	for i, earlier := range j.Current() {
+		if attempt.Flaw == "" && earlier.Flaw == "" && earlier.Digest == attempt.Digest {
+			attempt.RepeatOf = j.Obsolete + i + 1
+			attempt.Check, attempt.Verdict = earlier.Check, earlier.Verdict
+			break
+		}
+	}
+	j.History = append(j.History, attempt)
+	j.proceed()
+}
+
+// Checked takes the outcome of the check.
+func (j *Job) Checked(check Check) {
+	j.Newest().Check = &check
+	j.proceed()
+}
+
+// Reviewed takes the reviewer's verdict.
+func (j *Job) Reviewed(call Call, verdict Verdict) {
+	j.Newest().Review, j.Newest().Verdict = &call, &verdict
+	j.proceed()
+}
+
+// allowed is how long History may grow.
+func (j *Job) allowed() int { return j.Rules.Attempts + j.Granted }
+
+// Current returns the attempts that were made from the job's present inputs.
+func (j *Job) Current() []Attempt { return j.History[j.Obsolete:] }
+
+// Newest returns the last of the current attempts, or nil.
+func (j *Job) Newest() *Attempt {
+	if len(j.Current()) == 0 {
+		return nil
+	}
+	return &j.History[len(j.History)-1]
+}
+
+// Best returns the attempt that holds the job's final output, or nil: the last that passed its
+// check, else the last whole one, else the last. For a job that succeeded, that is the newest.
+func (j *Job) Best() *Attempt {
+	for i := len(j.History) - 1; i >= j.Obsolete; i-- {
+		if check := j.History[i].Check; check != nil && check.Passed {
+			return &j.History[i]
+		}
+	}
+	if whole := j.LastWhole(); whole != nil {
+		return whole
+	}
+	return j.Newest()
+}
+
+// LastWhole returns the last current attempt that has no flaw, or nil.
+func (j *Job) LastWhole() *Attempt {
+	for i := len(j.History) - 1; i >= j.Obsolete; i-- {
+		if j.History[i].Flaw == "" {
+			return &j.History[i]
+		}
+	}
+	return nil
+}
+
+// Model returns the model that the job's present stage asks for.
+func (j *Job) Model() Model {
+	switch {
+	case j.Stage != tasks.StageGenerate:
+		return Model{}
+	case j.Rules.Escalation != Model{} && len(j.History)+1 >= j.allowed():
+		return j.Rules.Escalation
+	default:
+		return j.Rules.Worker
+	}
+}
+
+// Calls returns every call that was made for the job.
+func (j *Job) Calls() []Call {
+	calls := append(make([]Call, 0, len(j.Wasted)+2*len(j.History)), j.Wasted...)
+	for _, attempt := range j.History {
+		calls = append(calls, attempt.Call)
+		if attempt.Review != nil {
+			calls = append(calls, *attempt.Review)
+		}
+	}
+	return calls
+}
