@@ -1,0 +1,42 @@
+// Package testenv finds the real programs that some tests need. A test skips where one is missing,
+// except in CI, where a skip would hide a broken install.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// Need returns the path of a program on PATH.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Missing(t, program+" is not on PATH")
+	}
+	return path
+}
+
+// RealClaude returns the private copy of the Claude Code CLI that REDRAFT_TEST_CLAUDE_BIN names.
+// It never looks on PATH, where it would find someone's logged-in copy.
+func RealClaude(t testing.TB) string {
+	t.Helper()
+	path := os.Getenv("REDRAFT_TEST_CLAUDE_BIN")
+	if path == "" {
+		Missing(t, "REDRAFT_TEST_CLAUDE_BIN is not set")
+	}
+	return path
+}
+
+// Missing ends a test that cannot run here.
+func Missing(t testing.TB, why string) {
+	t.Helper()
+	if InCI() {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
+
+// InCI reports whether every real program is expected to be installed.
+func InCI() bool { return os.Getenv("CI") != "" }
