@@ -1,0 +1,105 @@
+package claude
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/model/excerpt"
+	"github.com/redraft/redraft/tasks"
+)
+
+// classifyResult decides for a run that reported a failure. It matches fields and never text: the
+// wording changes often, and a review may quote it.
+func (m *Model) classifyResult(t transcript) *model.Error {
+	r, status := t.result, t.result.APIErrorStatus
+	if !r.IsError {
+		return &model.Error{Class: model.Retry, Message: "claude was cut off before it could exit"}
+	}
+	said := "claude: " + m.quote(cmp.Or(r.Result, strings.Join(r.Errors, "; "), r.Subtype))
+	switch {
+	case r.APIError == "usage_limit_reached":
+		return usageLimit(said, t.limits.untilReset(time.Now()))
+	case t.cause == "authentication_failed", status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return m.notLoggedIn(said)
+	case t.cause == "billing_error", status == http.StatusPaymentRequired:
+		return stop(tasks.ReasonCredit, "%s. Add credit to the Anthropic account, or check its plan", said)
+	case t.cause == "model_not_found", status == http.StatusNotFound:
+		return unknownModel(fmt.Sprintf("Claude has no model %q for this login", m.name))
+	case t.cause == "rate_limit", status == http.StatusTooManyRequests:
+		return &model.Error{Class: model.Wait, Code: tasks.ReasonRateLimit, Message: said}
+	case r.StopReason == "refusal", r.TerminalReason == "prompt_too_long",
+		status == http.StatusRequestEntityTooLarge, status == http.StatusBadRequest:
+		return &model.Error{Class: model.Fail, Message: said}
+	case t.cause == "max_output_tokens", strings.HasPrefix(r.Subtype, "error_max_"):
+		return noVerdict(said)
+	default:
+		return &model.Error{Class: model.Retry, Message: said}
+	}
+}
+
+// classifyExit decides for a run that gave no result.
+func (m *Model) classifyExit(run *outcome) *model.Error {
+	exit, exited := errors.AsType[*exec.ExitError](run.err)
+	stderr := m.quote(string(run.stderr.kept))
+	switch {
+	case errors.Is(run.err, fs.ErrNotExist), errors.Is(run.err, fs.ErrPermission), errors.Is(run.err, syscall.ENOEXEC):
+		return stop(tasks.ReasonSetup, "cannot start claude: %v. Check REDRAFT_CLAUDE_BIN and the temporary folder, or install Claude Code again", run.err)
+	case run.err != nil && !exited:
+		return &model.Error{Class: model.Retry, Message: "cannot run claude: " + run.err.Error()}
+	case exited && cutOff(exit.ExitCode()):
+		return &model.Error{Class: model.Retry, Message: "claude was cut off: " + exit.Error()}
+	case strings.Contains(stderr, "unknown option"):
+		// Running without the flag is no way out: it may be one that keeps the CLI from the user's files.
+		return tooOld("claude: " + stderr)
+	case stderr != "":
+		return stop(tasks.ReasonSetup, "claude failed: %s. Run `claude` by hand to see what it needs; Redraft needs version %s or later", stderr, MinVersion)
+	default:
+		return &model.Error{Class: model.Retry, Message: "claude ended without a result"}
+	}
+}
+
+// cutOff recognises death by a signal: -1 from Go, 128 plus the signal from the CLI or a wrapper,
+// and an NTSTATUS from Windows. The codes between are a wrapper's own, such as the 9009 of a batch
+// file that cannot find node.
+func cutOff(exitCode int) bool {
+	const lastSignal, firstStatus = 64, 1 << 30
+	return exitCode < 0 || exitCode > 128 && exitCode <= 128+lastSignal || exitCode >= firstStatus
+}
+
+func (m *Model) notLoggedIn(said string) *model.Error {
+	switch {
+	case m.config.UseAPI:
+		return stop(tasks.ReasonAuth, "%s. Check ANTHROPIC_API_KEY, or unset REDRAFT_CLAUDE_AUTH and log in with `claude auth login`", said)
+	case lookup(m.env, oauthToken) != "":
+		return stop(tasks.ReasonAuth, "%s. Log in with `claude setup-token` and renew %s", said, oauthToken)
+	default:
+		return stop(tasks.ReasonAuth, "%s. Log in with `claude auth login`, or set REDRAFT_CLAUDE_AUTH=api and ANTHROPIC_API_KEY", said)
+	}
+}
+
+func unknownModel(said string) *model.Error {
+	problem := stop(tasks.ReasonModel, "%s. Use claude:haiku, claude:sonnet or claude:opus in REVIEWER_MODEL, WORKER_MODEL or the task", said)
+	problem.ModelOnly = true
+	return problem
+}
+
+func tooOld(said string) *model.Error {
+	return stop(tasks.ReasonSetup, "%s. Redraft needs Claude Code %s or later; run `claude update`", said, MinVersion)
+}
+
+func noVerdict(message string) *model.Error {
+	return &model.Error{Class: model.Retry, Message: message, Answered: true}
+}
+
+// quote makes the CLI's words safe to put in a message.
+func (m *Model) quote(text string) string {
+	return strings.TrimRight(excerpt.Line(text, m.secrets...), ".")
+}

@@ -1,0 +1,78 @@
+package claude
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// inherited is all that the CLI gets of this process's environment, with the LC_ variables.
+var inherited = []string{
+	"PATH", "HOME", "USER", "LOGNAME", "XDG_CONFIG_HOME", "LANG", "LANGUAGE", "TZ", "TMPDIR", "TMP", "TEMP",
+	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
+	"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "CLAUDE_CODE_CERT_STORE",
+	// The macOS keychain, which holds the login.
+	"SECURITYSESSIONID", "__CF_USER_TEXT_ENCODING",
+	// Windows.
+	"SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE", "USERNAME", "HOMEDRIVE", "HOMEPATH",
+	"APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)", "CLAUDE_CODE_GIT_BASH_PATH",
+}
+
+var fixed = []string{
+	"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // The second guard against @/path, beside client_composed.
+	"CLAUDE_CODE_MAX_RETRIES=2",         // By default it retries for minutes, even on a bad key.
+	"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+	"DISABLE_AUTOUPDATER=1",
+}
+
+// apiKeys silently move billing from the subscription to the API.
+var apiKeys = []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}
+
+const oauthToken = "CLAUDE_CODE_OAUTH_TOKEN"
+
+// environment returns the CLI's whole environment. Of two entries with one name, the later counts.
+func environment(config Config, own []string) []string {
+	var env []string
+	for _, entry := range own {
+		if name := nameOf(entry); slices.Contains(inherited, name) || strings.HasPrefix(name, "LC_") {
+			env = append(env, entry)
+		}
+	}
+	for _, entry := range config.Env {
+		if config.UseAPI || !slices.Contains(apiKeys, nameOf(entry)) {
+			env = append(env, entry)
+		}
+	}
+	return append(env, fixed...)
+}
+
+// nameOf is in upper case, since Windows ignores case and proxy variables come in both.
+func nameOf(entry string) string {
+	name, _, _ := strings.Cut(entry, "=")
+	return strings.ToUpper(name)
+}
+
+func lookup(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if nameOf(entry) == name {
+			_, value, _ := strings.Cut(entry, "=")
+			return value
+		}
+	}
+	return ""
+}
+
+func secrets(env []string) []string {
+	return []string{lookup(env, oauthToken), lookup(env, apiKeys[0]), lookup(env, apiKeys[1])}
+}
+
+// Login returns what tells this login from others: a place that is fit to show, which is the host
+// with the CLI's config folder, and a credential that is not.
+func (m *Model) Login() (place, credential string) {
+	host, _ := os.Hostname()
+	home := cmp.Or(lookup(m.env, "HOME"), lookup(m.env, "USERPROFILE"))
+	folder := cmp.Or(lookup(m.env, "CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+	return host + ":" + folder, strings.Join(m.secrets, "\n") + "\n" + lookup(m.env, "ANTHROPIC_BASE_URL")
+}

@@ -1,0 +1,87 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/redraft/redraft/internal/model"
+)
+
+// isolation leaves the CLI nothing but the prompt. Every flag is needed: with only --tools, hooks
+// and MCP commands still run and CLAUDE.md is loaded. --bare would ignore the subscription's login.
+var isolation = []string{
+	"-p", "--safe-mode", "--restricted", "--tools", "", "--strict-mcp-config", "--setting-sources", "",
+	"--disable-slash-commands", "--no-session-persistence", "--permission-mode", "dontAsk",
+}
+
+const (
+	// defaultSystem stands in for no system prompt, which would bring in the CLI's own long one.
+	defaultSystem = "Do what the message asks."
+	// firstLine keeps a prompt that starts with a slash from passing for a command.
+	firstLine = "Respond to the following.\n\n"
+	// maxSystemArgument is far below every platform's limit for a command line.
+	maxSystemArgument = 4 << 10
+)
+
+// systemFilePath is beside the CLI's working folder, which stays empty.
+var systemFilePath = filepath.Join("..", "system.txt")
+
+// efforts are the levels that the CLI takes. Any other is dropped, as a refused parameter is.
+var efforts = []string{"low", "medium", "high", "xhigh", "max"}
+
+// An invocation is the input of one run of the CLI.
+type invocation struct {
+	args  []string
+	env   []string
+	stdin []byte
+	// systemFile is the text to write to systemFilePath, if any.
+	systemFile string
+}
+
+func (m *Model) invocation(request model.Request) invocation {
+	in := invocation{args: slices.Clone(isolation), stdin: userLine(request.Prompt)}
+	if system := cmp.Or(strings.TrimSpace(request.System), defaultSystem); !m.program.viaShell() && fitsArgument(system) {
+		in.args = append(in.args, "--system-prompt", system)
+	} else {
+		in.args, in.systemFile = append(in.args, "--system-prompt-file", systemFilePath), system
+	}
+	in.args = append(in.args, "--model", m.name, "--max-turns", "3")
+	if len(request.Schema) > 0 {
+		in.args = append(in.args, "--json-schema", m.program.jsonArgument(request.Schema))
+	}
+	if slices.Contains(efforts, request.ReasoningEffort) {
+		in.args = append(in.args, "--effort", request.ReasoningEffort)
+	}
+	if request.MaxTokens > 0 {
+		in.env = []string{"CLAUDE_CODE_MAX_OUTPUT_TOKENS=" + strconv.Itoa(request.MaxTokens)}
+	}
+	in.args = append(in.args, "--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
+	return in
+}
+
+// fitsArgument reports whether text reaches the CLI intact on a command line, and as no flag.
+func fitsArgument(text string) bool {
+	odd := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
+	return len(text) <= maxSystemArgument && text[0] != '-' && utf8.ValidString(text) && !strings.ContainsFunc(text, odd)
+}
+
+// userLine wraps the prompt for stdin. Without client_composed, an @/path anywhere in the prompt
+// would read that file into the request.
+func userLine(prompt string) []byte {
+	type message struct {
+		Role    string `json:"role"`
+		Content string `json:"content"`
+	}
+	line, _ := json.Marshal(struct { // Strings and booleans always marshal.
+		Type           string  `json:"type"`
+		Message        message `json:"message"`
+		ClientComposed bool    `json:"client_composed"`
+	}{"user", message{"user", firstLine + prompt}, true})
+	return append(line, '\n')
+}

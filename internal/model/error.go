@@ -1,0 +1,35 @@
+package model
+
+import (
+	"time"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+// Class says what to do about a failed call.
+type Class string
+
+// Every failure has one of these classes.
+const (
+	Retry Class = "retry" // Try this job again soon.
+	Wait  Class = "wait"  // The whole account waits for a time.
+	Stop  Class = "stop"  // The account, or one model of it, waits for a person.
+	Fail  Class = "fail"  // This job can never succeed.
+)
+
+// An Error is a classified failure.
+type Error struct {
+	Class Class
+	// Code names the cause of a Wait or Stop.
+	Code tasks.ReasonCode
+	// Message is one line for users: the cause and, for a Stop, the fix. It never holds a key.
+	Message string
+	// After is how long the provider asked to be left alone, or zero if it did not say.
+	After time.Duration
+	// ModelOnly marks a Stop that leaves the account's other models usable.
+	ModelOnly bool
+	// Answered marks a Retry in which the model replied, but not usably. It is no sign of an outage.
+	Answered bool
+}
+
+func (e *Error) Error() string { return e.Message }

@@ -1,0 +1,44 @@
+package excerpt
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestLine(t *testing.T) {
+	t.Parallel()
+	const key = "made-up-Zq81Lm0Pw7Xk"
+	for _, c := range []struct{ name, text, secret, want string }{
+		{"whole key", "bad key " + key + " given", key, "bad key [key] given"},
+		{"head of the key", `key="made-up-Zq8..." refused`, key, "[key] refused"},
+		{"tail of the key", "key ending in w7Xk.", key, "key ending in [key]"},
+		{"starred key", "provided: abc****wxyz.", "", "provided: [key]"},
+		{"another party's key", "upstream refused 'sk-123456'", key, "upstream refused [key]"},
+		{"short key", "next: x.", "x", "next: [key]"},
+		{"control characters", "one\r\n\x1b[2Jtwo\u202e three\xff", "", "one [2Jtwo three?"},
+	} {
+		if got := Line(c.text, c.secret); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestLineIsShort(t *testing.T) {
+	t.Parallel()
+	got := Line("a" + strings.Repeat("é", 10_000))
+	if len(got) > maxLine+len("...") || !strings.HasSuffix(got, "é...") {
+		t.Errorf("got %d bytes: %q", len(got), got)
+	}
+}
+
+func TestClipKeepsCharactersWhole(t *testing.T) {
+	t.Parallel()
+	const text = "aé語🙂"
+	for limit := range len(text) + 1 {
+		got, cut := Clip(text, limit)
+		if len(got) > limit || len(got) < limit-3 || !utf8.ValidString(got) || cut != (got != text) {
+			t.Errorf("limit %d: got %q, %v", limit, got, cut)
+		}
+	}
+}

@@ -1,0 +1,52 @@
+// Package model is all that the rest of Redraft knows about language models: one interface, and
+// errors that carry a class.
+package model
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+// MaxReplyBytes bounds the text of one reply.
+const MaxReplyBytes = 4 << 20
+
+// A Model answers one prompt at a time and is safe for concurrent use.
+type Model interface {
+	// Call makes one request. Every error is an [*Error], except that a cancelled ctx returns its
+	// own; a deadline that passes is class [Retry]. The Reply holds the usage even beside an error,
+	// since some failures are billed.
+	Call(ctx context.Context, request Request) (Reply, error)
+}
+
+// An Inspection is what could be learned of a model without paying for a call.
+type Inspection struct {
+	Summary string
+	// Doubt is set if calls may fail all the same. It says why, and what to do.
+	Doubt string
+}
+
+// A Request is one prompt. Parameters at their zero value are not sent.
+type Request struct {
+	System string
+	Prompt string
+	// Schema asks for structured output: the reply's Text is then JSON, which the caller checks.
+	Schema json.RawMessage
+
+	Temperature     *float64
+	MaxTokens       int
+	ReasoningEffort string
+}
+
+// A Reply is a model's answer.
+type Reply struct {
+	Text string
+	// Truncated marks a Text that the output limit or MaxReplyBytes cut short.
+	Truncated bool
+	Tokens    tasks.Tokens
+	// ListUSD is the cost that the provider itself reported, if it did.
+	ListUSD *float64
+	// Pause, of class [Wait], says that this reply is good but the account should rest.
+	Pause *Error
+}

@@ -1,0 +1,134 @@
+// Package openai calls any server that speaks OpenAI's chat completions protocol.
+//
+// It classifies a failure from the reply alone, because a gateway can stand in front of any
+// provider.
+package openai
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	goopenai "github.com/sashabaranov/go-openai"
+
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/model/excerpt"
+)
+
+// maxSends bounds the requests of one call. It leaves room for every parameter to be refused.
+const maxSends = 10
+
+// Config names one model on one server.
+type Config struct {
+	// URL is the base URL, to which /chat/completions is added.
+	URL   *url.URL
+	Key   string
+	Model string
+	// HTTP comes from [NewHTTPClient] and is shared by all models.
+	HTTP *http.Client
+
+	// KeySetting and URLSetting are what a message tells the user to change.
+	KeySetting, URLSetting string
+	// CompletionTokens sends max_completion_tokens first, rather than max_tokens.
+	CompletionTokens bool
+	// GitHub marks GitHub Models, for which a dead address means that the service is retired.
+	GitHub bool
+}
+
+// A Model implements [model.Model].
+type Model struct {
+	config  Config
+	library goopenai.ClientConfig
+	secrets []string
+
+	mu      sync.Mutex
+	dialect dialect
+}
+
+// New returns a model. It makes no request.
+func New(config Config) *Model {
+	// Azure's v1 endpoint also wants this configuration, not the library's Azure one.
+	library := goopenai.DefaultConfig(config.Key)
+	base := *config.URL
+	base.RawQuery, base.Fragment = "", "" // The library appends its path; exchange restores the query.
+	library.BaseURL = base.String()
+
+	password, _ := config.URL.User.Password()
+	secrets := []string{config.Key, password}
+	for name, values := range config.URL.Query() {
+		if name != "api-version" {
+			secrets = append(secrets, values...)
+		}
+	}
+	return &Model{config: config, library: library, secrets: secrets, dialect: firstDialect(config)}
+}
+
+// Call implements [model.Model]. When the server refuses a parameter, which costs nothing, Call
+// asks again without it or under its other name.
+func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, error) {
+	dialect := m.knownDialect()
+	for sends := 1; ; sends++ {
+		chat, extra := dialect.compose(m.config.Model, request)
+		exchange := exchange{config: &m.config, extra: extra}
+		completion, err := m.client(&exchange).CreateChatCompletion(ctx, chat)
+		switch {
+		case exchange.status == 0:
+			return model.Reply{}, m.unanswered(ctx, err)
+		case exchange.overflowed:
+			return oversized(request), nil
+		case exchange.succeeded() && decoded(completion, err):
+			return m.read(request, dialect, completion, &exchange)
+		}
+
+		problem := parseProblem(&exchange)
+		change, lasting := dialect.adapt(request, problem)
+		if change == nil || sends == maxSends {
+			return model.Reply{Tokens: reportedTokens(completion.Usage)}, m.classify(problem)
+		}
+		change(&dialect)
+		if lasting {
+			m.remember(change)
+		}
+	}
+}
+
+func (m *Model) client(exchange *exchange) *goopenai.Client {
+	library := m.library
+	library.HTTPClient = exchange
+	return goopenai.NewClientWithConfig(library)
+}
+
+func (m *Model) knownDialect() dialect {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.dialect.affordable > 0 && time.Now().After(m.dialect.affordableUntil) {
+		m.dialect.affordable = 0
+	}
+	return m.dialect
+}
+
+func (m *Model) remember(change func(*dialect)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change(&m.dialect)
+}
+
+// unanswered classifies a request that got no whole reply.
+func (m *Model) unanswered(ctx context.Context, err error) error {
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		return ctx.Err()
+	case ctx.Err() != nil:
+		return &model.Error{Class: model.Retry, Message: m.host() + " did not answer before the time-out"}
+	default:
+		return m.classifyTransport(err)
+	}
+}
+
+func (m *Model) host() string { return m.config.URL.Host }
+
+// quote makes a server's words safe to put in a message.
+func (m *Model) quote(text string) string { return excerpt.Line(text, m.secrets...) }

@@ -1,0 +1,109 @@
+package openai
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	goopenai "github.com/sashabaranov/go-openai"
+
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/model/excerpt"
+	"github.com/redraft/redraft/tasks"
+)
+
+// decoded reports whether the library found a choice. It forgives a field of the wrong type outside
+// the choices, such as a "created" with a fraction: the reply was paid for.
+func decoded(completion goopenai.ChatCompletionResponse, err error) bool {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && !strings.HasPrefix(mismatch.Field, "choices") {
+		err = nil
+	}
+	return err == nil && len(completion.Choices) > 0
+}
+
+// read turns a completion into a reply, which holds the usage even beside an error.
+func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatCompletionResponse, e *exchange) (model.Reply, error) {
+	choice := completion.Choices[0]
+	text := textOf(choice.Message)
+	reported := reportedTokens(completion.Usage)
+	reply := model.Reply{Tokens: withEstimates(reported, request, text), ListUSD: reportedCost(e.body)}
+
+	switch finish := strings.ToLower(string(choice.FinishReason)); {
+	case choice.Message.Refusal != "":
+		return reply, &model.Error{Class: model.Fail, Message: "the model refused: " + m.quote(choice.Message.Refusal)}
+	case strings.HasPrefix(finish, "content_filter"), finish == "refusal", finish == "safety":
+		return reply, &model.Error{Class: model.Fail, Message: "the content filter of " + m.host() + " stopped the reply"}
+	case finish == "error", finish == "abort", finish == "insufficient_system_resource", finish == "" && holdsError(e.body):
+		return reply, m.classify(parseProblem(e))
+	case promptWasCut(request, reported.Input):
+		return reply, &model.Error{Class: model.Fail, Message: fmt.Sprintf(
+			"%s cut the prompt to %d tokens without saying so. Raise the model's context size (OLLAMA_CONTEXT_LENGTH for Ollama) or shorten the task",
+			m.host(), reported.Input)}
+	case finish == "length", finish == "max_tokens", finish == "model_length":
+		if d.creditBinds(request) { // A lack of credit must not cost the job an attempt.
+			m.remember(func(d *dialect) { d.affordable = 0 }) // The next call finds out whether there is more.
+			return reply, stop(tasks.ReasonCredit, "the credit at %s covers only %d tokens of a reply. Add credit to the account", m.host(), d.affordable)
+		}
+		reply.Truncated = true
+	}
+
+	if len(request.Schema) > 0 {
+		text = bareJSON(text)
+	}
+	text, clipped := excerpt.Clip(text, model.MaxReplyBytes)
+	reply.Text, reply.Truncated = text, reply.Truncated || clipped
+	return reply, nil
+}
+
+// oversized stands for a reply whose body was too large to read.
+func oversized(request model.Request) model.Reply {
+	return model.Reply{Truncated: true, Tokens: withEstimates(tasks.Tokens{Output: estimate(model.MaxReplyBytes)}, request, "")}
+}
+
+func textOf(message goopenai.ChatCompletionMessage) string {
+	text := message.Content
+	for _, part := range message.MultiContent {
+		if part.Type == goopenai.ChatMessagePartTypeText {
+			text += part.Text
+		}
+	}
+	return text
+}
+
+// bareJSON removes a leading <think> block and a fence round the whole reply. It never looks for
+// JSON inside prose, where it might find a verdict that the model only quoted.
+func bareJSON(text string) string {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "<think>") {
+		if _, answer, closed := strings.Cut(text, "</think>"); closed {
+			text = strings.TrimSpace(answer)
+		}
+	}
+	if opening, rest, ok := strings.Cut(text, "\n"); ok && strings.HasPrefix(opening, "```") {
+		if inside, closed := strings.CutSuffix(rest, "```"); closed && json.Valid([]byte(inside)) {
+			return strings.TrimSpace(inside)
+		}
+	}
+	return text
+}
+
+// reportedCost reads usage.cost, which OpenRouter adds.
+func reportedCost(body []byte) *float64 {
+	if !bytes.Contains(body, []byte(`"cost"`)) {
+		return nil
+	}
+	var completion struct {
+		Usage struct {
+			Cost *float64 `json:"cost"`
+			// BYOK marks a cost that is only a fee on top of the upstream provider's own bill.
+			BYOK bool `json:"is_byok"`
+		} `json:"usage"`
+	}
+	err := json.Unmarshal(body, &completion)
+	if usage := completion.Usage; err == nil && usage.Cost != nil && *usage.Cost >= 0 && !usage.BYOK {
+		return usage.Cost
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package provider
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"net"
+	"net/url"
+	"os"
+
+	"github.com/redraft/redraft/internal/model"
+)
+
+// A Target is a model that is ready to call.
+type Target struct {
+	model.Model
+	// Provider is empty for the custom endpoint. Name is what the provider calls the model.
+	Provider, Name string
+	// Account is the same for all processes that share limits and a credential. It is safe to store
+	// and show.
+	Account string
+	// Subscription marks calls that are not billed one by one.
+	Subscription bool
+	// Price is nil if it is unknown.
+	Price *Price
+	// ownPrice marks a Price that the user set.
+	ownPrice bool
+}
+
+// String returns the name that users see and that history keeps.
+func (t Target) String() string {
+	if t.Provider == "" {
+		return t.Name
+	}
+	return t.Provider + ":" + t.Name
+}
+
+// Cost returns what a reply cost or, on a subscription, its list price. The user's price comes
+// first, then the provider's own figure, then the table. A price counts cached tokens in full, so
+// that a budget errs on the safe side.
+func (t Target) Cost(reply model.Reply) (usd float64, known bool) {
+	switch {
+	case reply.ListUSD != nil && !t.ownPrice:
+		return *reply.ListUSD, true
+	case t.Price != nil:
+		return (float64(reply.Tokens.Input)*t.Price.Input + float64(reply.Tokens.Output)*t.Price.Output) / 1e6, true
+	default:
+		return 0, false
+	}
+}
+
+func endpointAccount(base *url.URL, key string) string {
+	place := base.Host
+	if name := base.Hostname(); name == "localhost" || net.ParseIP(name).IsLoopback() {
+		host, _ := os.Hostname() // Each host has a localhost of its own.
+		place += "@" + host
+	}
+	// The rest of the URL is only hashed, since it may hold a key.
+	return account(place, base.String()+"\n"+key)
+}
+
+func account(place, credential string) string {
+	sum := sha256.Sum256([]byte(credential))
+	return place + "#" + hex.EncodeToString(sum[:4])
+}

@@ -1,0 +1,96 @@
+package prompt
+
+import (
+	"path"
+	"strings"
+
+	"github.com/redraft/redraft/internal/model"
+)
+
+// A Setback is why the worker is asked again.
+type Setback struct {
+	// Draft is the last whole one, if there was any. One of the next three says what was wrong.
+	Draft       string
+	CheckOutput *string
+	Feedback    string
+	ByPerson    bool
+	// Improved is the reviewer's suggestion.
+	Improved string
+	// Repeat marks a Draft that the worker had already given before.
+	Repeat bool
+	// Flaw says what was wrong with the last reply, if it was not whole.
+	Flaw string
+}
+
+// Generate asks for a draft. The setback is nil for a first attempt.
+func Generate(brief Brief, setback *Setback) model.Request {
+	var p page
+	p.say("%s", brief.Task)
+	if brief.ReviewCriteria != "" {
+		p.say("The result must meet these criteria:\n%s", brief.ReviewCriteria)
+	}
+	p.show(brief)
+	if setback != nil {
+		p.explain(*setback)
+	}
+	switch extension := strings.ToLower(path.Ext(brief.OutputFile)); {
+	case extension == ".md" || extension == ".markdown":
+		p.say("You are writing the file %q. Reply with its whole content and nothing else.", brief.OutputFile)
+	case brief.OutputFile != "":
+		p.say("You are writing the file %q. Reply with its whole content in one fenced code block.", brief.OutputFile)
+	}
+	return model.Request{
+		System:          brief.SystemPrompt,
+		Prompt:          p.String(),
+		Temperature:     brief.Temperature,
+		MaxTokens:       brief.MaxTokens,
+		ReasoningEffort: brief.ReasoningEffort,
+	}
+}
+
+func (p *page) explain(s Setback) {
+	if s.Draft != "" {
+		p.say("Your previous draft:")
+		p.quote("draft", s.Draft)
+		switch {
+		case s.CheckOutput != nil:
+			p.say("It failed the automatic check:")
+			p.quote("check", *s.CheckOutput)
+		case s.ByPerson:
+			p.say("The person who asked for it rejected it:")
+			p.quote("feedback", s.Feedback)
+		default:
+			p.say("The reviewer rejected it:")
+			p.quote("feedback", s.Feedback)
+		}
+	}
+	if s.Improved != "" {
+		p.say("The reviewer suggested this, which nobody has checked:")
+		p.quote("suggestion", s.Improved)
+	}
+	if s.Repeat {
+		p.say("That draft was a repeat, identical to an earlier one that also fell short. Take a different approach.")
+	}
+	if s.Flaw != "" {
+		p.say("Your last reply could not be used: %s.", s.Flaw)
+	}
+	p.say("Do the task again and mend every point. Reply with the complete result, with no remarks on what changed.")
+}
+
+// Decide asks the reviewer's model a question directly.
+func Decide(question, context string) model.Request {
+	var p page
+	p.say("Question:\n%s", question)
+	if context != "" {
+		p.say("Context:")
+		p.quote("context", context)
+	}
+	return model.Request{
+		System: "You advise on a decision. Give your decision first, then the reasons that matter, briefly. " +
+			"Answer in the language of the question.",
+		Prompt: p.String(),
+	}
+}
+
+// Ping is the cheapest request that shows whether a model answers at all.
+func Ping() model.Request { return model.Request{Prompt: "Reply with OK.", MaxTokens: 16} }

@@ -1,0 +1,75 @@
+package scripted
+
+import (
+	"cmp"
+	"net/http"
+)
+
+// claudeAgent is the User-Agent of [ClaudeMain].
+const claudeAgent = "scripted-claude"
+
+type chatRequest struct {
+	Model          string          `json:"model"`
+	Messages       []chatMessage   `json:"messages"`
+	ResponseFormat *responseFormat `json:"response_format,omitempty"`
+}
+
+type responseFormat struct {
+	Type string `json:"type"`
+}
+
+type chatMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+type chatResponse struct {
+	Object  string       `json:"object,omitempty"`
+	Model   string       `json:"model,omitempty"`
+	Choices []chatChoice `json:"choices,omitempty"`
+	Usage   chatUsage    `json:"usage,omitzero"`
+	Error   chatError    `json:"error,omitzero"`
+}
+
+type chatChoice struct {
+	Message chatMessage `json:"message"`
+	Finish  string      `json:"finish_reason"`
+}
+
+type chatUsage struct {
+	Input  int64 `json:"prompt_tokens"`
+	Output int64 `json:"completion_tokens"`
+	Total  int64 `json:"total_tokens"`
+}
+
+type chatError struct {
+	Message string `json:"message"`
+}
+
+func (r chatRequest) call(header http.Header) Call {
+	call := Call{Model: r.Model, WantsVerdict: r.ResponseFormat != nil, Claude: header.Get("User-Agent") == claudeAgent, Header: header}
+	for _, message := range r.Messages {
+		if message.Role == "system" {
+			call.System += message.Content
+		} else {
+			call.Prompt += message.Content
+		}
+	}
+	return call
+}
+
+func responseTo(call Call, reply Reply) chatResponse {
+	if reply.Status >= http.StatusBadRequest {
+		return chatResponse{Error: chatError{cmp.Or(reply.Text, http.StatusText(reply.Status))}}
+	}
+	input := cmp.Or(reply.InputTokens, estimate(len(call.System)+len(call.Prompt)))
+	output := cmp.Or(reply.OutputTokens, estimate(len(reply.Text)))
+	return chatResponse{
+		Object:  "chat.completion",
+		Model:   call.Model,
+		Choices: []chatChoice{{Message: chatMessage{"assistant", reply.Text}, Finish: cmp.Or(reply.Finish, "stop")}},
+		Usage:   chatUsage{Input: input, Output: output, Total: input + output},
+	}
+}
+
+func estimate(bytes int) int64 { return int64(bytes+3) / 4 }
