@@ -1,0 +1,78 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/redraft/redraft/internal/charset"
+)
+
+var (
+	errOutside  = errors.New("leaves the task file's folder; use a relative path to a file under it")
+	errTooLarge = errors.New("is larger than " + SizeLimit + ", the limit for a task")
+)
+
+// ReadContext returns the text of one context file, as UTF-8. With dir set, path is relative to
+// it and cannot leave it, not even through a symbolic link: a task file may be a stranger's, and
+// what it names is sent to a model. With dir empty, path is an ordinary path.
+//
+// The error is a [*FieldError] that names path as written.
+func ReadContext(dir, path string) (string, error) {
+	text, err := readContext(dir, path)
+	if err == nil {
+		return text, nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("cannot be read: %w", pathErr.Err)
+	}
+	return "", &FieldError{Field: "context_files", Message: fmt.Sprintf("%.300q %v", path, err)}
+}
+
+func readContext(dir, path string) (string, error) {
+	stat, open := os.Stat, os.Open
+	if dir != "" {
+		if !filepath.IsLocal(path) {
+			return "", errOutside
+		}
+		root, err := os.OpenRoot(dir)
+		if err != nil {
+			return "", err
+		}
+		defer root.Close()
+		stat, open = root.Stat, root.Open
+	}
+
+	// Look before opening: to open a named pipe would wait for a writer.
+	info, err := stat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() {
+		return "", errors.New("is not a regular file; name each file by itself")
+	}
+	file, err := open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return readText(file)
+}
+
+func readText(r io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxTaskBytes+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > MaxTaskBytes {
+		return "", errTooLarge
+	}
+	text, err := charset.Decode(data)
+	if len(text) > MaxTaskBytes {
+		return "", errTooLarge
+	}
+	return text, err
+}

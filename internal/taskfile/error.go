@@ -1,0 +1,131 @@
+package taskfile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/redraft/redraft/internal/spec"
+)
+
+const (
+	maxErrors = 20
+	maxNotes  = 12
+)
+
+// An Error is one fault in the input. Line, Part and Field are unset where they do not apply.
+type Error struct {
+	File string
+	// Line counts from 1.
+	Line int
+	// Part stands for Line in JSON that is all on one line: "task 3", "row 7" or "near byte 120".
+	Part           string
+	Field, Message string
+}
+
+func (e *Error) Error() string {
+	if e.Field == "" {
+		return e.where() + ": " + e.Message
+	}
+	return e.where() + ": " + e.Field + ": " + e.Message
+}
+
+func (e *Error) where() string {
+	switch {
+	case e.Line > 0:
+		return fmt.Sprintf("%s line %d", e.File, e.Line)
+	case e.Part != "":
+		return e.File + " " + e.Part
+	}
+	return e.File
+}
+
+// faultAt is an error whose file is filled in later, by [locate].
+func faultAt(line int, format string, args ...any) *Error {
+	return &Error{Line: line, Message: fmt.Sprintf(format, args...)}
+}
+
+func tooLarge(line int) *Error {
+	return faultAt(line, "is too large; the limit for a task or a row is %s", spec.SizeLimit)
+}
+
+// locate splits err into the faults that it joins, and gives each a file.
+func locate(file string, err error) []*Error {
+	var located []*Error
+	for _, one := range unjoin(err) {
+		fault, ok := errors.AsType[*Error](one)
+		if !ok {
+			fault = &Error{Message: one.Error()}
+		}
+		if fault.File == "" {
+			fault.File = file
+		}
+		located = append(located, fault)
+	}
+	return located
+}
+
+// inPart gives each fault that err joins a part.
+func inPart(part string, err error) error {
+	var all []error
+	for _, fault := range locate("", err) {
+		fault.Part = part
+		all = append(all, fault)
+	}
+	return errors.Join(all...)
+}
+
+func unjoin(err error) []error {
+	if err == nil {
+		return nil
+	}
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return []error{err}
+	}
+	var all []error
+	for _, one := range joined.Unwrap() {
+		all = append(all, unjoin(one)...)
+	}
+	return all
+}
+
+// A report gathers the errors and notes of one load. It drops repeats, because one fault in the
+// defaults or in a template shows in every task.
+type report struct {
+	faults []*Error
+	notes  []string
+	// full is set when more errors were found than are kept. Reading stops then.
+	full bool
+}
+
+func (r *report) add(file string, err error) {
+	for _, fault := range locate(file, err) {
+		switch {
+		case slices.ContainsFunc(r.faults, func(old *Error) bool { return *old == *fault }):
+		case len(r.faults) == maxErrors:
+			r.full = true
+		default:
+			r.faults = append(r.faults, fault)
+		}
+	}
+}
+
+func (r *report) failed() bool { return len(r.faults) > 0 }
+
+func (r *report) note(text string) {
+	if len(r.notes) < maxNotes && !slices.Contains(r.notes, text) {
+		r.notes = append(r.notes, text)
+	}
+}
+
+func (r *report) err() error {
+	var all []error
+	for _, fault := range r.faults {
+		all = append(all, fault)
+	}
+	if r.full {
+		all = append(all, fmt.Errorf("there are more errors than these %d", maxErrors))
+	}
+	return errors.Join(all...)
+}

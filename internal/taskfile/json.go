@@ -1,0 +1,125 @@
+package taskfile
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"io"
+)
+
+// errStopped ends a walk whose visitor has seen enough.
+var errStopped = errors.New("stopped")
+
+// jsonDocument finds the shape of a JSON task file. A document's settings may follow its tasks,
+// so this reads past them once without keeping any.
+func jsonDocument(src *source) (document, error) {
+	doc := document{entries: jsonEntries(src, true)}
+	r := src.jsonReader()
+	if token, err := r.token(); err != nil || token != json.Delim('{') {
+		return doc, err
+	}
+	top, err := r.topObject(func(*value) bool { return true })
+	if err == nil && isDocument(top) {
+		doc.head = top
+	}
+	return doc, err
+}
+
+// jsonEntries streams a list, or objects one after another. With documents set, the first object
+// may hold the list under "tasks" or "steps".
+func jsonEntries(src *source, documents bool) entries {
+	src.oneLine = isOneLine(src.text())
+	return func(yield func(*value, error) bool) {
+		err := src.jsonReader().walk(documents, func(entry *value) bool { return yield(entry, nil) })
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
+		}
+	}
+}
+
+func (s *source) jsonReader() *jsonReader {
+	if s.oneLine {
+		return newJSONReader(s.text(), 0)
+	}
+	return newJSONReader(s.text(), 1)
+}
+
+// isOneLine reports whether only blanks follow the first line break, if there is one.
+func isOneLine(text io.Reader) bool {
+	r := bufio.NewReaderSize(text, headBytes)
+	for err := bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		_, err = r.ReadSlice('\n') // Any other failure shows again in the full reading.
+	}
+	rest, _ := r.Peek(headBytes)
+	return len(rest) < headBytes && isBlank(string(rest))
+}
+
+func (r *jsonReader) walk(documents bool, visit func(*value) bool) error {
+	token, err := r.token()
+	if err != nil {
+		return err
+	}
+	var entry *value
+	switch {
+	case token == json.Delim('['):
+		if err := r.streamList(visit); err != nil {
+			return err
+		}
+		return r.end()
+	case token == json.Delim('{') && documents:
+		if entry, err = r.topObject(visit); err == nil && isDocument(entry) {
+			return r.end()
+		}
+	default:
+		entry, err = r.from(token, 0)
+	}
+
+	for ; err == nil; entry, err = r.from(token, 0) {
+		if !visit(entry) {
+			return errStopped
+		}
+		r.startEntry()
+		token, err = r.decoder.Token()
+		r.countLines()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return r.explain(err)
+		}
+	}
+	return err
+}
+
+// topObject reads an object, but hands the items of its tasks or steps to visit, and leaves an
+// empty list in their place.
+func (r *jsonReader) topObject(visit func(*value) bool) (*value, error) {
+	return r.object(func(key string) (*value, error) {
+		token, err := r.token()
+		if err != nil {
+			return nil, err
+		}
+		if key != "tasks" && key != "steps" || token != json.Delim('[') {
+			return r.from(token, 1)
+		}
+		// What the list takes is not charged to the object around it, nor refunded.
+		bytesLeft, valuesLeft := r.bytesLeft, r.valuesLeft-1
+		defer func() { r.bytesLeft, r.valuesLeft = bytesLeft, valuesLeft }()
+		list := &value{kind: kindList, line: r.line}
+		return list, r.streamList(visit)
+	})
+}
+
+// streamList reads what follows an opening bracket.
+func (r *jsonReader) streamList(visit func(*value) bool) error {
+	for r.startEntry(); r.decoder.More(); r.startEntry() {
+		entry, err := r.next(0)
+		if err != nil {
+			return err
+		}
+		if !visit(entry) {
+			return errStopped
+		}
+	}
+	_, err := r.token()
+	return err
+}

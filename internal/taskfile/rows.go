@@ -1,0 +1,171 @@
+package taskfile
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/tasks"
+)
+
+// A row is a [tasks.Row] with where it starts.
+type row struct {
+	tasks.Row
+	line int
+	part string
+}
+
+func (l *loader) readRows(src *source) {
+	var names []string
+	for _, t := range l.held {
+		names = append(names, spec.Placeholders(t.Spec)...)
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	all, err := openRows(src, names)
+	if err != nil {
+		l.report.add(src.name, err)
+		return
+	}
+
+	count := 0
+	for r, err := range all {
+		if count++; count*len(l.held) > spec.MaxJobs {
+			l.report.add(src.name, errors.New("makes more than 1,000,000 jobs, the limit for a batch; split it"))
+			return
+		}
+		if l.report.add(src.name, err); err == nil {
+			if count == 1 {
+				l.noteIdleColumns(src, r.Row, names)
+			}
+			// A name that the first row lacks is the template's fault, and would be said of every row.
+			if l.checkRow(src, r); count == 1 && l.report.failed() && lacksColumn(r.Row, names) {
+				return
+			}
+		}
+		if l.report.full {
+			return
+		}
+	}
+	if count == 0 {
+		l.report.add(src.name, errors.New("has no rows"))
+	}
+	l.input.Rows = reread(src, all, func(r row) tasks.Row { return r.Row })
+}
+
+func (l *loader) checkRow(src *source, r row) {
+	for _, t := range l.held {
+		rendered, err := spec.Render(t.Spec, r.Row)
+		if err == nil {
+			err = l.validate(rendered)
+		}
+		for _, fault := range fieldErrors(err) {
+			message := fault.Message
+			if from := l.place(t, fault.Field, ""); from.File != commandLine {
+				message += fmt.Sprintf(" (for %s)", from.where())
+			}
+			l.report.add(src.name, &Error{Line: r.line, Part: r.part, Field: fault.Field, Message: message})
+		}
+	}
+}
+
+func lacksColumn(r tasks.Row, names []string) bool { return countColumns(r, names) < len(names) }
+
+// noteIdleColumns warns of templates that will not do what their author probably hopes.
+func (l *loader) noteIdleColumns(src *source, first tasks.Row, names []string) {
+	if countColumns(first, names) == 0 {
+		src.notef("no {{column}} of it is used, so every row makes the same task")
+	}
+	for _, t := range l.held {
+		if countColumns(first, spec.Placeholders(tasks.Spec{Task: t.Check})) > 0 {
+			src.notef("rows do not fill in check, so that a value cannot become a command; pass it through files")
+		}
+	}
+}
+
+func countColumns(r tasks.Row, names []string) (count int) {
+	for _, name := range names {
+		if spec.HasColumn(r, name) {
+			count++
+		}
+	}
+	return count
+}
+
+// openRows reads the top of a file of rows. names are what the templates ask for, which is how a
+// table's header is told from a title.
+func openRows(src *source, names []string) (iter.Seq2[row, error], error) {
+	if src.isEmpty() {
+		return nil, errors.New("is empty; it needs at least one row")
+	}
+	form, err := src.rowFormat()
+	var all entries
+	switch {
+	case err != nil:
+		return nil, err
+	case form == formatJSON:
+		all = jsonEntries(src, false)
+	case form == formatJSONL:
+		all = eachLine(src, parseJSON)
+	default:
+		t, err := openRowTable(src, names)
+		if err != nil {
+			return nil, err
+		}
+		all = t.entries
+	}
+	return func(yield func(row, error) bool) {
+		n := 0
+		for entry, err := range all {
+			var r row
+			if n++; err == nil {
+				r, err = makeRow(entry)
+				r.part = src.part("row", n)
+				err = inPart(r.part, err)
+			}
+			if !yield(r, err) {
+				return
+			}
+		}
+	}, nil
+}
+
+func openRowTable(src *source, names []string) (*table, error) {
+	names = names[:min(len(names), 100)] // Evidence enough.
+	l, err := findLayout(src, func(rec record) int {
+		header := make(tasks.Row, len(rec.cells))
+		for i, c := range rec.cells {
+			header[i].Column = c.text
+		}
+		return countColumns(header, names)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newTable(src, l, func(column string) string { return column })
+}
+
+func makeRow(entry *value) (row, error) {
+	if entry.kind != kindObject {
+		return row{}, faultAt(entry.line, `has %s where a row belongs, such as {"column": "value"}`, entry.describe())
+	}
+	r := row{Row: make(tasks.Row, len(entry.members)), line: entry.line}
+	size := 0
+	for i, m := range entry.members {
+		cell := tasks.Cell{Column: m.key, Value: m.text, Literal: m.kind != kindText}
+		if cell.Literal {
+			var out strings.Builder
+			m.writeJSON(&out)
+			cell.Value = out.String()
+		}
+		r.Row[i] = cell
+		size += len(cell.Column) + len(cell.Value)
+	}
+	if size > spec.MaxTaskBytes {
+		return row{}, tooLarge(entry.line)
+	}
+	return r, nil
+}

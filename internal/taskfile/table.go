@@ -1,0 +1,126 @@
+package taskfile
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/redraft/redraft/internal/spec"
+)
+
+// A table is a CSV or TSV file whose header has been found.
+type table struct {
+	src *source
+	layout
+	// names are the keys of the entries, one for each column; "" for a column without a name.
+	names []string
+	// ofTasks is set for a task file, which is typed by hand more often than rows are: its cells
+	// lose their outer spaces.
+	ofTasks bool
+	// padded is set when the header has a space after each delimiter, which then belongs to it.
+	padded bool
+}
+
+// newTable checks the top of a table. name gives the key for a cell of the header.
+func newTable(src *source, l layout, name func(string) string) (*table, error) {
+	t := &table{src: src, layout: l}
+	header := l.columns()
+	t.padded = !slices.ContainsFunc(header.cells[1:], func(c cell) bool { return !c.spaced() || strings.HasSuffix(c.text, " ") })
+	if !l.plainTitles() {
+		return t, faultAt(l.sample[0].line, "looks like data, but the header is on line %d; move the header up, or put an empty line under a title", header.line)
+	}
+	for _, title := range l.sample[:l.header] {
+		first := slices.IndexFunc(title.cells, func(c cell) bool { return !isBlank(c.text) })
+		src.notef("skipped title line %d, %s", title.line, spec.Quote(title.cells[first].text))
+	}
+
+	seen := map[string]bool{}
+	for _, c := range header.cells {
+		key := ""
+		if !isBlank(c.text) {
+			key = name(c.text)
+			same := norm.NFC.String(strings.TrimSpace(key))
+			if seen[same] {
+				return t, faultAt(header.line, "has the column %s twice; rename or remove one", spec.Quote(key))
+			}
+			seen[same] = true
+		}
+		t.names = append(t.names, key)
+	}
+	return t, nil
+}
+
+// entries yields an object for each record under the header that is not blank.
+func (t *table) entries(yield func(*value, error) bool) {
+	records := newRecordReader(t.src, t.dialect)
+	for records.lines.number < t.columns().line-1 {
+		if _, err := records.lines.next(); err != nil {
+			yield(nil, err)
+			return
+		}
+	}
+	var first, last record // Of the data.
+	widthNoted := false
+	for {
+		rec, err := records.next()
+		switch {
+		case errors.Is(err, io.EOF):
+			t.noteOddRows(first, last)
+			return
+		case err != nil:
+			yield(nil, err) // With the quotes out of step, what follows is noise.
+			return
+		case rec.line == t.columns().line || rec.filled() == 0:
+			continue
+		case t.repeatsHeader(rec):
+			t.src.notef("skipped line %d, which repeats the header", rec.line)
+			continue
+		case first.cells == nil:
+			first = rec
+		}
+		last, widthNoted = rec, widthNoted || t.noteWidth(rec)
+		if !yield(t.entry(rec, first)) {
+			return
+		}
+	}
+}
+
+// repeatsHeader finds the seam of two files that were joined. A list of words under the header
+// "word" may well hold that word.
+func (t *table) repeatsHeader(rec record) bool {
+	return (t.ofTasks || rec.filled() > 1) &&
+		slices.EqualFunc(rec.cells, t.columns().cells, func(a, b cell) bool { return a.text == b.text })
+}
+
+func (t *table) entry(rec, first record) (*value, error) {
+	if err := t.checkShape(rec, first); err != nil {
+		return nil, err
+	}
+	entry := &value{kind: kindObject, line: rec.line, members: make([]member, 0, len(t.names))}
+	cells := make([]value, len(t.names))
+	for i, name := range t.names {
+		var c cell
+		if i < len(rec.cells) {
+			c = rec.cells[i]
+		}
+		if t.ofTasks && !c.quoted {
+			c.text = strings.TrimSpace(c.text)
+		} else if t.padded && i > 0 && !c.quoted {
+			c.text = strings.TrimPrefix(c.text, " ")
+		}
+		switch {
+		case name != "":
+			cells[i] = value{kind: kindText, line: rec.line, text: c.text}
+			entry.members = append(entry.members, member{name, rec.line, &cells[i]})
+		case isBlank(c.text):
+		case i == 0 && c.text == digits(c.text):
+			t.src.notef("ignored the first column, which has row numbers and no name")
+		default:
+			return nil, faultAt(rec.line, "has %s in column %d, which has no name; name the column, or %s", spec.Quote(c.text), i+1, t.quoteAdvice())
+		}
+	}
+	return entry, nil
+}
