@@ -1,0 +1,98 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/store"
+)
+
+// A Batch is the record of one submission.
+//
+// Its jobs come in units: one task, or all the steps for one row. A job has no record until its
+// unit is opened, so submitting or cancelling a million jobs writes no job at all.
+type Batch struct {
+	Name string `json:"name"`
+	// Units times Width is the number of jobs.
+	Units int `json:"units"`
+	Width int `json:"width"`
+	// Opened counts the leading units whose jobs have records.
+	Opened int   `json:"opened"`
+	Needs  Needs `json:"needs"`
+	// LargestInput is the size of the longest input of a unit, so that reads of many can be bounded.
+	LargestInput int `json:"largest_input"`
+
+	MaxWorkers int        `json:"max_workers,omitempty"`
+	Budget     loop.Money `json:"budget,omitempty"`
+	Cancelled  bool       `json:"cancelled,omitempty"`
+
+	Key string `json:"key,omitempty"`
+	// Digest is equal for batches of equal tasks.
+	Digest   string    `json:"digest"`
+	Created  time.Time `json:"created"`
+	Finished time.Time `json:"finished,omitzero"`
+}
+
+// Needs is what it takes to work on a batch.
+type Needs struct {
+	Lanes []Lane `json:"lanes"`
+	// Models are the worker's, as the tasks name them; the empty name is the worker's own.
+	Models []string `json:"models"`
+}
+
+// Total is the number of jobs.
+func (b *Batch) Total() int { return b.Units * b.Width }
+
+// UnitOf returns the unit, from 0, that job n belongs to.
+func (b *Batch) UnitOf(n int) int { return (n - 1) / b.Width }
+
+// Jobs returns the numbers of the jobs of some units, in order.
+func (b *Batch) Jobs(units ...int) []int {
+	numbers := make([]int, 0, len(units)*b.Width)
+	for _, unit := range units {
+		for step := range b.Width {
+			numbers = append(numbers, unit*b.Width+step+1)
+		}
+	}
+	return numbers
+}
+
+// Batches yields the ids of the batches, newest first: all of them, or those that come after one.
+func (l *Ledger) Batches(ctx context.Context, after string) iter.Seq2[string, error] {
+	const page = 200
+	return func(yield func(string, error) bool) {
+		last := store.Entry{Member: after, Score: store.MaxScore}
+		if after != "" {
+			t, err := l.Read(ctx, after, Want{})
+			if errors.Is(err, fault.ErrNotFound) {
+				err = fault.NotFoundf("there is no batch %.80q to list after; start again from the first page", after)
+			}
+			if err != nil {
+				yield("", err)
+				return
+			}
+			last.Score = score(t.Batch.Created)
+		}
+		for more := true; more; {
+			// Pages overlap, in case two batches share a time.
+			entries, err := l.store.Range(ctx, batchesIndex, store.Span{Max: last.Score, Limit: page, Reverse: true})
+			if err != nil {
+				yield("", err)
+				return
+			}
+			more = false
+			for _, entry := range entries {
+				if entry.Score == last.Score && entry.Member >= last.Member {
+					continue
+				}
+				if last, more = entry, len(entries) == page; !yield(entry.Member, nil) {
+					return
+				}
+			}
+		}
+	}
+}

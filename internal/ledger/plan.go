@@ -1,0 +1,143 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/pipeline"
+	"github.com/redraft/redraft/tasks"
+)
+
+// A Plan is what all units of a batch have in common. It never changes.
+//
+// A unit's own input is a row where the plan has Rows, a whole task where it has no Templates, and
+// nothing for a pipeline that runs once.
+type Plan struct {
+	Templates []tasks.Spec `json:"templates,omitempty"`
+	Pipeline  bool         `json:"pipeline,omitempty"`
+	Rows      bool         `json:"rows,omitempty"`
+
+	graph *pipeline.Graph
+}
+
+// NewPlan checks the graph of a pipeline.
+func NewPlan(templates []tasks.Spec, isPipeline, rows bool) (*Plan, error) {
+	plan := &Plan{Templates: templates, Pipeline: isPipeline, Rows: rows}
+	return plan, plan.connect()
+}
+
+// connect builds the graph. Tasks that are no pipeline are steps that wait for nothing.
+func (p *Plan) connect() (err error) {
+	steps := p.Templates
+	if !p.Pipeline {
+		steps = make([]tasks.Spec, p.Width())
+		for i := range steps {
+			steps[i].Needs = []string{}
+		}
+	}
+	p.graph, err = pipeline.New(steps)
+	return err
+}
+
+// Graph says how the jobs of one unit wait for each other.
+func (p *Plan) Graph() *pipeline.Graph { return p.graph }
+
+// Width is the number of jobs in a unit.
+func (p *Plan) Width() int { return max(len(p.Templates), 1) }
+
+// InputKey names the text that holds the input of job n's unit, or nothing if there is none.
+func (p *Plan) InputKey(n int) string {
+	if len(p.Templates) > 0 && !p.Rows {
+		return ""
+	}
+	return "input/" + strconv.Itoa((n-1)/p.Width())
+}
+
+// Template returns job n's task before any row is filled in.
+func (p *Plan) Template(n int, texts Texts) (template tasks.Spec, err error) {
+	if len(p.Templates) > 0 {
+		return p.Templates[(n-1)%p.Width()], nil
+	}
+	return template, decodeInput(p.InputKey(n), texts, &template)
+}
+
+// Task returns job n's task, named and filled in, and its row if it has one.
+func (p *Plan) Task(n int, texts Texts) (task tasks.Spec, row tasks.Row, err error) {
+	if task, err = p.Template(n, texts); err != nil {
+		return task, nil, err
+	}
+	if p.Rows {
+		if err := decodeInput(p.InputKey(n), texts, &row); err != nil {
+			return task, nil, err
+		}
+		if task, err = spec.Render(task, row); err != nil {
+			return task, nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+	}
+	task.Name = p.JobName(n, task, row)
+	return task, row, nil
+}
+
+// JobName names job n, given its filled-in task.
+func (p *Plan) JobName(n int, task tasks.Spec, row tasks.Row) string {
+	if p.Pipeline {
+		return p.StepName((n-1)%p.Width(), row)
+	}
+	return cmp.Or(task.Name, "Task "+strconv.Itoa(n))
+}
+
+// StepName names a step, counted from 0, for a row. With no row, placeholders stay.
+func (p *Plan) StepName(step int, row tasks.Row) string {
+	named := tasks.Spec{Name: p.Templates[step].Name}
+	if row != nil {
+		if filled, err := spec.Render(named, row); err == nil {
+			named = filled
+		}
+	}
+	return cmp.Or(named.Name, "Step "+strconv.Itoa(step+1))
+}
+
+func decodeInput[T any](key string, texts Texts, into *T) error {
+	if err := json.Unmarshal([]byte(texts[key]), into); err != nil {
+		return fmt.Errorf("%w: %s: %w", ErrDamaged, key, err)
+	}
+	return nil
+}
+
+// Plan returns a batch's plan, which the caller must not change.
+func (l *Ledger) Plan(ctx context.Context, batch string) (*Plan, error) {
+	const mostKept, mostBytes = 256, 32 << 20
+	l.mu.Lock()
+	plan := l.plans[batch]
+	l.mu.Unlock()
+	if plan != nil {
+		return plan, nil
+	}
+
+	record, _, err := l.get(ctx, planKey(batch))
+	if err != nil {
+		return nil, err
+	}
+	if !record.Exists() {
+		return nil, unknownBatch(batch)
+	}
+	plan = &Plan{}
+	if err := decode(planKey(batch), record, plan); err != nil {
+		return nil, err
+	}
+	if err := plan.connect(); err != nil {
+		return nil, fmt.Errorf("%w: the plan of %s: %w", ErrDamaged, batch, err)
+	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.planBytes += len(record.Value); len(l.plans) >= mostKept || l.planBytes > mostBytes {
+		l.plans, l.planBytes = map[string]*Plan{}, len(record.Value)
+	}
+	l.plans[batch] = plan
+	return plan, nil
+}

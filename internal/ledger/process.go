@@ -1,0 +1,105 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/redraft/redraft/internal/store"
+)
+
+const (
+	// presenceTime is how long a process counts as alive after it has announced itself.
+	presenceTime = 10 * time.Second
+	maxProcesses = 10_000
+	// minWindow keeps work ready for the first process to start.
+	minWindow = 4
+)
+
+// A Process describes a live worker or reviewer. Its JSON is its member in the index, so one read
+// gives the whole fleet.
+type Process struct {
+	ID      string       `json:"id"`
+	Host    string       `json:"host"`
+	PID     int          `json:"pid"`
+	Started time.Time    `json:"started"`
+	Slots   map[Lane]int `json:"slots"`
+	// Accounts are all that it may call.
+	Accounts []string `json:"accounts"`
+	// OwnModels are the gate keys of the models that it uses for tasks that name none.
+	OwnModels []string `json:"own_models"`
+	// Batches, unless nil, are the only ones that it works on.
+	Batches []string `json:"batches"`
+}
+
+// A Fleet is some live processes.
+type Fleet []Process
+
+// For returns the processes that may take a batch's jobs.
+func (f Fleet) For(batch string) Fleet {
+	return slices.DeleteFunc(slices.Clone(f), func(p Process) bool {
+		return p.Batches != nil && !slices.Contains(p.Batches, batch)
+	})
+}
+
+// Slots counts the slots of a lane.
+func (f Fleet) Slots(lane Lane) int {
+	slots := 0
+	for _, process := range f {
+		slots += process.Slots[lane]
+	}
+	return slots
+}
+
+// Window is how many of a batch's jobs may be queued or running: twice the slots that can serve
+// them, which keeps every slot busy and pays for few drafts ahead of a slow reviewer.
+func (f Fleet) Window(batch *Batch) int {
+	if batch.MaxWorkers > 0 {
+		return batch.MaxWorkers
+	}
+	slots := 0
+	for _, lane := range batch.Needs.Lanes {
+		slots += f.Slots(lane)
+	}
+	return max(2*slots, minWindow)
+}
+
+// Announce replaces what a process last said of itself. Either may be nil: before when it starts,
+// and after when it stops. It is also how a running process learns of [ErrNewer].
+func (l *Ledger) Announce(ctx context.Context, before, after *Process) error {
+	format, now, err := l.get(ctx, formatKey)
+	if err := cmp.Or(err, checkFormat(format)); err != nil {
+		return err
+	}
+	dead, err := l.members(ctx, processesIndex, store.Span{Max: score(now), Limit: maxProcesses})
+	if err != nil {
+		return err
+	}
+	tx := store.NewTx()
+	for _, member := range dead {
+		tx.Unmark(processesIndex, member)
+	}
+	if before != nil {
+		tx.Unmark(processesIndex, string(encode(before)))
+	}
+	if after != nil {
+		tx.Mark(processesIndex, string(encode(after)), score(now.Add(presenceTime)))
+	}
+	return l.store.Commit(ctx, tx)
+}
+
+// Fleet returns the processes that are alive at a time of the store's clock, oldest first.
+func (l *Ledger) Fleet(ctx context.Context, now time.Time) (Fleet, error) {
+	members, err := l.members(ctx, processesIndex, store.Span{Min: score(now), Max: store.MaxScore, Limit: maxProcesses})
+	var fleet Fleet
+	for _, member := range members {
+		var process Process
+		if json.Unmarshal([]byte(member), &process) == nil {
+			fleet = append(fleet, process)
+		}
+	}
+	slices.SortFunc(fleet, func(a, b Process) int { return a.Started.Compare(b.Started) })
+	return fleet, err
+}

@@ -1,0 +1,181 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/store"
+)
+
+const (
+	// A chunk of staging is small enough not to hold up the store's other users.
+	chunkTexts = 1000
+	chunkBytes = 1 << 20
+	// abandonedAfter is how long a submission may be silent before its staging is swept.
+	abandonedAfter = 10 * time.Minute
+	// roomPerJob is a low guess at what a job takes beyond its input: its record and a short draft.
+	roomPerJob = 2 << 10
+)
+
+func stagingKey(batch string) store.Key { return store.Key{Space: batch, Name: "staging"} }
+func userKey(key string) store.Key      { return store.Key{Space: shared, Name: "key/" + key} }
+func digestKey(sum string) store.Key    { return store.Key{Space: shared, Name: "digest/" + sum} }
+
+// A Staging collects a new batch's texts, where nobody sees them until one commit publishes it.
+// If that never comes, the sweeper drops them.
+type Staging struct {
+	ledger *Ledger
+	id     string
+	// version is that of the staging record, which the sweeper removes first.
+	version store.Version
+	tx      *store.Tx
+	pending int
+
+	health store.Health
+	needed int64
+}
+
+// Stage begins a batch.
+func (l *Ledger) Stage(ctx context.Context, plan *Plan) (*Staging, error) {
+	health, err := l.store.Health(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Staging{ledger: l, id: uuid.NewString(), tx: store.NewTx(), health: health}
+	return s, s.Put(ctx, planKey(s.id).Name, encode(plan))
+}
+
+// Put stages a text.
+func (s *Staging) Put(ctx context.Context, key string, text []byte) error {
+	s.tx.Put(store.Key{Space: s.id, Name: key}, text)
+	s.pending += len(text)
+	if err := s.reserve(int64(len(text))); err != nil || s.pending < chunkBytes && len(s.tx.Puts) < chunkTexts {
+		return err
+	}
+	now, err := s.ledger.Now(ctx)
+	if err != nil {
+		return err
+	}
+	s.tx.Expect(stagingKey(s.id), s.version)
+	s.tx.Put(stagingKey(s.id), nil)
+	s.tx.Mark(trashIndex, s.id, score(now.Add(abandonedAfter)))
+	if err := s.ledger.store.Commit(ctx, s.tx); errors.Is(err, store.ErrConflict) {
+		return errSwept
+	} else if err != nil {
+		return err
+	}
+	s.version, s.tx, s.pending = s.tx.Stamp, store.NewTx(), 0
+	return nil
+}
+
+var errSwept = fmt.Errorf("the submission was silent for over %v and was dropped; submit it again", abandonedAfter)
+
+// ReserveJobs refuses the batch unless that many more jobs would fit in the store.
+func (s *Staging) ReserveJobs(jobs int) error { return s.reserve(int64(jobs) * roomPerJob) }
+
+func (s *Staging) reserve(bytes int64) error {
+	if s.needed += bytes; s.needed > s.health.Room {
+		return fault.Invalidf("the batch will not fit in %s, which has %d MiB free; "+
+			"submit less at once, delete old batches (redraft delete --older-than 30d), or give it more room",
+			s.health.Summary, max(s.health.Room, 0)>>20)
+	}
+	return nil
+}
+
+// Publish makes the batch exist and returns its id. It returns an earlier batch instead, as
+// existing, if that has the same key, or if reuse is set and it is unfinished and has the same tasks.
+// Otherwise confirm may still refuse it.
+func (s *Staging) Publish(ctx context.Context, batch Batch, reuse bool, confirm func() error) (id string, existing bool, err error) {
+	err = untilStored(func() error {
+		id, err = s.publish(ctx, batch, reuse, confirm)
+		return err
+	})
+	return id, id != s.id, err
+}
+
+func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm func() error) (string, error) {
+	snapshot, err := s.ledger.store.Get(ctx, store.Query{
+		Records: []store.Key{batchKey(s.id), stagingKey(s.id), userKey(batch.Key), digestKey(batch.Digest), formatKey},
+	})
+	if err != nil {
+		return "", err
+	}
+	format := snapshot.Records[4]
+	if err := checkFormat(format); err != nil {
+		return "", err
+	}
+	published, staging, byKey, byDigest := snapshot.Records[0], snapshot.Records[1], snapshot.Records[2], snapshot.Records[3]
+	switch {
+	case published.Exists(): // Only the acknowledgement was lost.
+		return s.id, nil
+	case staging.Version != s.version:
+		return "", errSwept
+	case byKey.Exists():
+		return string(byKey.Value), s.requireSameTasks(ctx, string(byKey.Value), batch)
+	}
+	twinIsOpen, err := s.ledger.isOpen(ctx, string(byDigest.Value))
+	if err != nil || twinIsOpen && reuse && batch.Key == "" {
+		return string(byDigest.Value), err
+	}
+	if err := confirm(); err != nil {
+		return "", err
+	}
+
+	tx := store.NewTx()
+	tx.Expect(batchKey(s.id), 0)
+	tx.Expect(stagingKey(s.id), s.version)
+	tx.Puts = append(tx.Puts, s.tx.Puts...)
+	if batch.Key != "" {
+		tx.Expect(userKey(batch.Key), 0)
+		tx.Put(userKey(batch.Key), []byte(s.id))
+	}
+	if s.ledger.local && !twinIsOpen {
+		tx.Expect(digestKey(batch.Digest), byDigest.Version)
+		tx.Put(digestKey(batch.Digest), []byte(s.id))
+	}
+	batch.Created = snapshot.Now.UTC()
+	tx.Put(batchKey(s.id), encode(batch))
+	tx.Expect(formatKey, format.Version)
+	if !format.Exists() {
+		tx.Put(formatKey, []byte(strconv.Itoa(Format)))
+	}
+	tx.Delete(stagingKey(s.id))
+	tx.Unmark(trashIndex, s.id)
+	tx.Mark(batchesIndex, s.id, score(snapshot.Now))
+	tx.Mark(dueBatchesIndex, s.id, score(snapshot.Now))
+	return s.id, s.ledger.store.Commit(ctx, tx)
+}
+
+func (s *Staging) requireSameTasks(ctx context.Context, earlier string, batch Batch) error {
+	t, err := s.ledger.Read(ctx, earlier, Want{})
+	if err == nil && t.Batch.Digest != batch.Digest {
+		return fault.Invalid(fault.Conflictf("the key %q belongs to batch %s, which has other tasks; choose a new key", batch.Key, earlier))
+	}
+	return err
+}
+
+// isOpen reports whether there is such a batch and it has work left.
+func (l *Ledger) isOpen(ctx context.Context, batch string) (bool, error) {
+	if batch == "" {
+		return false, nil
+	}
+	t, err := l.Read(ctx, batch, Want{Counters: true})
+	if errors.Is(err, fault.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil && !t.Batch.Cancelled && !t.Counters.Finished(&t.Batch), err
+}
+
+// Discard drops what was staged, unless it has been published.
+func (s *Staging) Discard(ctx context.Context) error {
+	if s.version == 0 {
+		return nil
+	}
+	return s.ledger.drop(ctx, s.id)
+}

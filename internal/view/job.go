@@ -1,0 +1,78 @@
+package view
+
+import (
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/tasks"
+)
+
+func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts ledger.Texts) (tasks.Job, error) {
+	task, row, err := plan.Task(n, texts)
+	if err != nil {
+		return tasks.Job{}, err
+	}
+	record := t.Job(n)
+	job := tasks.Job{
+		ID: ledger.JobID{Batch: t.ID, N: n}.String(), Name: task.Name, Task: task.Task, OutputFile: task.OutputFile, Row: row,
+		State: t.State(n), Stage: record.Stage, Approved: record.State == tasks.Approved, Error: tasks.Optional(record.Error),
+		Attempts: len(record.History), History: make([]tasks.Attempt, len(record.History)),
+		Usage: ledger.UseOf(record.Calls()...).Usage(),
+	}
+	if plan.Pipeline {
+		job.Step, job.StepName = (n-1)%plan.Width()+1, task.Name
+	}
+	for i, attempt := range record.History {
+		job.History[i] = showAttempt(i+1, attempt, texts)
+	}
+	if best := record.Best(); best != nil {
+		job.FinalOutput, job.WorkerOutput = texts.Of(best.Draft), texts.Of(record.Newest().Reply)
+	}
+	for _, attempt := range record.Current() {
+		noteRemarks(&job, attempt, texts)
+	}
+	return job, nil
+}
+
+// noteRemarks makes what was said of an attempt, if anything, the job's feedback.
+func noteRemarks(job *tasks.Job, attempt loop.Attempt, texts ledger.Texts) {
+	switch {
+	case attempt.Flaw != "":
+		job.Feedback = "The reply could not be used: " + attempt.Flaw + "."
+	case attempt.Check != nil && !attempt.Check.Passed:
+		job.Feedback = attempt.Check.Summary(texts.Of(attempt.Check.Output))
+	case attempt.Verdict != nil:
+		job.Feedback, job.ImprovedOutput = texts.Of(attempt.Verdict.Feedback), tasks.Optional(texts.Of(attempt.Verdict.Improved))
+	case attempt.Check != nil:
+		job.Feedback = "" // What an earlier draft was told is no longer so.
+	}
+	if attempt.Person != nil && !attempt.Person.Approved {
+		job.Feedback = texts.Of(attempt.Person.Feedback)
+	}
+}
+
+func showAttempt(number int, attempt loop.Attempt, texts ledger.Texts) tasks.Attempt {
+	shown := tasks.Attempt{
+		Number: number, Draft: texts.Of(attempt.Draft), Call: showCall(attempt.Call), Flaw: attempt.Flaw, RepeatOf: attempt.RepeatOf,
+		Verdict: showVerdict(attempt.Verdict, texts), Person: showVerdict(attempt.Person, texts),
+	}
+	if check := attempt.Check; check != nil {
+		shown.Check = &tasks.CheckResult{
+			Passed: check.Passed, ExitCode: check.ExitCode, TimedOut: check.TimedOut, Seconds: check.Seconds, Output: texts.Of(check.Output),
+		}
+	}
+	if attempt.Review != nil {
+		shown.Review = new(showCall(*attempt.Review))
+	}
+	return shown
+}
+
+func showCall(call loop.Call) tasks.Call {
+	return tasks.Call{Model: call.Model, Usage: ledger.UseOf(call).Usage(), StartedAt: call.Started, FinishedAt: call.Finished}
+}
+
+func showVerdict(verdict *loop.Verdict, texts ledger.Texts) *tasks.Verdict {
+	if verdict == nil {
+		return nil
+	}
+	return &tasks.Verdict{Approved: verdict.Approved, Feedback: texts.Of(verdict.Feedback), ImprovedOutput: texts.Of(verdict.Improved)}
+}

@@ -1,0 +1,111 @@
+package view
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/tasks"
+)
+
+// Jobs are read a page at a time, and their texts a few MiB at a time, so memory stays flat.
+const (
+	pageJobs  = 100
+	pageBytes = 4 << 20
+)
+
+// Job reads one job.
+func (r Reader) Job(ctx context.Context, id ledger.JobID) (job tasks.Job, err error) {
+	t, err := r.Ledger.Read(ctx, id.Batch, ledger.Want{Jobs: []int{id.N}})
+	if err != nil {
+		return job, err
+	}
+	jobs, err := r.present(ctx, t, []int{id.N})
+	if err != nil {
+		return job, err
+	}
+	return jobs[0], nil
+}
+
+// Jobs yields the jobs past after in input order: all of them, or those in one state.
+func (r Reader) Jobs(ctx context.Context, batch string, state tasks.State, after int) iter.Seq2[tasks.Job, error] {
+	return func(yield func(tasks.Job, error) bool) {
+		for after := after; ; {
+			t, numbers, err := r.page(ctx, batch, state, after)
+			if err != nil {
+				yield(tasks.Job{}, err)
+			}
+			if err != nil || len(numbers) == 0 {
+				return
+			}
+			after = numbers[len(numbers)-1]
+			numbers = slices.DeleteFunc(numbers, func(n int) bool { return state != "" && t.State(n) != state })
+			for len(numbers) > 0 {
+				jobs, err := r.present(ctx, t, numbers)
+				if err != nil {
+					yield(tasks.Job{}, err)
+					return
+				}
+				for _, job := range jobs {
+					if !yield(job, nil) {
+						return
+					}
+				}
+				numbers = numbers[len(jobs):]
+			}
+		}
+	}
+}
+
+// page reads the next jobs that may be in a state. Opened jobs are found by the state's index; the
+// rest can only be waiting or cancelled, and are taken in turn.
+func (r Reader) page(ctx context.Context, batch string, state tasks.State, after int) (t *ledger.Txn, numbers []int, err error) {
+	if t, err = r.Ledger.Read(ctx, batch, ledger.Want{}); err != nil {
+		return nil, nil, err
+	}
+	if state != "" {
+		if numbers, err = r.Ledger.InState(ctx, batch, state, after, pageJobs); err != nil {
+			return nil, nil, err
+		}
+	}
+	if state == tasks.Waiting && !t.Batch.Cancelled || state == tasks.Cancelled && t.Batch.Cancelled || state == "" {
+		if opened := t.Batch.Opened * t.Batch.Width; state != "" {
+			numbers = slices.DeleteFunc(numbers, func(n int) bool { return n > opened })
+			after = max(after, opened)
+		}
+		for n := after + 1; n <= t.Batch.Total() && len(numbers) < pageJobs; n++ {
+			numbers = append(numbers, n)
+		}
+	}
+	return t, numbers, t.Load(ctx, numbers)
+}
+
+// present returns the first of some jobs, and as many more as fit in a page of text.
+func (r Reader) present(ctx context.Context, t *ledger.Txn, numbers []int) ([]tasks.Job, error) {
+	plan, err := r.Ledger.Plan(ctx, t.ID)
+	if err != nil {
+		return nil, err
+	}
+	var keys []string
+	fit := 0
+	for size := 0; fit < len(numbers) && size < pageBytes; fit++ {
+		keys, size = append(keys, plan.InputKey(numbers[fit])), size+t.Batch.LargestInput
+		for _, attempt := range t.Job(numbers[fit]).History {
+			for _, text := range append(attempt.Remarks(), attempt.Reply, attempt.Draft) {
+				keys, size = append(keys, text.Key), size+text.To
+			}
+		}
+	}
+	texts := ledger.Texts{}
+	if err := r.Ledger.Fetch(ctx, t.ID, texts, keys...); err != nil {
+		return nil, err
+	}
+	jobs := make([]tasks.Job, fit)
+	for i, n := range numbers[:fit] {
+		if jobs[i], err = showJob(t, plan, n, texts); err != nil {
+			return nil, err
+		}
+	}
+	return jobs, nil
+}

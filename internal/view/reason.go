@@ -1,0 +1,177 @@
+package view
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/redraft/redraft/internal/gate"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/tasks"
+)
+
+// A wait is something that holds up some of a batch's queued jobs.
+type wait struct {
+	code    tasks.ReasonCode
+	message string
+	until   time.Time
+	// stuck counts the jobs that only a person can free.
+	stuck int
+}
+
+// explain says what an unfinished batch waits for, and whether it is paused. It reports a batch that
+// moved meanwhile, which it then calls running.
+func (r Reader) explain(ctx context.Context, batch *tasks.Batch, t *ledger.Txn, fleet ledger.Fleet) (moved bool, err error) {
+	batch.State = tasks.BatchRunning
+	if t.Batch.Cancelled {
+		return false, nil
+	}
+	waits := slices.Concat(budgetWaits(t), gateWaits(t, fleet))
+	stuck := 0
+	for _, w := range waits {
+		stuck += w.stuck
+	}
+	held := t.Counters.In(tasks.Held)
+	if stuck == t.Counters.Active() && stuck+held > 0 {
+		var still bool
+		if still, moved, err = r.standsStill(ctx, t, fleet); err != nil {
+			return false, err
+		}
+		if still {
+			batch.State = tasks.BatchPaused
+			waits = append(waits, wait{code: tasks.ReasonApproval, message: jobsWait(held) + " for a person's approval"})
+		}
+	}
+	if waits = append(waits, absences(t, fleet)...); len(waits) > 0 {
+		// What needs a person matters most.
+		first := waits[max(slices.IndexFunc(waits, func(w wait) bool { return w.stuck > 0 }), 0)]
+		batch.ReasonCode, batch.Reason, batch.Until = first.code, tasks.Optional(first.message), first.until
+	}
+	return moved, nil
+}
+
+// standsStill reports whether a batch whose active jobs are all stuck has none left to release.
+func (r Reader) standsStill(ctx context.Context, t *ledger.Txn, fleet ledger.Fleet) (still, moved bool, err error) {
+	if t.Counters.Active() >= fleet.Window(&t.Batch) {
+		return true, false, nil
+	}
+	if t.Batch.Opened < t.Batch.Units {
+		return false, false, nil
+	}
+	woken, err := r.Ledger.Woken(ctx, t.ID, 1)
+	if err != nil || len(woken) > 0 && t.Counters.In(tasks.Waiting) > 0 {
+		return false, false, err
+	}
+	// The index was read later than the counters, and speaks for them only if nothing moved between.
+	again, err := r.Ledger.Read(ctx, t.ID, ledger.Want{Counters: true})
+	if err != nil {
+		return false, false, err
+	}
+	still = t.Same(again)
+	return still, !still, nil
+}
+
+func budgetWaits(t *ledger.Txn) []wait {
+	var waits []wait
+	if parked, balance := t.Counters.Parked(tasks.ReasonBudget), t.Balance(); parked > 0 && balance.Left <= 0 {
+		spent := fmt.Sprintf("the budget of $%g is spent", t.Batch.Budget.USD())
+		if balance.Lost > 0 {
+			spent += fmt.Sprintf(", counting the calls that were cut off and may have been billed (%d)", balance.Lost)
+		}
+		waits = append(waits, wait{code: tasks.ReasonBudget, stuck: parked, message: spent + "; resume with a higher one"})
+	}
+	if parked := t.Counters.Parked(tasks.ReasonNoPrice); parked > 0 {
+		waits = append(waits, wait{
+			code: tasks.ReasonNoPrice, stuck: parked,
+			message: "the batch has a budget, but a model's price is not known; " +
+				"set REDRAFT_PRICES=MODEL=IN/OUT (dollars a million tokens) where the model is called",
+		})
+	}
+	return waits
+}
+
+// gateWaits finds the queued jobs that no live process can take because of a shut gate.
+func gateWaits(t *ledger.Txn, fleet ledger.Fleet) []wait {
+	var waits []wait
+	queued := t.Counters.Queued()
+	for _, route := range slices.Sorted(maps.Keys(queued)) {
+		gates := blocking(t.Gates, route, fleet)
+		if len(gates) == 0 {
+			continue
+		}
+		// A gate that opens by itself frees the jobs, whatever the others need.
+		passing := slices.IndexFunc(gates, func(g *gate.Gate) bool { return !g.NeedsPerson || g.Probing })
+		g := gates[max(passing, 0)]
+		w := wait{code: g.Code, message: fmt.Sprintf("%s: %s", waitingStage[route.Lane().Stage()], g.Message)}
+		if passing < 0 {
+			w.stuck = queued[route]
+		} else if !g.Probing && g.Until.After(t.Now) {
+			w.until = g.Until.UTC()
+		}
+		waits = append(waits, w)
+	}
+	return waits
+}
+
+var waitingStage = map[tasks.Stage]string{
+	tasks.StageGenerate: "drafts wait", tasks.StageCheck: "checks wait", tasks.StageReview: "reviews wait",
+}
+
+// blocking returns the shut gates in a route's way, or none if some live process gets past them all.
+func blocking(table gate.Table, route ledger.Route, fleet ledger.Fleet) []*gate.Gate {
+	shut := slices.DeleteFunc(slices.Sorted(maps.Keys(table)), func(key string) bool {
+		return !table[key].HoldsUp(string(route.Lane()), string(route))
+	})
+	var gates []*gate.Gate
+	for _, process := range fleet {
+		if process.Slots[route.Lane()] == 0 {
+			continue
+		}
+		i := slices.IndexFunc(shut, func(key string) bool {
+			if isModelGate := key != table[key].Account; isModelGate && !route.NamesModel() {
+				return slices.Contains(process.OwnModels, key)
+			}
+			return slices.Contains(process.Accounts, table[key].Account)
+		})
+		if i < 0 {
+			return nil
+		}
+		gates = append(gates, table[shut[i]])
+	}
+	if gates == nil { // With no process alive, what stopped the last one is still the reason.
+		for _, key := range shut {
+			gates = append(gates, table[key])
+		}
+	}
+	return gates
+}
+
+// absences finds the lanes that the batch needs and no live process serves.
+func absences(t *ledger.Txn, fleet ledger.Fleet) []wait {
+	var waits []wait
+	queued := slices.Collect(maps.Keys(t.Counters.Queued()))
+	for _, lane := range t.Batch.Needs.Lanes {
+		// Reviews come last, so they are needed while anything is queued.
+		needed := slices.ContainsFunc(queued, func(r ledger.Route) bool { return r.Lane() == lane || lane.Stage() == tasks.StageReview })
+		switch {
+		case !needed || fleet.Slots(lane) > 0:
+		case lane.Stage() == tasks.StageReview:
+			waits = append(waits, wait{code: tasks.ReasonNoReviewer, message: "no reviewer is running; start one with: redraft reviewer"})
+		case lane.Provider() != "":
+			waits = append(waits, wait{code: tasks.ReasonNoWorker, message: "no running worker has the settings for " +
+				lane.Provider() + "; start one with: redraft worker"})
+		default:
+			waits = append(waits, wait{code: tasks.ReasonNoWorker, message: "no worker is running; start one with: redraft worker"})
+		}
+	}
+	return waits
+}
+
+func jobsWait(n int) string {
+	if n == 1 {
+		return "1 job waits"
+	}
+	return fmt.Sprintf("%d jobs wait", n)
+}

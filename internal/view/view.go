@@ -1,0 +1,128 @@
+// Package view turns the ledger's records into the batches and jobs that users see. It only reads.
+package view
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/model/provider"
+	"github.com/redraft/redraft/tasks"
+)
+
+// A Reader is safe for concurrent use.
+type Reader struct {
+	Ledger *ledger.Ledger
+	// PriceOf gives the price of a model, named as in a job's history.
+	PriceOf func(model string) (provider.Price, bool)
+}
+
+// Batch reads a batch's counters and never its jobs, so it is as quick for a million as for one.
+func (r Reader) Batch(ctx context.Context, id string) (tasks.Batch, error) {
+	batch, moved, err := r.readBatch(ctx, id)
+	if moved { // It may have gone straight from paused to finished.
+		batch, _, err = r.readBatch(ctx, id)
+	}
+	return batch, err
+}
+
+func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved bool, err error) {
+	t, err := r.Ledger.Read(ctx, id, ledger.Want{Counters: true, Gates: true})
+	if err != nil {
+		return tasks.Batch{}, false, err
+	}
+	fleet, err := r.Ledger.Fleet(ctx, t.Now)
+	if err != nil {
+		return tasks.Batch{}, false, err
+	}
+	fleet = fleet.For(id)
+	uses, spent := t.Counters.Uses()
+	batch := tasks.Batch{
+		ID: id, Name: t.Batch.Name, State: tasks.BatchFinished, Total: t.Batch.Total(), Counts: counts(t),
+		Usage: spent.Usage(), Budget: t.Batch.Budget.USD(), MaxWorkers: t.Batch.MaxWorkers,
+		CreatedAt: t.Batch.Created, Processes: Processes(fleet),
+	}
+	batch.Report = r.report(t.Counters, uses, batch)
+	if batch.Steps, err = r.steps(ctx, t); err != nil {
+		return tasks.Batch{}, false, err
+	}
+	if t.Counters.Finished(&t.Batch) {
+		batch.FinishedAt = cmp.Or(t.Batch.Finished, t.Now)
+		return batch, false, nil
+	}
+	moved, err = r.explain(ctx, &batch, t, fleet)
+	return batch, moved, err
+}
+
+func counts(t *ledger.Txn) map[tasks.State]int {
+	unrecorded := tasks.Waiting
+	if t.Batch.Cancelled {
+		unrecorded = tasks.Cancelled
+	}
+	counts := map[tasks.State]int{}
+	for _, state := range tasks.States() {
+		n := t.Counters.In(state)
+		if state == unrecorded {
+			n += t.Counters.Unrecorded(&t.Batch)
+		}
+		if n > 0 {
+			counts[state] = n
+		}
+	}
+	return counts
+}
+
+func (r Reader) steps(ctx context.Context, t *ledger.Txn) ([]tasks.Step, error) {
+	plan, err := r.Ledger.Plan(ctx, t.ID)
+	if err != nil || !plan.Pipeline {
+		return nil, err
+	}
+	steps := make([]tasks.Step, plan.Width())
+	for i := range steps {
+		steps[i] = tasks.Step{Name: plan.StepName(i, nil), After: []int{}, Critical: plan.Templates[i].Critical}
+		for _, earlier := range plan.Graph().After(i) {
+			steps[i].After = append(steps[i].After, earlier+1)
+		}
+	}
+	return steps, nil
+}
+
+// Processes shows each process with the slots of its default lanes.
+func Processes(fleet ledger.Fleet) []tasks.Process {
+	processes := make([]tasks.Process, len(fleet))
+	for i, p := range fleet {
+		processes[i] = tasks.Process{Host: p.Host, PID: p.PID, StartedAt: p.Started, Slots: map[tasks.Stage]int{}}
+		for lane, slots := range p.Slots {
+			if lane.Provider() == "" {
+				processes[i].Slots[lane.Stage()] = slots
+			}
+		}
+	}
+	return processes
+}
+
+func (r Reader) report(counters ledger.Counters, uses map[ledger.User]ledger.Use, batch tasks.Batch) tasks.Report {
+	report := tasks.Report{ApprovedAt: counters.SucceededAt(), Models: []tasks.ModelUsage{}}
+	report.SavedByChecks, report.SavedByRepeats = counters.ReviewsSaved()
+	for user, use := range uses {
+		report.Models = append(report.Models, tasks.ModelUsage{Stage: user.Stage, Model: user.Model, Calls: int(use.Calls), Usage: use.Usage()})
+	}
+	slices.SortFunc(report.Models, func(a, b tasks.ModelUsage) int {
+		return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Model, b.Model))
+	})
+	if batch.Succeeded() == 0 {
+		return report
+	}
+	if batch.CostUSD != nil {
+		report.CostPerApprovedUSD = new(*batch.CostUSD / float64(batch.Succeeded()))
+	}
+	// Of several reviewers' models, the estimate takes the busiest.
+	if i := slices.IndexFunc(report.Models, func(m tasks.ModelUsage) bool { return m.Stage == tasks.StageReview }); i >= 0 {
+		if price, known := r.PriceOf(report.Models[i].Model); known {
+			final := counters.FinalTokens()
+			report.ReviewerAloneUSD = new((float64(final.Input)*price.Input + float64(final.Output)*price.Output) / 1e6)
+		}
+	}
+	return report
+}
