@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/redraft/redraft/internal/gate"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/model/provider"
+	"github.com/redraft/redraft/internal/queue"
+	"github.com/redraft/redraft/tasks"
+)
+
+const (
+	// A job that cannot start looks again after one of these. A resume does not wait for them.
+	behindCallsDelay = time.Second
+	behindGateDelay  = 3 * time.Second
+	parkedDelay      = time.Minute
+)
+
+// A claim is one delivery, on its way to becoming a call.
+type claim struct {
+	*Worker
+	lane  *lane
+	id    ledger.JobID
+	texts ledger.Texts
+	lease loop.Lease
+
+	// These are set once the job has been read.
+	job  *loop.Job
+	turn loop.Turn
+	// leased is the commit that last took or renewed the lease, if it is known to have.
+	leased *ledger.Txn
+	alone  bool // It is the only job of its batch.
+	target provider.Target
+	caller gate.Caller
+	pass   gate.Pass
+	// skew is how far the store's clock is ahead of this host's.
+	skew time.Duration
+}
+
+// handle takes a delivery through claim, call and commit.
+func (w *Worker) handle(l *lane, task queue.Task) {
+	switch c, won := w.claim(l, task); {
+	case won:
+		c.commit(c.underLease(c.perform))
+	case c.pass.Refused() && c.laneIsBlocked():
+		c.rest()
+	}
+}
+
+// claim tries to take the lease of a delivered job.
+func (w *Worker) claim(l *lane, task queue.Task) (c *claim, won bool) {
+	c = &claim{Worker: w, lane: l, id: task.Job, texts: task.Texts, lease: loop.Lease{Token: uuid.NewString()}}
+	t, err := c.update(w.calling, nil, func(t *ledger.Txn, job *loop.Job) error {
+		switch {
+		case !job.Claimable(task.Epoch):
+		case w.serving.Err() != nil || !w.wants(c.id.Batch):
+			job.Resend()
+		default:
+			return c.admit(w.calling, t, job)
+		}
+		return nil
+	})
+	if err != nil {
+		return c, false // The sweeper sends the task again, if the job still exists.
+	}
+	c.job, c.alone, c.skew = t.Job(c.id.N), t.Batch.Total() == 1, time.Until(t.Now)
+	c.turn, c.leased = c.job.Turn(), t
+	w.handOn(t, c.id.N, c.texts)
+	return c, c.job.HeldBy(c.lease.Token)
+}
+
+// laneIsBlocked reports whether the gate that refused this job would refuse most of its lane too.
+func (c *claim) laneIsBlocked() bool {
+	namedModelOnly := c.pass.ModelOnly && ledger.Route(c.caller.Route).NamesModel()
+	return !c.caller.Aside && !namedModelOnly
+}
+
+// update changes the job and the gates, however long the store takes to let it. It carries out a
+// cancel of the batch. Given the commit before, it first tries to go on from that without a read.
+func (c *claim) update(ctx context.Context, before *ledger.Txn, change func(*ledger.Txn, *loop.Job) error) (t *ledger.Txn, err error) {
+	apply := func(t *ledger.Txn) error {
+		if t.Batch.Cancelled {
+			t.Job(c.id.N).Cancel()
+		}
+		return change(t, t.Job(c.id.N))
+	}
+	if before != nil {
+		if t, err = c.ledger.Continue(ctx, before, apply); !IsTransient(err) {
+			return t, err
+		}
+	}
+	err = persist(ctx, func() error {
+		t, err = c.ledger.Update(ctx, c.id.Batch, ledger.Want{Jobs: []int{c.id.N}, Gates: true}, apply)
+		return err
+	})
+	return t, err
+}
+
+// handOn does what follows a change to a job: a task for its next stage, or more room in its batch.
+func (w *Worker) handOn(t *ledger.Txn, n int, texts ledger.Texts) {
+	switch job := t.Job(n); {
+	case job.State == tasks.Queued:
+		w.deliver(w.storing, t, texts)
+		w.openLane(ledger.RouteOf(job).Lane())
+	case !job.Active():
+		w.nudge(t.ID)
+	}
+}
+
+// admit takes the lease if the budget and the gates allow the call, and requeues the job if not.
+func (c *claim) admit(ctx context.Context, t *ledger.Txn, job *loop.Job) error {
+	c.pass = gate.Pass{}
+	unusable := c.aim(job)
+	if c.lease.Paid && t.Batch.Budget > 0 {
+		if err := t.LoadCounters(ctx); err != nil {
+			return err
+		}
+		if !c.reserveOrRequeue(t, job) {
+			return nil
+		}
+	}
+	if unusable != nil {
+		t.Gates.Refused(t.Now, c.caller, c.pass, unusable) // So that status shows it like any other stop.
+	}
+	c.pass = t.Gates.Enter(t.Now, c.caller)
+	switch {
+	case !c.pass.Refused():
+		job.Hold(t.Now, c.lease)
+	case c.laneIsBlocked():
+		job.Requeue(time.Time{}) // This slot rests, and another host may take the job.
+	default:
+		// The lane goes on with its other jobs, so this one must not come straight back.
+		job.Requeue(t.Now.Add(min(c.pass.Until.Sub(t.Now), behindGateDelay)))
+	}
+	return nil
+}
+
+// aim finds the model and the account for the job's stage, or says why this process has none.
+func (c *claim) aim(job *loop.Job) (unusable *model.Error) {
+	route := ledger.RouteOf(job)
+	c.caller = gate.Caller{
+		Job: c.id.String(), Account: c.lane.account, Lane: string(route.Lane()), Route: string(route), FailingSince: job.FailingSince,
+	}
+	if job.Stage == tasks.StageCheck {
+		return nil
+	}
+	var err error
+	if c.target, err = c.Target(job.Stage, job.Model().Name); err != nil {
+		c.caller.Account, c.caller.Aside = c.unsetAccount(), true
+		return stopFor(tasks.ReasonSetup, err)
+	}
+	c.caller.Account, c.caller.Model, c.lease.Paid = c.target.Account, c.target.Name, !c.target.Subscription
+	c.caller.Aside = c.caller.Account != c.lane.account
+	return nil
+}
+
+// reserveOrRequeue reserves part of the budget for the call and reports true, or requeues the job.
+func (c *claim) reserveOrRequeue(t *ledger.Txn, job *loop.Job) bool {
+	switch balance := t.Balance(); {
+	case c.target.Price == nil:
+		job.Park(tasks.ReasonNoPrice, t.Now.Add(parkedDelay))
+	case balance.Left <= 0:
+		job.Park(tasks.ReasonBudget, t.Now.Add(parkedDelay))
+		t.RelyOnBatch() // A resume that raises the budget meanwhile would not find this job parked.
+	case balance.Priced > 0 && *c.target.Price == provider.Price{}:
+		return true // It is free.
+	case balance.Spare() <= 0:
+		job.Requeue(t.Now.Add(behindCallsDelay))
+	default:
+		t.AllowPaidLeases(balance.Spare())
+		return true
+	}
+	return false
+}

@@ -1,0 +1,114 @@
+// Package engine does the work: it submits batches, releases their jobs, and claims, calls and
+// commits each stage.
+//
+// The record is the truth and the queue only delivers. Any step here may be cut off or repeated, and
+// the sweeper picks up whatever a dead process left.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/redraft/redraft/internal/check"
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/model/provider"
+	"github.com/redraft/redraft/internal/queue"
+)
+
+// Config is the parts of an engine. All are required.
+type Config struct {
+	Models *provider.Catalog
+	Checks *check.Runner
+	// Worker and Reviewer are for this process. An empty Worker.Model is the catalog's default.
+	Worker, Reviewer Role
+	// Grace is how long calls in flight may go on after a worker is told to stop.
+	Grace time.Duration
+	Log   *slog.Logger
+	// Observe is told of every call and check.
+	Observe func(call loop.Call, outcome string)
+}
+
+// A Role is how a process makes the calls of one stage.
+type Role struct {
+	Model string
+	// Concurrency is for each provider. Zero is the provider's default.
+	Concurrency int
+	RPM         float64
+	Timeout     time.Duration
+}
+
+// An Engine is safe for concurrent use.
+type Engine struct {
+	Config
+	ledger *ledger.Ledger
+	queue  queue.Queue
+	host   string
+
+	fleet cached[ledger.Fleet]
+}
+
+// New returns an engine that does nothing until it is asked to.
+func New(config Config, l *ledger.Ledger, q queue.Queue) *Engine {
+	host, _ := os.Hostname()
+	return &Engine{Config: config, ledger: l, queue: q, host: cmp.Or(host, "unknown")}
+}
+
+// persist calls try until the store lets it through, or ctx ends.
+func persist(ctx context.Context, try func() error) error {
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		err := try()
+		if !IsTransient(err) || !sleep(ctx, pause) {
+			return err
+		}
+	}
+}
+
+// IsTransient reports whether err is the store's, and may pass.
+func IsTransient(err error) bool {
+	return err != nil && !errors.Is(err, fault.ErrNotFound) && !errors.Is(err, ledger.ErrDamaged)
+}
+
+// sleep reports whether the whole time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// cached shares one read of the store among all who ask within a short time.
+type cached[T any] struct {
+	mu    sync.Mutex
+	value T
+	read  time.Time
+}
+
+func (c *cached[T]) get(maxAge time.Duration, read func() (T, error)) (T, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.read) < maxAge {
+		return c.value, nil
+	}
+	value, err := read()
+	if err == nil {
+		c.value, c.read = value, time.Now()
+	}
+	return value, err
+}
+
+func (c *cached[T]) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.read = time.Time{}
+}

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/redraft/redraft/internal/gate"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/queue"
+	"github.com/redraft/redraft/tasks"
+)
+
+const (
+	defaultSlots = 16
+	// fewSlots is the default for reviews, and for claude, which is a process for each call.
+	fewSlots = 4
+	// laneIdleTime is how long a side lane is polled after its last job.
+	laneIdleTime = 30 * time.Second
+)
+
+// A lane is one queue that a worker can serve. Polling costs CPU, so only the default lanes of the
+// model stages are always open. The others open when they have jobs.
+type lane struct {
+	name   ledger.Lane
+	slots  int
+	always bool
+	// account is the one that the lane's jobs use, unless a bare model name leads elsewhere.
+	account string
+	pacing  *semaphore.Weighted
+
+	mu       sync.Mutex
+	close    context.CancelFunc // Nil while the lane is closed.
+	handling int
+	wanted   time.Time
+}
+
+// planLanes subscribes only to the providers that this process has credentials for.
+func (w *Worker) planLanes(stages []tasks.Stage) {
+	w.lanes, w.self.Slots, w.self.Accounts = map[ledger.Lane]*lane{}, map[ledger.Lane]int{}, []string{w.unsetAccount()}
+	add := func(l *lane) {
+		l.pacing = semaphore.NewWeighted(1)
+		w.lanes[l.name], w.self.Slots[l.name] = l, l.slots
+		w.self.Accounts = append(w.self.Accounts, l.account)
+	}
+	for _, stage := range stages {
+		if stage == tasks.StageCheck {
+			add(&lane{name: ledger.LaneOf(stage, ""), slots: runtime.GOMAXPROCS(0), account: w.sandboxAccount()})
+			continue
+		}
+		own, _ := w.Target(stage, "")
+		w.self.OwnModels = append(w.self.OwnModels, gate.ModelKey(own.Account, own.Name))
+		if stage == tasks.StageGenerate {
+			const anyName = "any" // An account does not depend on the model.
+			bare, _ := w.Target(stage, anyName)
+			w.self.Accounts = append(w.self.Accounts, bare.Account)
+			own.Account = cmp.Or(own.Account, bare.Account)
+			for _, name := range w.Models.Providers() {
+				target, _ := w.Target(stage, name+":"+anyName)
+				add(&lane{name: ledger.LaneOf(stage, name), slots: w.slots(stage, name), account: target.Account})
+			}
+		}
+		add(&lane{name: ledger.LaneOf(stage, ""), slots: w.slots(stage, own.Provider), account: own.Account, always: true})
+	}
+	w.self.Accounts = slices.Compact(slices.Sorted(slices.Values(w.self.Accounts)))
+}
+
+func (w *Worker) slots(stage tasks.Stage, provider string) int {
+	if stage == tasks.StageReview || provider == "claude" {
+		return cmp.Or(w.Role(stage).Concurrency, fewSlots)
+	}
+	return cmp.Or(w.Role(stage).Concurrency, defaultSlots)
+}
+
+// The faults of a process's own set-up have gates like any account's, so other processes go on.
+func (w *Worker) sandboxAccount() string { return "sandbox@" + w.self.ID }
+func (w *Worker) unsetAccount() string   { return "settings@" + w.self.ID }
+
+// tendLanes opens the lanes that have jobs, and closes those that have had none for a while.
+func (w *Worker) tendLanes(lengths map[ledger.Lane]int) {
+	for name, l := range w.lanes {
+		if l.always || lengths[name] > 0 {
+			w.openLane(name)
+		}
+		l.mu.Lock()
+		if l.close != nil && l.handling == 0 && time.Since(l.wanted) > laneIdleTime {
+			l.close()
+			l.close = nil
+		}
+		l.mu.Unlock()
+	}
+}
+
+// openLane does nothing for a lane that this worker does not serve.
+func (w *Worker) openLane(name ledger.Lane) {
+	l := w.lanes[name]
+	if l == nil || w.serving.Err() != nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.wanted = time.Now()
+	if l.close != nil {
+		return
+	}
+	var open context.Context
+	open, l.close = context.WithCancel(w.serving)
+	consumer := queue.Consumer{Lane: name, Slots: l.slots, Wants: w.wants, Handle: func(task queue.Task) {
+		l.count(1)
+		defer l.count(-1)
+		w.handle(l, task)
+	}}
+	w.busy.Go(func() {
+		if err := w.queue.Serve(open, consumer); err != nil {
+			w.Log.Error("cannot serve a queue", "queue", name, "error", err)
+		}
+	})
+}
+
+func (l *lane) count(delta int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.handling, l.wanted = l.handling+delta, time.Now()
+}

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/tasks"
+)
+
+// Retry runs the failed, skipped and cancelled jobs of a batch again, or one such job, from the last
+// stored stage. With rejected set, rejected jobs get a new set of attempts too.
+func (e *Engine) Retry(ctx context.Context, id ledger.JobID, rejected bool) error {
+	states := []tasks.State{tasks.Failed, tasks.Skipped, tasks.Cancelled}
+	if rejected {
+		states = append(states, tasks.Rejected)
+	}
+	// A cancel that was cut short must be carried out before it is undone.
+	if err := e.Advance(ctx, id.Batch); err != nil {
+		return err
+	}
+	retry := e.retryBatch
+	if id.N > 0 {
+		retry = e.retryJob
+	}
+	if err := retry(ctx, id, states); err != nil {
+		return err
+	}
+	return e.Resume(ctx, id.Batch, Limits{})
+}
+
+func (e *Engine) retryJob(ctx context.Context, id ledger.JobID, states []tasks.State) error {
+	_, err := e.ledger.Update(ctx, id.Batch, ledger.Want{Jobs: []int{id.N}}, func(t *ledger.Txn) error {
+		switch state := t.Job(id.N).State; {
+		case t.Batch.Cancelled:
+			return fault.Conflictf("batch %s was cancelled as a whole; retry all of it: redraft retry %[1]s", id.Batch)
+		case state == tasks.Rejected && !slices.Contains(states, state):
+			return fault.Conflictf("job %s was rejected; give it new attempts with: redraft retry --rejected %[1]s", id)
+		case !slices.Contains(states, state):
+			return fault.Conflictf("job %s is %s, so there is nothing to retry", id, state)
+		}
+		return e.revive(ctx, t, t.Batch.UnitOf(id.N), func(n int) bool { return n == id.N || t.Job(n).State == tasks.Skipped })
+	})
+	return err
+}
+
+// retryBatch passes over the jobs once, in order, so one that fails again meanwhile is left failed.
+func (e *Engine) retryBatch(ctx context.Context, id ledger.JobID, states []tasks.State) error {
+	for after, more, size := 0, true, jobsPerCommit; more; {
+		var last, tries int
+		_, err := e.ledger.Update(ctx, id.Batch, ledger.Want{}, func(t *ledger.Txn) error {
+			// On a running batch a long update loses to every release, so it shrinks until it gets through.
+			if tries++; tries > 1 {
+				size = max(size/2, 1)
+			}
+			if after == 0 && t.Batch.Cancelled {
+				t.Batch.Cancelled, t.Batch.Finished = false, time.Time{}
+			}
+			units, err := e.unitsIn(ctx, t, states, after, max(size/t.Batch.Width, 1))
+			more = len(units) > 0 && !t.Batch.Cancelled
+			if err != nil || !more {
+				return err
+			}
+			if err := t.Load(ctx, t.Batch.Jobs(units...)); err != nil {
+				return err
+			}
+			for _, unit := range units {
+				if err := e.revive(ctx, t, unit, func(n int) bool { return slices.Contains(states, t.Job(n).State) }); err != nil {
+					return err
+				}
+				last = (unit + 1) * t.Batch.Width
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		after, size = last, min(2*size, jobsPerCommit)
+	}
+	return nil
+}
+
+// unitsIn returns up to limit of the first units past a job that have a job in one of the states.
+func (e *Engine) unitsIn(ctx context.Context, t *ledger.Txn, states []tasks.State, after, limit int) ([]int, error) {
+	var jobs []int
+	for _, state := range states {
+		found, err := e.ledger.InState(ctx, t.ID, state, after, limit)
+		if err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, found...)
+	}
+	slices.Sort(jobs)
+	var units []int
+	for _, n := range jobs[:min(limit, len(jobs))] {
+		units = append(units, t.Batch.UnitOf(n))
+	}
+	return slices.Compact(units), nil
+}
+
+// revive makes the chosen jobs of a unit wait again, and restarts the steps that used their output.
+func (e *Engine) revive(ctx context.Context, t *ledger.Txn, unit int, chosen func(n int) bool) error {
+	plan, err := e.ledger.Plan(ctx, t.ID)
+	if err != nil {
+		return err
+	}
+	jobs := t.Batch.Jobs(unit)
+	if err := t.Load(ctx, jobs); err != nil {
+		return err
+	}
+	var revived []int
+	for step, n := range jobs {
+		if chosen(n) {
+			t.Job(n).Revive()
+			revived = append(revived, step)
+		}
+	}
+	rerun := plan.Graph().Rerun(revived)
+	for _, step := range rerun {
+		if slices.ContainsFunc(plan.Graph().Inputs(step), func(input int) bool { return slices.Contains(rerun, input) }) {
+			t.Job(jobs[step]).Restart()
+		}
+	}
+	t.Batch.Finished = time.Time{}
+	t.Touch()
+	return nil
+}

@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/tasks"
+)
+
+const (
+	sweepEvery    = time.Second
+	announceEvery = 3 * time.Second
+	trashEvery    = 60 // Sweeps.
+	sweepLimit    = 1000
+	// A job or a batch that was found in order is looked at again after this at most. Any change to it
+	// brings that forward.
+	longestPutOff = time.Minute
+	// looksPerSecond is about how many of a lane's queued jobs the fleet looks at, however many there are.
+	looksPerSecond = 50
+	// leaseGrace is how long the store must have been in reach before a lapsed lease counts. Its
+	// holder may have been cut off from the store as well, or asleep with this host.
+	leaseGrace = 4 * time.Second
+)
+
+// A sweeper recovers what dead processes and lost tasks leave behind. Every worker has one, and any
+// number may sweep at once.
+type sweeper struct {
+	*Worker
+	// steadySince is when the present run of good sweeps began, by the store's clock, and last is when
+	// the latest ended.
+	steadySince, last time.Time
+	failing           bool
+	lastAnnounced     time.Time
+	lengths           map[ledger.Lane]int
+}
+
+func (w *Worker) sweepUntilStopped() {
+	s := sweeper{Worker: w}
+	w.tendLanes(nil)
+	for round := 0; ; round++ {
+		s.report(s.sweep(w.serving, round))
+		if !sleep(w.serving, sweepEvery) {
+			return
+		}
+	}
+}
+
+// report logs an outage of the store when it begins and when it ends.
+func (s *sweeper) report(err error) {
+	switch {
+	case s.serving.Err() != nil:
+	case errors.Is(err, ledger.ErrNewer):
+		s.Log.Error("stopping", "error", err)
+		s.stop(err)
+	case err != nil && !s.failing:
+		s.Log.Warn("the store is in trouble; finished replies are held until it takes them", "error", err)
+	case err == nil && s.failing:
+		s.Log.Warn("the store works again")
+	}
+	s.failing = err != nil
+}
+
+func (s *sweeper) sweep(ctx context.Context, round int) error {
+	lengths, now, err := s.ledger.LaneLengths(ctx)
+	if err != nil {
+		return err
+	}
+	s.lengths = lengths
+	s.tendLanes(lengths)
+	// A process that was away announces at once, which also finds a store that fails only writes.
+	wasAway := s.failing || now.Sub(s.last) > leaseGrace
+	if wasAway || now.Sub(s.lastAnnounced) >= announceEvery {
+		if err := s.announce(ctx); err != nil {
+			return err
+		}
+		s.lastAnnounced = now
+	}
+	if wasAway {
+		s.steadySince = now
+		s.widenWindows(ctx)
+	}
+	began := time.Now()
+	defer func() { s.last = now.Add(time.Since(began)) }()
+	if round%trashEvery == 0 {
+		s.busy.Go(func() { _ = s.ledger.EmptyTrash(ctx, now) }) // What is left waits for the next time.
+	}
+
+	due, err := s.ledger.Due(ctx, now, sweepLimit)
+	if err != nil {
+		return err
+	}
+	var visits errgroup.Group
+	visits.SetLimit(fanOut)
+	for _, id := range due {
+		visits.Go(func() error { return s.visit(ctx, id, now.Sub(s.steadySince) >= leaseGrace) })
+	}
+	return visits.Wait()
+}
+
+// widenWindows advances every batch, since this process has just added its slots to the fleet.
+func (s *sweeper) widenWindows(ctx context.Context) {
+	unfinished, _ := s.ledger.Unfinished(ctx, sweepLimit) // Otherwise each is advanced when it is due.
+	for _, batch := range unfinished {
+		if s.wants(batch) {
+			s.nudge(batch)
+		}
+	}
+}
+
+func (s *sweeper) visit(ctx context.Context, id ledger.JobID, steady bool) (err error) {
+	if id.N == 0 {
+		var more bool
+		if more, err = s.advanceOnce(ctx, id.Batch, longestPutOff); more {
+			s.nudge(id.Batch) // The rest may take long, and leases must not wait for it.
+		}
+	} else {
+		err = s.recoverJob(ctx, id, steady)
+	}
+	if err == nil || IsTransient(err) {
+		return err
+	}
+	if errors.Is(err, ledger.ErrDamaged) {
+		s.Log.Error("cannot work on a damaged record", "job", id.String(), "error", err)
+	}
+	return s.ledger.Abandon(ctx, id)
+}
+
+func (s *sweeper) recoverJob(ctx context.Context, id ledger.JobID, steady bool) error {
+	texts := ledger.Texts{}
+	t, err := s.ledger.Update(ctx, id.Batch, ledger.Want{Jobs: []int{id.N}}, func(t *ledger.Txn) error {
+		switch job := t.Job(id.N); {
+		case job.State == tasks.Running && steady && !job.Lease.Until.After(t.Now):
+			job.Expire()
+		case job.State == tasks.Queued && !job.NotBefore.After(t.Now):
+			task := taskFor(id, job)
+			switch pending, err := s.queue.Pending(task); {
+			case err != nil:
+				return err
+			case pending:
+				t.PutOffJob(id.N, min(ledger.Revisit+time.Duration(s.lengths[task.Lane])*time.Second/looksPerSecond, longestPutOff))
+			default: // It is missing, or was taken and never claimed.
+				job.Resend()
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	s.handOn(t, id.N, texts)
+	return nil
+}

@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/redraft/redraft/internal/gate"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/tasks"
+)
+
+// lastCommitTime is how long the store gets, after the grace time, to take what is in hand.
+const lastCommitTime = 3 * time.Second
+
+// A Worker serves some stages until it is stopped.
+//
+// It stops in three steps, each with a context: it takes no new job (serving), then cuts off the
+// calls that outlast the grace time (calling), and then gives up on the store (storing).
+type Worker struct {
+	*Engine
+	serving, calling, storing context.Context
+	stop                      context.CancelCauseFunc
+	stopped                   chan struct{}
+
+	lanes map[ledger.Lane]*lane
+	// busy counts the lanes and advances under way.
+	busy sync.WaitGroup
+
+	mu sync.Mutex
+	// own counts those who wait for each batch. Nil means that every batch is served.
+	own map[string]int
+	// advancing holds the batches being advanced, and whether each needs another round.
+	advancing map[string]bool
+
+	announcing sync.Mutex
+	self       ledger.Process
+	announced  *ledger.Process
+
+	gates     cached[gateView]
+	sandboxOK atomic.Bool
+}
+
+// Start starts a worker on the stages. With ownOnly it serves only the batches that it adopts.
+func (e *Engine) Start(ctx context.Context, stages []tasks.Stage, ownOnly bool) (*Worker, error) {
+	w := &Worker{Engine: e, advancing: map[string]bool{}, stopped: make(chan struct{})}
+	if ownOnly {
+		w.own = map[string]int{}
+	}
+	w.self = ledger.Process{ID: uuid.NewString(), Host: e.host, PID: os.Getpid(), Started: time.Now().UTC()}
+	w.planLanes(stages)
+	if err := w.announce(ctx); err != nil {
+		return nil, err
+	}
+	// A new process may have come with a new login or program.
+	err := e.ledger.UpdateGates(ctx, func(gates gate.Table, now time.Time) {
+		gates.Reopen(func(account string) bool { return slices.Contains(w.self.Accounts, account) })
+		gates.Forget(now)
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	var stopCalling, stopStoring context.CancelFunc
+	w.storing, stopStoring = context.WithCancel(context.WithoutCancel(ctx))
+	w.calling, stopCalling = context.WithCancel(w.storing)
+	w.serving, w.stop = context.WithCancelCause(w.calling)
+	go func() {
+		defer close(w.stopped)
+		defer stopStoring()
+		w.sweepUntilStopped()
+		w.retire()
+		w.busy.Wait()
+	}()
+	context.AfterFunc(w.serving, func() {
+		sleep(w.storing, e.Grace)
+		stopCalling()
+		sleep(w.storing, lastCommitTime)
+		stopStoring()
+	})
+	return w, nil
+}
+
+// Stop starts nothing new, and returns when the calls in flight are stored or the grace time is up.
+func (w *Worker) Stop() {
+	w.stop(nil)
+	<-w.stopped
+}
+
+// Serving ends when the worker stops taking jobs. If it stopped by itself, the cause says why.
+func (w *Worker) Serving() context.Context { return w.serving }
+
+// Adopt has a worker for its own batches serve one more, until drop is called.
+func (w *Worker) Adopt(ctx context.Context, batch string) (drop func(), err error) {
+	count := func(delta int) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.own[batch] += delta
+		if w.own[batch] == 0 {
+			delete(w.own, batch)
+		}
+	}
+	count(1)
+	if err = w.announce(ctx); err == nil {
+		err = w.Advance(ctx, batch)
+	}
+	return func() { count(-1) }, err
+}
+
+func (w *Worker) wants(batch string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.own == nil || w.own[batch] > 0
+}
+
+// announce tells the fleet that this process is alive, and what it serves.
+func (w *Worker) announce(ctx context.Context) error {
+	w.announcing.Lock()
+	defer w.announcing.Unlock()
+	self := w.self
+	w.mu.Lock()
+	if w.own != nil {
+		self.Batches = slices.AppendSeq([]string{}, maps.Keys(w.own))
+		slices.Sort(self.Batches)
+	}
+	w.mu.Unlock()
+	if err := w.ledger.Announce(ctx, w.announced, &self); err != nil {
+		return err
+	}
+	w.announced = &self
+	w.fleet.forget()
+	return nil
+}
+
+// retire takes this process off the list. If that fails, its entry lapses.
+func (w *Worker) retire() {
+	w.announcing.Lock()
+	defer w.announcing.Unlock()
+	_ = w.ledger.Announce(w.storing, w.announced, nil)
+}
+
+// nudge advances a batch in the background. Nudges that come meanwhile share one more round.
+func (w *Worker) nudge(batch string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_, under := w.advancing[batch]
+	w.advancing[batch] = true
+	if under {
+		return
+	}
+	w.busy.Go(func() {
+		for w.takeNudge(batch) {
+			_ = w.Advance(w.storing, batch) // If this fails, the sweeper advances it.
+		}
+	})
+}
+
+func (w *Worker) takeNudge(batch string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.advancing[batch] {
+		delete(w.advancing, batch)
+		return false
+	}
+	w.advancing[batch] = false
+	return true
+}

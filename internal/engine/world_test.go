@@ -1,0 +1,260 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/model/provider"
+	"github.com/redraft/redraft/internal/queue"
+	"github.com/redraft/redraft/internal/view"
+	"github.com/redraft/redraft/tasks"
+)
+
+// A world runs the real engine one step at a time, with a seeded hand on the queue, the clock, the
+// models and the store. It is the queue and the model itself.
+type world struct {
+	*testing.T
+	dice   *rand.Rand
+	store  *memStore
+	now    time.Time
+	worker *Worker
+	view   view.Reader
+	batch  string
+
+	// hostile is set while commits may be raced, lost or repeated, and calls may fail.
+	hostile bool
+	racing  bool
+	// retried is set by a retry, which alone may reopen an ended job.
+	retried bool
+
+	mu      sync.Mutex
+	pending map[string]queue.Task
+	calls   []flight
+
+	approved map[string]bool // By job number and draft.
+}
+
+// A flight is a call that has been made and not committed.
+type flight struct {
+	claim   *claim
+	outcome outcome
+}
+
+var errCrash = errors.New("the process died")
+
+func newWorld(t *testing.T, seed uint64) *world {
+	w := &world{
+		T: t, dice: rand.New(rand.NewPCG(seed, 1)), store: newMemStore(), now: time.Unix(1e9, 0),
+		pending: map[string]queue.Task{}, approved: map[string]bool{},
+	}
+	w.store.now, w.store.around = func() time.Time { return w.now }, w.interfere
+	l, err := ledger.Open(t.Context(), w.store, false)
+	w.must(err)
+	models := provider.New(provider.Config{
+		Custom: provider.Endpoint{URL: "http://127.0.0.1:1/never-called"},
+		Prices: map[string]provider.Price{"small": {Input: 1}},
+	})
+	role := Role{Model: "small", Timeout: time.Minute}
+	e := New(Config{Models: models, Worker: role, Reviewer: role, Log: slog.New(slog.DiscardHandler), Observe: func(loop.Call, string) {}}, l, w)
+
+	// With these contexts ended, the engine gives up at the first error, as a dead process would.
+	ended, end := context.WithCancel(t.Context())
+	end()
+	w.worker = &Worker{Engine: e, serving: t.Context(), calling: ended, storing: ended, advancing: map[string]bool{}}
+	w.view = view.Reader{Ledger: l, PriceOf: models.PriceOf}
+	return w
+}
+
+func (w *world) must(err error) {
+	w.Helper()
+	if err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w *world) chance(percent int) bool { return w.dice.IntN(100) < percent }
+
+func (w *world) submit(s tasks.Submission) {
+	var err error
+	w.batch, _, err = w.worker.Submit(w.Context(), s, func(ledger.Needs) error { return nil })
+	w.must(err)
+	w.worker.advancing[w.batch] = false // As if an advance were under way, so that nudges start none.
+}
+
+// interfere lets another step slip in between a read and its commit, or breaks the commit.
+func (w *world) interfere(apply func() error) error {
+	if !w.hostile {
+		return apply()
+	}
+	if !w.racing && w.chance(25) {
+		w.racing = true
+		w.step()
+		w.racing = false
+	}
+	switch roll := w.dice.IntN(100); {
+	case roll < 3:
+		return errCrash
+	case roll < 6:
+		return errors.Join(apply(), errCrash)
+	case roll < 10:
+		_ = apply() // The client repeats a commit whose answer it did not get.
+	}
+	return apply()
+}
+
+func nameOf(task queue.Task) string { return fmt.Sprintf("%04d:%04d", task.Job.N, task.Epoch) }
+
+func (w *world) Send(_ context.Context, task queue.Task) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pending[nameOf(task)] = task
+	return nil
+}
+
+func (w *world) Pending(task queue.Task) (bool, error) {
+	_, pending := w.pending[nameOf(task)]
+	return pending, nil
+}
+
+func (*world) Serve(context.Context, queue.Consumer) error { return nil }
+func (*world) Close() error                                { return nil }
+
+// Call is both models. There are few different drafts, so that some repeat.
+func (w *world) Call(_ context.Context, request model.Request) (model.Reply, error) {
+	reply := model.Reply{Tokens: tasks.Tokens{Input: 1e6}}
+	switch {
+	case w.hostile && w.chance(25):
+		class := []model.Class{model.Retry, model.Retry, model.Wait, model.Stop, model.Fail}[w.dice.IntN(5)]
+		return model.Reply{}, &model.Error{Class: class, Code: tasks.ReasonRateLimit, Message: "scripted", ModelOnly: w.chance(20)}
+	case request.Schema == nil:
+		reply.Text, reply.Truncated = fmt.Sprint("draft-", w.dice.IntN(4)), w.chance(10)
+	case w.hostile && w.chance(15):
+		reply.Text = "Approved!"
+	default:
+		reply.Text = fmt.Sprintf(`{"feedback":"scripted","approved":%t}`, w.chance(55))
+	}
+	return reply, nil
+}
+
+// deliver hands over any pending task. It may be lost, or stay to be delivered again.
+func (w *world) deliver() {
+	names := slices.Sorted(maps.Keys(w.pending))
+	if len(names) == 0 {
+		return
+	}
+	name := names[w.dice.IntN(len(names))]
+	task := w.pending[name]
+	if !w.hostile || w.chance(85) {
+		delete(w.pending, name)
+	}
+	if w.hostile && w.chance(10) {
+		return
+	}
+	task.Texts = maps.Clone(task.Texts)
+	target, err := w.worker.Target(tasks.StageGenerate, "")
+	w.must(err)
+	if c, won := w.worker.claim(&lane{account: target.Account}, task); won {
+		w.calls = append(w.calls, flight{c, w.perform(c)})
+	}
+}
+
+func (w *world) perform(c *claim) outcome {
+	if c.job.Stage == tasks.StageCheck {
+		o, passed := c.begin(), w.chance(70)
+		o.result = func(job *loop.Job) { job.Checked(loop.Check{Passed: passed}) }
+		return o
+	}
+	c.target.Model = modelFunc(func(ctx context.Context, request model.Request) (model.Reply, error) {
+		reply, err := w.Call(ctx, request)
+		if strings.Contains(reply.Text, `"approved":true`) {
+			w.approved[fmt.Sprint(c.id.N, c.texts.Of(c.job.Newest().Draft))] = true
+		}
+		return reply, err
+	})
+	return c.perform(w.Context())
+}
+
+type modelFunc func(context.Context, model.Request) (model.Reply, error)
+
+func (f modelFunc) Call(ctx context.Context, request model.Request) (model.Reply, error) {
+	return f(ctx, request)
+}
+
+// land commits any call in flight, however late. Its process may have died, or commit it twice.
+func (w *world) land() {
+	if len(w.calls) == 0 {
+		return
+	}
+	i := w.dice.IntN(len(w.calls))
+	call := w.calls[i]
+	w.calls = slices.Delete(w.calls, i, i+1)
+	if w.hostile && w.chance(20) {
+		call.claim.renew(w.worker.calling)
+	}
+	if w.hostile && w.chance(10) {
+		return
+	}
+	call.claim.commit(call.outcome)
+	if w.hostile && w.chance(10) {
+		call.claim.commit(call.outcome)
+	}
+}
+
+// sweep lets time pass, and then visits all that is due.
+func (w *world) sweep(after time.Duration) {
+	w.now = w.now.Add(after)
+	due, err := w.worker.ledger.Due(w.Context(), w.now, sweepLimit)
+	w.must(err)
+	for _, id := range due {
+		_ = (&sweeper{Worker: w.worker}).visit(w.Context(), id, true) // Only a crash fails it.
+	}
+}
+
+func (w *world) status() tasks.Batch {
+	batch, err := w.view.Batch(w.Context(), w.batch)
+	w.must(err)
+	return batch
+}
+
+func (w *world) anyJob() ledger.JobID {
+	return ledger.JobID{Batch: w.batch, N: 1 + w.dice.IntN(w.status().Total)}
+}
+
+// step does one thing at random. Requests may be refused or cut off: the invariants judge them.
+func (w *world) step() {
+	ctx := w.Context()
+	switch roll := w.dice.IntN(200); {
+	case roll < 70:
+		w.deliver()
+	case roll < 130:
+		w.land()
+	case roll < 160:
+		_ = w.worker.Advance(ctx, w.batch)
+	case roll < 180:
+		w.sweep(time.Duration(w.dice.IntN(15)) * time.Second)
+	case roll < 190:
+		_ = w.worker.Judge(ctx, w.anyJob(), 0, tasks.Verdict{Approved: w.chance(50), Feedback: "again"})
+	case roll < 193:
+		_ = w.worker.Cancel(ctx, w.anyJob())
+	case roll < 194:
+		_ = w.worker.Cancel(ctx, ledger.JobID{Batch: w.batch})
+	case roll < 196:
+		_ = w.worker.Resume(ctx, w.batch, Limits{})
+	case roll < 198:
+		w.retry(w.anyJob())
+	default:
+		w.retry(ledger.JobID{Batch: w.batch})
+	}
+}

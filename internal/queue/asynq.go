@@ -1,0 +1,119 @@
+package queue
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/hibiken/asynq"
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/redraft/redraft/internal/ledger"
+)
+
+// forever switches off asynq's own time-out. A job's lease does that work.
+const forever = 365 * 24 * time.Hour
+
+// Asynq delivers through asynq queues named NAMESPACE:STAGE:PROVIDER.
+type Asynq struct {
+	namespace string
+	redis     goredis.UniversalClient
+	client    *asynq.Client
+	inspector *asynq.Inspector
+}
+
+// NewAsynq takes over a client, which it closes with itself.
+func NewAsynq(redis goredis.UniversalClient, namespace string) *Asynq {
+	return &Asynq{
+		namespace: namespace,
+		redis:     redis,
+		client:    asynq.NewClientFromRedisClient(redis),
+		inspector: asynq.NewInspectorFromRedisClient(redis),
+	}
+}
+
+type payload struct {
+	Job     string       `json:"job"`
+	Attempt int          `json:"attempt"`
+	Epoch   int          `json:"epoch"`
+	Texts   ledger.Texts `json:"texts"`
+}
+
+func (q *Asynq) name(lane ledger.Lane) string { return q.namespace + ":" + string(lane) }
+
+func taskID(task Task) string {
+	return fmt.Sprintf("%s:%d:%s:%d", task.Job, task.Attempt, task.Lane.Stage(), task.Epoch)
+}
+
+// Send implements [Queue].
+func (q *Asynq) Send(ctx context.Context, task Task) error {
+	encoded, err := json.Marshal(payload{task.Job.String(), task.Attempt, task.Epoch, task.Texts})
+	if err != nil {
+		return err
+	}
+	_, err = q.client.EnqueueContext(ctx, asynq.NewTask(task.Lane.Stage().TaskType(), encoded),
+		asynq.Queue(q.name(task.Lane)), asynq.TaskID(taskID(task)), asynq.MaxRetry(math.MaxInt32), asynq.Timeout(forever))
+	if errors.Is(err, asynq.ErrTaskIDConflict) {
+		return nil
+	}
+	return err
+}
+
+// Pending implements [Queue].
+func (q *Asynq) Pending(task Task) (bool, error) {
+	info, err := q.inspector.GetTaskInfo(q.name(task.Lane), taskID(task))
+	if errors.Is(err, asynq.ErrTaskNotFound) || errors.Is(err, asynq.ErrQueueNotFound) {
+		return false, nil
+	}
+	return err == nil && info.State == asynq.TaskStatePending, err
+}
+
+// Serve implements [Queue].
+func (q *Asynq) Serve(ctx context.Context, consumer Consumer) error {
+	var polling pace
+	server := asynq.NewServerFromRedisClient(pacedClient{q.redis, &polling, ctx.Done()}, asynq.Config{
+		Queues:            map[string]int{q.name(consumer.Lane): 1},
+		Concurrency:       consumer.Slots,
+		TaskCheckInterval: quickestPoll,
+		ShutdownTimeout:   time.Second,
+		LogLevel:          asynq.FatalLevel, // The sweeper reports a Redis in trouble, once.
+	})
+	// asynq lets go of a handler whose own lease lapses, as it does when Redis is away for long. The
+	// handler still holds a paid reply, so it is counted here, and keeps its slot.
+	var handlers sync.RWMutex
+	slots := make(chan struct{}, consumer.Slots)
+	err := server.Start(asynq.HandlerFunc(func(_ context.Context, delivered *asynq.Task) error {
+		if !handlers.TryRLock() {
+			return nil // The lane is closing. The sweeper will send the task again.
+		}
+		defer handlers.RUnlock()
+		polling.sawTask(time.Now())
+		slots <- struct{}{}
+		defer func() { <-slots }()
+
+		p := payload{Texts: ledger.Texts{}}
+		if json.Unmarshal(delivered.Payload(), &p) != nil || p.Texts == nil {
+			return asynq.RevokeTask
+		}
+		if id, ok := ledger.ParseID(p.Job); ok && id.N > 0 {
+			consumer.Handle(Task{Lane: consumer.Lane, Job: id, Attempt: p.Attempt, Epoch: p.Epoch, Texts: p.Texts})
+		}
+		return nil
+	}))
+	if err != nil {
+		return err
+	}
+	<-ctx.Done()
+	server.Stop()
+	handlers.Lock()
+	defer handlers.Unlock()
+	server.Shutdown()
+	return nil
+}
+
+// Close implements [Queue].
+func (q *Asynq) Close() error { return q.redis.Close() }
