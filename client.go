@@ -1,0 +1,176 @@
+package redraft
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/redraft/redraft/internal/check"
+	"github.com/redraft/redraft/internal/engine"
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/metrics"
+	"github.com/redraft/redraft/internal/model/provider"
+	"github.com/redraft/redraft/internal/queue"
+	"github.com/redraft/redraft/internal/store"
+	"github.com/redraft/redraft/internal/store/redis"
+	"github.com/redraft/redraft/internal/store/sqlite"
+	"github.com/redraft/redraft/internal/view"
+)
+
+// A Client submits work, does it and reads the results. It is safe for concurrent use.
+type Client struct {
+	config  Config
+	parts   engine.Config
+	metrics *metrics.Metrics
+
+	mu      sync.Mutex
+	backend *backend
+	closed  bool
+}
+
+// A backend is all that needs the store.
+type backend struct {
+	store  store.Store
+	ledger *ledger.Ledger
+	queue  queue.Queue
+	engine *engine.Engine
+	view   view.Reader
+
+	warnOnce sync.Once
+	own      ownWorker
+}
+
+// Open checks the settings and opens the store. It needs no model credentials: those are checked
+// when there is a model to call.
+func Open(ctx context.Context, config Config) (*Client, error) {
+	config = config.withDefaults()
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
+	for _, note := range config.notes {
+		config.Logger.Warn(note)
+	}
+	sandbox := check.Config{Sandbox: config.Sandbox, Read: config.SandboxRead}
+	if config.DataDir != "" {
+		sandbox.Hide = []string{config.DataDir}
+	}
+	if cache, err := os.UserCacheDir(); err == nil {
+		sandbox.CacheDir = filepath.Join(cache, "redraft", "checks")
+	}
+	c := &Client{config: config}
+	c.metrics = metrics.New(c.gauges)
+	c.parts = engine.Config{
+		Models: provider.New(config.models()), Checks: check.New(sandbox),
+		Worker: engine.Role(config.Worker), Reviewer: engine.Role(config.Reviewer),
+		Grace: config.Grace, Log: config.Logger, Observe: c.metrics.Observe,
+	}
+	if !config.Lazy {
+		if _, err := c.connect(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// Close closes the store. Call it after every other method has returned.
+func (c *Client) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	b := c.backend
+	c.backend, c.closed = nil, true
+	c.parts.Models.Close()
+	if b == nil {
+		return nil
+	}
+	return errors.Join(b.queue.Close(), b.store.Close())
+}
+
+func (c *Client) local() bool { return c.config.RedisURL == "" }
+
+func (c *Client) connect(ctx context.Context) (b *backend, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.closed:
+		return nil, fault.Invalidf("the client is closed")
+	case c.backend == nil:
+		c.backend, err = c.openBackend(ctx)
+	}
+	return c.backend, err
+}
+
+func (c *Client) openBackend(ctx context.Context) (_ *backend, err error) {
+	b := &backend{}
+	var server redis.Server
+	switch {
+	case !c.local():
+		if server, err = redis.ParseURL(c.config.RedisURL); err != nil {
+			return nil, fault.Invalidf("REDRAFT_REDIS_URL: %w", err)
+		}
+		b.store, err = redis.Open(ctx, server, c.config.Namespace)
+	case c.config.DataDir == "":
+		err = fault.Invalidf("there is no home folder to keep jobs in; set REDRAFT_DATA_DIR")
+	default:
+		b.store, err = sqlite.Open(ctx, filepath.Join(c.config.DataDir, "redraft.db"))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if b.ledger, err = ledger.Open(ctx, b.store, c.local()); err != nil {
+		return nil, errors.Join(err, b.store.Close())
+	}
+	if c.local() {
+		b.queue = queue.NewLocal(b.ledger)
+	} else {
+		b.queue = queue.NewAsynq(server.Connect(), c.config.Namespace)
+	}
+	b.engine = engine.New(c.parts, b.ledger, b.queue)
+	b.view = view.Reader{Ledger: b.ledger, PriceOf: c.parts.Models.PriceOf}
+	return b, nil
+}
+
+// warnOfRisks logs, once, the ways in which the store could lose work.
+func (b *backend) warnOfRisks(ctx context.Context) {
+	b.warnOnce.Do(func() {
+		health, _ := b.ledger.Health(ctx) // Whatever comes next reports a store out of reach.
+		for _, warning := range health.Warnings {
+			b.engine.Log.Warn(warning)
+		}
+	})
+}
+
+// find reads the id of a batch or of a job.
+func (c *Client) find(ctx context.Context, text string) (*backend, ledger.JobID, error) {
+	b, err := c.connect(ctx)
+	if err != nil {
+		return nil, ledger.JobID{}, err
+	}
+	id, ok := ledger.ParseID(strings.ToLower(strings.TrimSpace(text)))
+	switch {
+	case ok && id.Batch == "last" && c.local():
+		for newest, err := range b.ledger.Batches(ctx, "") {
+			return b, ledger.JobID{Batch: newest, N: id.N}, err
+		}
+		return nil, id, fault.NotFoundf("there is no batch yet")
+	case ok && id.Batch == "last":
+		return nil, id, fault.NotFoundf(`on Redis the last batch may be anyone's, so give an id; "redraft list" shows them`)
+	case !ok || uuid.Validate(id.Batch) != nil:
+		return nil, id, fault.NotFoundf("%.80q is no id; a batch's is a UUID, and a job's is BATCH.N", text)
+	}
+	return b, id, nil
+}
+
+// findJob is find for a method that takes no batch.
+func (c *Client) findJob(ctx context.Context, text string) (*backend, ledger.JobID, error) {
+	b, id, err := c.find(ctx, text)
+	if err == nil && id.N == 0 {
+		err = fault.NotFoundf("%s is a batch; name one of its jobs, such as %[1]s.1", id)
+	}
+	return b, id, err
+}

@@ -1,0 +1,82 @@
+package redraft
+
+import (
+	"context"
+
+	"github.com/redraft/redraft/internal/engine"
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/tasks"
+)
+
+// ResumeOptions are for [Client.Resume].
+type ResumeOptions struct {
+	// Budget, if above zero, becomes the batch's new total in dollars.
+	Budget float64
+}
+
+// Resume has a paused batch try again at once. It does not wait: follow it with [Client.Wait].
+func (c *Client) Resume(ctx context.Context, id string, options ResumeOptions) error {
+	b, found, err := c.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	return b.engine.Resume(ctx, found.Batch, engine.Limits{Budget: options.Budget})
+}
+
+// RetryOptions are for [Client.Retry].
+type RetryOptions struct {
+	// Rejected also gives rejected jobs a new set of attempts.
+	Rejected bool
+}
+
+// Retry runs a batch's failed, skipped and cancelled jobs again, or one such job, each from its last
+// stored stage. Steps that used a retried step's output run again too. Retry does not wait.
+func (c *Client) Retry(ctx context.Context, id string, options RetryOptions) error {
+	b, found, err := c.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	return b.engine.Retry(ctx, found, options.Rejected)
+}
+
+// Cancel stops a batch or a job. Calls in flight are cut off within about two seconds; a reply that
+// still arrives adds to the cost and changes nothing else. What has ended stays as it is.
+func (c *Client) Cancel(ctx context.Context, id string) error {
+	b, found, err := c.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	return b.engine.Cancel(ctx, found)
+}
+
+// Delete removes a finished batch and frees its key.
+func (c *Client) Delete(ctx context.Context, id string) error {
+	b, found, err := c.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	if found.N > 0 {
+		return fault.Invalidf("%s is a job; only a whole batch can be deleted", found)
+	}
+	return b.ledger.Delete(ctx, found.Batch)
+}
+
+// Approve gives a person's approval to a held job. Pass the attempt that the person saw, and a newer
+// draft is refused with [ErrConflict]; zero approves whichever is held.
+func (c *Client) Approve(ctx context.Context, id string, attempt int) error {
+	return c.judge(ctx, id, attempt, tasks.Verdict{Approved: true})
+}
+
+// Reject sends a held job back to the worker with feedback, and grants it one more attempt. The
+// attempt is as for [Client.Approve].
+func (c *Client) Reject(ctx context.Context, id string, attempt int, feedback string) error {
+	return c.judge(ctx, id, attempt, tasks.Verdict{Feedback: feedback})
+}
+
+func (c *Client) judge(ctx context.Context, id string, attempt int, verdict tasks.Verdict) error {
+	b, job, err := c.findJob(ctx, id)
+	if err != nil {
+		return err
+	}
+	return b.engine.Judge(ctx, job, attempt, verdict)
+}

@@ -1,0 +1,132 @@
+package settings
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// The two sources.
+const (
+	fromEnvironment = "environment"
+	fromFile        = ".env"
+)
+
+// A value is a variable that is in force.
+type value struct {
+	variable
+	text string
+	from string
+}
+
+// A reader holds the values that the trust rules let through, and gathers what there is to say of them.
+type reader struct {
+	values map[string]value
+	notes  []string
+	errs   []error
+}
+
+func newReader(environ []string, path string) *reader {
+	r := &reader{values: map[string]value{}}
+	env := parseEnviron(environ)
+	file, err := readDotenv(path)
+	if err != nil {
+		r.note("ignoring .env: %v", err)
+	}
+	for _, v := range variables {
+		if text, set := env[v.name]; set {
+			r.set(v, text, fromEnvironment)
+		} else {
+			r.takeFromFile(v, file)
+		}
+	}
+	for _, v := range variables {
+		if v.endpoint && r.values[v.name].from == fromFile {
+			r.guardEndpoint(v, file)
+		}
+	}
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(env)), slices.Sorted(maps.Keys(file))) {
+		if meant := mistakenFor(name); meant != "" {
+			r.note("ignoring %s, which is no setting; did you mean %s?", printable(name), meant)
+		}
+	}
+	return r
+}
+
+func parseEnviron(environ []string) map[string]string {
+	env := make(map[string]string, len(environ))
+	for _, entry := range environ {
+		name, text, _ := strings.Cut(entry, "=")
+		if runtime.GOOS == "windows" {
+			name = strings.ToUpper(name)
+		}
+		env[name] = text
+	}
+	return env
+}
+
+func (r *reader) set(v variable, text, from string) {
+	if text = strings.TrimSpace(text); text != "" {
+		r.values[v.name] = value{v, text, from}
+	}
+}
+
+// takeFromFile fails only on a line that is meant for Redraft. Other programs' lines never block it.
+func (r *reader) takeFromFile(v variable, file dotenv) {
+	text, err := file.lookup(v.name)
+	switch {
+	case text == "" && err == nil:
+	case v.envOnly:
+		r.note("ignoring %s in .env: it is taken only from the environment, so set it there", v.name)
+	case err != nil && v.isOurs():
+		r.errs = append(r.errs, err)
+	case err != nil:
+		r.note("ignoring %v", err)
+	default:
+		r.set(v, text, fromFile)
+	}
+}
+
+// guardEndpoint announces an endpoint from .env and keeps the environment's key from it. A key in
+// the same file may go there.
+func (r *reader) guardEndpoint(endpoint variable, file dotenv) {
+	r.note("using %s=%s from .env", endpoint.name, endpoint.show(r.text(endpoint.name)))
+	key := r.values[endpoint.key]
+	if key.from != fromEnvironment {
+		return
+	}
+	delete(r.values, key.name)
+	if r.takeFromFile(key.variable, file); r.text(key.name) != key.text {
+		r.note("not sending %s from the environment to an endpoint from .env; to use it, set %s in the environment too, or put the key in .env",
+			key.name, endpoint.name)
+	}
+}
+
+func (r *reader) text(name string) string { return r.values[name].text }
+
+func (r *reader) sources() []Source {
+	var sources []Source
+	for _, v := range variables {
+		if value, set := r.values[v.name]; set {
+			sources = append(sources, Source{Name: v.name, Value: v.show(value.text), From: value.from})
+		}
+	}
+	return sources
+}
+
+func (r *reader) note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+// reject records that a variable's value is not what it should be. It is then no longer in force.
+func (r *reader) reject(name, want string) {
+	v := r.values[name]
+	delete(r.values, name)
+	place := "in .env"
+	if v.from == fromEnvironment {
+		place = "in the environment"
+	}
+	r.errs = append(r.errs, fmt.Errorf("%s is %q %s; set it to %s", name, v.show(v.text), place, want))
+}

@@ -1,0 +1,131 @@
+package settings
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/redraft/redraft/internal/spec"
+)
+
+// A variable is one setting, with how far it is trusted.
+type variable struct {
+	name string
+	// secret values are never shown.
+	secret bool
+	// envOnly values are never taken from .env: they choose a program, a folder, who pays or who gets in.
+	envOnly bool
+	// endpoint values receive tasks, so one from .env is announced. key names the key that goes there.
+	endpoint bool
+	key      string
+}
+
+var variables = []variable{
+	{name: "WORKER_MODEL"},
+	{name: "REVIEWER_MODEL"},
+	{name: "REDRAFT_BASE_URL", endpoint: true, key: "REDRAFT_API_KEY"},
+	{name: "REDRAFT_API_KEY", secret: true},
+	{name: "REDRAFT_WORKER_CONCURRENCY"},
+	{name: "REDRAFT_REVIEWER_CONCURRENCY"},
+	{name: "REDRAFT_WORKER_RPM"},
+	{name: "REDRAFT_REVIEWER_RPM"},
+	{name: "REDRAFT_WORKER_TIMEOUT"},
+	{name: "REDRAFT_REVIEWER_TIMEOUT"},
+	{name: "REDRAFT_PRICES"},
+	{name: "REDRAFT_REDIS_URL", endpoint: true},
+	{name: "REDRAFT_NAMESPACE"},
+	{name: "REDRAFT_DATA_DIR", envOnly: true},
+	{name: "REDRAFT_CLAUDE_BIN", envOnly: true},
+	{name: "REDRAFT_CLAUDE_AUTH", envOnly: true},
+	{name: "REDRAFT_CLAUDE_HEADROOM"},
+	{name: "REDRAFT_SANDBOX", envOnly: true},
+	{name: "REDRAFT_SANDBOX_READ", envOnly: true},
+	{name: "REDRAFT_HTTP_TOKEN", envOnly: true, secret: true},
+
+	{name: "OPENAI_API_KEY", secret: true},
+	{name: "AZURE_OPENAI_API_KEY", secret: true},
+	{name: "AZURE_OPENAI_ENDPOINT", endpoint: true, key: "AZURE_OPENAI_API_KEY"},
+	{name: "OPENROUTER_API_KEY", secret: true},
+	{name: "GEMINI_API_KEY", secret: true},
+	{name: "OLLAMA_HOST", endpoint: true},
+	{name: "GITHUB_TOKEN", secret: true},
+	{name: "GITHUB_MODELS_URL", endpoint: true, key: "GITHUB_TOKEN"},
+
+	{name: "CLAUDE_CODE_OAUTH_TOKEN", secret: true},
+	{name: "CLAUDE_CONFIG_DIR", envOnly: true},
+	{name: "ANTHROPIC_BASE_URL", envOnly: true, endpoint: true},
+	{name: "ANTHROPIC_API_KEY", secret: true},
+	{name: "ANTHROPIC_AUTH_TOKEN", secret: true},
+}
+
+// Names lists every variable that [Load] reads.
+func Names() []string {
+	names := make([]string, len(variables))
+	for i, v := range variables {
+		names[i] = v.name
+	}
+	return names
+}
+
+// mistakenFor returns the setting that an unknown name with our prefix is a slip for, or "". It is
+// strict, since Compose and Kubernetes make names with that prefix too.
+func mistakenFor(name string) string {
+	const mostSlips = 2
+	bare, prefixed := strings.CutPrefix(name, "REDRAFT_")
+	if !prefixed || slices.Contains(Names(), name) {
+		return ""
+	}
+	for _, v := range variables {
+		if v.name == bare || spec.Distance(name, v.name) <= mostSlips {
+			return v.name
+		}
+	}
+	return ""
+}
+
+// isOurs reports whether no other program is likely to use the name.
+func (v variable) isOurs() bool {
+	return strings.HasPrefix(v.name, "REDRAFT_") || strings.HasSuffix(v.name, "_MODEL")
+}
+
+const mask = "***"
+
+// show returns a value without its secrets, and without characters that a terminal would act on.
+func (v variable) show(value string) string {
+	switch {
+	case v.secret:
+		return mask
+	case v.endpoint:
+		value = maskURL(value)
+	}
+	return printable(value)
+}
+
+// maskURL hides the user, the password and the query. It does not parse, because the URLs that most
+// need showing are those that a password with odd characters has broken.
+func maskURL(address string) string {
+	scheme, rest := "", address
+	if end := strings.Index(address, "://"); end >= 0 && !strings.ContainsAny(address[:end], ":@?") {
+		scheme, rest = address[:end+3], address[end+3:]
+	}
+	at, query := strings.LastIndex(rest, "@"), strings.Index(rest, "?")
+	if query >= 0 && query < at {
+		return scheme + mask // Either of the two may be part of a password.
+	}
+	if query >= 0 {
+		rest = rest[:query+1] + mask
+	}
+	if at >= 0 {
+		rest = mask + rest[at:]
+	}
+	return scheme + rest
+}
+
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return '?'
+	}, text)
+}

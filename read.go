@@ -1,0 +1,84 @@
+package redraft
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/tasks"
+)
+
+// Job returns a job with every attempt.
+func (c *Client) Job(ctx context.Context, id string) (tasks.Job, error) {
+	b, job, err := c.findJob(ctx, id)
+	if err != nil {
+		return tasks.Job{}, err
+	}
+	return b.view.Job(ctx, job)
+}
+
+// Batch returns a batch's counts, its cost and what it waits for. A job's id names its batch. It
+// takes the same time for a million jobs as for one.
+func (c *Client) Batch(ctx context.Context, id string) (tasks.Batch, error) {
+	b, found, err := c.find(ctx, id)
+	if err != nil {
+		return tasks.Batch{}, err
+	}
+	return b.view.Batch(ctx, found.Batch)
+}
+
+// A Filter chooses among a batch's jobs. The zero Filter chooses all.
+type Filter struct {
+	State tasks.State
+	// After skips the jobs up to this number, for paging.
+	After int
+}
+
+// Results yields a batch's jobs in input order, as they stand, in flat memory. Given a job's id it
+// yields that job. An error is the last thing yielded.
+func (c *Client) Results(ctx context.Context, id string, filter Filter) iter.Seq2[tasks.Job, error] {
+	return func(yield func(tasks.Job, error) bool) {
+		switch b, found, err := c.find(ctx, id); {
+		case err != nil:
+			yield(tasks.Job{}, err)
+		case filter.State != "" && !slices.Contains(tasks.States(), filter.State):
+			yield(tasks.Job{}, fault.Invalidf("there is no state %.40q; the states are %v", filter.State, tasks.States()))
+		case found.N > 0:
+			if job, err := b.view.Job(ctx, found); err != nil || filter.State == "" || job.State == filter.State {
+				yield(job, err)
+			}
+		default:
+			b.view.Jobs(ctx, found.Batch, filter.State, max(filter.After, 0))(yield)
+		}
+	}
+}
+
+// ListOptions are for [Client.List].
+type ListOptions struct {
+	// After is the id of a batch, for paging: only older ones are listed.
+	After string
+}
+
+// List yields the batches, newest first. An error is the last thing yielded.
+func (c *Client) List(ctx context.Context, options ListOptions) iter.Seq2[tasks.Batch, error] {
+	return func(yield func(tasks.Batch, error) bool) {
+		b, err := c.connect(ctx)
+		if err != nil {
+			yield(tasks.Batch{}, err)
+			return
+		}
+		for id, err := range b.ledger.Batches(ctx, options.After) {
+			var batch tasks.Batch
+			if err == nil {
+				if batch, err = b.view.Batch(ctx, id); errors.Is(err, ErrNotFound) {
+					continue // It was deleted just now.
+				}
+			}
+			if !yield(batch, err) || err != nil {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package redraft
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/redraft/redraft/internal/engine"
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/tasks"
+)
+
+var allStages = []tasks.Stage{tasks.StageGenerate, tasks.StageCheck, tasks.StageReview}
+
+// Work serves the given stages of every batch, or all three stages if none is given. When ctx ends
+// it starts nothing new, gives calls in flight the grace time to be stored, and returns nil.
+//
+// It refuses to start without a model for a stage that needs one. A broken sandbox is only a warning
+// here, since most tasks have no check; jobs that have one wait until it is mended.
+func (c *Client) Work(ctx context.Context, stages ...tasks.Stage) error {
+	if len(stages) == 0 {
+		stages = allStages
+	}
+	worker, err := c.startWorker(ctx, stages)
+	if err != nil {
+		if errors.Is(err, ctx.Err()) {
+			return nil // It was stopped while it started.
+		}
+		return err
+	}
+	defer worker.Stop()
+	c.config.Logger.Info("serving", "stages", stages)
+	if slices.Contains(stages, tasks.StageCheck) {
+		if err := c.parts.Checks.Probe(ctx); err != nil && ctx.Err() == nil {
+			c.config.Logger.Warn("checks cannot run here, so jobs that have one will wait", "error", err)
+		}
+	}
+	select {
+	case <-ctx.Done():
+		c.config.Logger.Info("stopping; calls in flight may finish", "grace", c.config.Grace.String())
+		return nil
+	case <-worker.Serving().Done():
+		return context.Cause(worker.Serving())
+	}
+}
+
+func (c *Client) startWorker(ctx context.Context, stages []tasks.Stage) (*engine.Worker, error) {
+	var needs ledger.Needs
+	for _, stage := range stages {
+		switch stage {
+		case tasks.StageGenerate:
+			needs.Models = []string{""}
+		case tasks.StageReview:
+			needs.Lanes = []ledger.Lane{ledger.LaneOf(stage, "")}
+		case tasks.StageCheck:
+		default:
+			return nil, fault.Invalidf("there is no stage %q; the stages are generate, check and review", stage)
+		}
+	}
+	if err := c.parts.CanServe(ctx, needs); err != nil {
+		return nil, err
+	}
+	b, err := c.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b.warnOfRisks(ctx)
+	return b.engine.Start(ctx, stages, false)
+}
+
+// An ownWorker does the work of the batches that a local client waits for. They share its slots, and
+// it runs while there are any.
+type ownWorker struct {
+	mu     sync.Mutex
+	worker *engine.Worker
+	users  int
+}
+
+// workOn makes sure that a batch is worked on until stop is called.
+func (b *backend) workOn(ctx context.Context, batch string) (stop func(), err error) {
+	t, err := b.ledger.Read(ctx, batch, ledger.Want{Counters: true})
+	if err == nil {
+		err = b.engine.ReopenGates(ctx)
+	}
+	if err != nil || !b.ledger.Local() || t.Counters.Finished(&t.Batch) {
+		return func() {}, err
+	}
+	if err := b.engine.CanServe(ctx, t.Batch.Needs); err != nil {
+		return nil, err
+	}
+	worker, err := b.own.join(ctx, b.engine)
+	if err != nil {
+		return nil, err
+	}
+	drop, err := worker.Adopt(ctx, batch)
+	stop = func() {
+		drop()
+		b.own.leave()
+	}
+	if err != nil {
+		stop()
+	}
+	return stop, err
+}
+
+func (o *ownWorker) join(ctx context.Context, e *engine.Engine) (_ *engine.Worker, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.users == 0 {
+		if o.worker, err = e.Start(ctx, allStages, true); err != nil {
+			return nil, err
+		}
+	}
+	o.users++
+	return o.worker, nil
+}
+
+func (o *ownWorker) leave() {
+	o.mu.Lock()
+	o.users--
+	last, worker := o.users == 0, o.worker
+	o.mu.Unlock()
+	if last {
+		worker.Stop()
+	}
+}
