@@ -1,0 +1,65 @@
+package export
+
+import (
+	"iter"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+// columns are the columns of a batch's rows, in order of first appearance.
+type columns struct {
+	names []string
+	index map[string]int
+}
+
+func findColumns(jobs iter.Seq2[tasks.Job, error]) (columns, error) {
+	found := columns{index: map[string]int{}}
+	for job, err := range jobs {
+		if err != nil {
+			return columns{}, err
+		}
+		for _, cell := range job.Row {
+			if _, seen := found.index[cell.Column]; !seen {
+				found.index[cell.Column] = len(found.names)
+				found.names = append(found.names, cell.Column)
+			}
+		}
+	}
+	return found, nil
+}
+
+// header gives every column a name of its own. Only a column that clashes is renamed.
+func (c columns) header() []string {
+	var header []string
+	taken := map[string]bool{}
+	for _, field := range fields {
+		header = append(header, field.name)
+		taken[field.name] = true
+	}
+	for i, name := range c.names {
+		for taken[defuse(name)] || c.isAnother(name, i) {
+			name = "row." + name
+		}
+		header = append(header, name)
+		taken[defuse(name)] = true
+	}
+	return header
+}
+
+func (c columns) isAnother(name string, column int) bool {
+	i, found := c.index[name]
+	return found && i != column
+}
+
+func (c columns) record(job tasks.Job) []string {
+	record := make([]string, len(fields)+len(c.names))
+	for i, field := range fields {
+		record[i] = field.value(&job)
+	}
+	for _, cell := range job.Row {
+		if i, found := c.index[cell.Column]; found {
+			record[len(fields)+i] = cell.Value
+		}
+	}
+	return record
+}

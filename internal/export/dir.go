@@ -1,0 +1,127 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+// A Dir is a folder that receives a batch's outputs, one file a job.
+type Dir struct {
+	path  string
+	force bool
+	plan  *plan
+}
+
+// NewDir works out where the jobs go, and touches no file. Planned must yield every job of the
+// batch, also those that will not be written. With force, files with other content are replaced.
+func NewDir(path string, force bool, planned iter.Seq2[Planned, error]) (*Dir, error) {
+	plan, err := newPlan(planned)
+	if err != nil {
+		return nil, err
+	}
+	return &Dir{path: filepath.Clean(path), force: force, plan: plan}, nil
+}
+
+// Preflight reports what would keep Write from writing, and leaves nothing behind. The outputs are
+// not known yet, so without force every planned file that exists is an error.
+func (d *Dir) Preflight() error {
+	if err := canWrite(d.path); err != nil {
+		return fmt.Errorf("cannot write to %s: %w", d.path, err)
+	}
+	root, err := os.OpenRoot(d.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer root.Close()
+
+	var existing, blocked sample
+	for name := range d.plan.paths {
+		info, err := inspect(root, name)
+		if err != nil {
+			blocked.addError(name, err)
+		} else if info != nil && !d.force {
+			existing.add(strconv.Quote(name))
+		}
+	}
+	return errors.Join(
+		existing.asError("%s already has %s; pass --force to replace, or choose another folder", d.path),
+		blocked.asError("cannot write to %s: %s", d.path))
+}
+
+// Write stores the final output of each approved or completed job, and returns how many files now
+// hold one, counting those that did before. A file appears whole or not at all, and never outside
+// the folder. One that cannot be written does not stop the rest; the error names it.
+func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written int, err error) {
+	if err := os.MkdirAll(d.path, 0o777); err != nil {
+		return 0, err
+	}
+	root, err := os.OpenRoot(d.path)
+	if err != nil {
+		return 0, err
+	}
+	defer root.Close()
+
+	var conflicts, failed sample
+	for job, err := range jobs {
+		if err != nil {
+			return written, err
+		}
+		if !job.State.Succeeded() {
+			continue
+		}
+		n, err := strconv.Atoi(job.ID[strings.LastIndexByte(job.ID, '.')+1:])
+		if err != nil {
+			return written, fmt.Errorf("job id %q does not end in a number", job.ID)
+		}
+		name := d.plan.path(Planned{N: n, OutputFile: job.OutputFile})
+		switch err := writeFile(root, name, job.FinalOutput, d.force); {
+		case err == nil:
+			written++
+		case errors.Is(err, errOtherContent):
+			conflicts.add(strconv.Quote(name))
+		default:
+			failed.addError(name, err)
+		}
+	}
+	return written, errors.Join(
+		conflicts.asError("%s has other content in %s; pass --force to replace, or choose another folder", d.path),
+		failed.asError("cannot write to %s: %s", d.path))
+}
+
+// A sample is the first few of any number of faults.
+type sample struct {
+	first []string
+	total int
+}
+
+func (s *sample) add(fault string) {
+	if s.total++; len(s.first) < 3 {
+		s.first = append(s.first, fault)
+	}
+}
+
+func (s *sample) addError(name string, err error) {
+	s.add(fmt.Sprintf("%q (%v)", name, withoutPath(err)))
+}
+
+// asError fills format with the folder and the faults. It is nil if there are none.
+func (s *sample) asError(format, folder string) error {
+	if s.total == 0 {
+		return nil
+	}
+	faults := strings.Join(s.first, ", ")
+	if more := s.total - len(s.first); more > 0 {
+		faults += fmt.Sprintf(" and %d more", more)
+	}
+	return fmt.Errorf(format, folder, faults)
+}

@@ -1,0 +1,127 @@
+package export
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if err == nil || !strings.Contains(err.Error(), word) {
+			t.Errorf("got %v, want an error with %q", err, word)
+		}
+	}
+}
+
+func wantFiles(t *testing.T, folder string, want map[string]string) {
+	t.Helper()
+	got := map[string]string{}
+	must(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join(folder, name))
+		got[name] = string(content)
+		return err
+	}))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("files (-want +got):\n%s", diff)
+	}
+}
+
+// batch returns a Dir and approved jobs whose output is "new N".
+func batch(t *testing.T, folder string, force bool, names ...string) (*Dir, []tasks.Job) {
+	t.Helper()
+	dir, err := NewDir(folder, force, each(numbered(names...)...))
+	must(t, err)
+	var jobs []tasks.Job
+	for i, name := range names {
+		jobs = append(jobs, tasks.Job{ID: fmt.Sprint("b.", i+1), State: tasks.Approved, OutputFile: name, FinalOutput: fmt.Sprint("new ", i+1)})
+	}
+	return dir, jobs
+}
+
+func TestOnlySuccessesAreWritten(t *testing.T) {
+	t.Parallel()
+	parent := t.TempDir()
+	dir, jobs := batch(t, filepath.Join(parent, "a", "out"), false, "", "a.go", "a.go", "pkg/b.go")
+	must(t, dir.Preflight())
+	if left, _ := os.ReadDir(parent); len(left) > 0 {
+		t.Errorf("Preflight left %v", left)
+	}
+	jobs[1].State, jobs[3].State = tasks.Rejected, tasks.Completed
+	for range 2 { // The same content is no conflict.
+		if written, err := dir.Write(each(jobs...)); written != 3 || err != nil {
+			t.Errorf("got %d, %v", written, err)
+		}
+	}
+	wantFiles(t, parent, map[string]string{"a/out/1.txt": "new 1", "a/out/3/a.go": "new 3", "a/out/pkg/b.go": "new 4"})
+}
+
+func TestOtherContentNeedsForce(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(folder, "1.txt"), []byte("old 1"), 0o700))
+	dir, jobs := batch(t, folder, false, "", "")
+	wantError(t, dir.Preflight(), "1.txt", "--force")
+	_, err := dir.Write(each(jobs...))
+	wantError(t, err, "1.txt", "--force")
+	wantFiles(t, folder, map[string]string{"1.txt": "old 1", "2.txt": "new 2"})
+
+	dir, jobs = batch(t, folder, true, "", "")
+	must(t, dir.Preflight())
+	_, err = dir.Write(each(jobs...))
+	must(t, err)
+	wantFiles(t, folder, map[string]string{"1.txt": "new 1", "2.txt": "new 2"})
+	info, err := os.Stat(filepath.Join(folder, "1.txt"))
+	must(t, err)
+	if info.Mode().Perm() != 0o700 && runtime.GOOS != "windows" {
+		t.Errorf("the replaced file has mode %v", info.Mode())
+	}
+}
+
+func TestPreflightFindsWhatForceCannotFix(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(folder, "file"), nil, 0o600))
+	must(t, os.Mkdir(filepath.Join(folder, "1.txt"), 0o700))
+	dir, _ := batch(t, folder, true, "", "file/a", "file/b", "file/c", "file/d")
+	wantError(t, dir.Preflight(), "is a folder", "and 2 more")
+	for _, path := range []string{"file", "file/out"} {
+		dir, _ := batch(t, filepath.Join(folder, path), true, "")
+		wantError(t, dir.Preflight(), "cannot write to")
+	}
+}
+
+func TestLinksLeadNowhereOutside(t *testing.T) {
+	t.Parallel()
+	folder, outside := t.TempDir(), t.TempDir()
+	must(t, os.WriteFile(filepath.Join(outside, "kept"), []byte("old"), 0o600))
+	if err := os.Symlink(outside, filepath.Join(folder, "sub")); err != nil {
+		t.Skip(err)
+	}
+	must(t, os.Symlink(filepath.Join(outside, "kept"), filepath.Join(folder, "link")))
+	dir, jobs := batch(t, folder, true, "sub/a", "link")
+	wantError(t, dir.Preflight(), "sub")
+	_, err := dir.Write(each(jobs...))
+	wantError(t, err, "sub")
+	wantFiles(t, outside, map[string]string{"kept": "old"})
+	wantFiles(t, folder, map[string]string{"link": "new 2"})
+}

@@ -1,0 +1,104 @@
+package export
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+var errOtherContent = errors.New("the file has other content")
+
+// writeFile puts content at name in one step. It replaces a symbolic link instead of following it.
+func writeFile(root *os.Root, name, content string, force bool) error {
+	old, err := inspect(root, name)
+	switch {
+	case err != nil:
+		return err
+	case old != nil && holds(root, name, content):
+		return nil
+	case old != nil && !force:
+		return errOtherContent
+	}
+	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	staged := filepath.Join(filepath.Dir(name), ".redraft-"+rand.Text())
+	defer func() { _ = root.Remove(staged) }() // It is gone already after a rename.
+	if err := stage(root, staged, content, old); err != nil {
+		return err
+	}
+	if force {
+		return root.Rename(staged, name)
+	}
+	// Unlike a rename, a link keeps a file that has appeared since the look above.
+	switch err := root.Link(staged, name); {
+	case err == nil:
+		return nil
+	case !errors.Is(err, fs.ErrExist):
+		return root.Rename(staged, name) // The file system has no hard links.
+	case holds(root, name, content):
+		return nil
+	}
+	return errOtherContent
+}
+
+// stage writes a new file with the permissions of the one that it will replace, if any.
+func stage(root *os.Root, name, content string, old fs.FileInfo) error {
+	if old == nil || !old.Mode().IsRegular() {
+		return root.WriteFile(name, []byte(content), 0o666)
+	}
+	if err := root.WriteFile(name, []byte(content), 0o600); err != nil {
+		return err
+	}
+	return root.Chmod(name, old.Mode().Perm())
+}
+
+// inspect returns what is at name, or nil. It fails where no file could be put, even by force.
+func inspect(root *os.Root, name string) (fs.FileInfo, error) {
+	info, err := root.Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("is a folder")
+	}
+	return info, nil
+}
+
+// holds reads only a regular file of the right size: a named pipe would block.
+func holds(root *os.Root, name, content string) bool {
+	info, err := root.Stat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(content)) {
+		return false
+	}
+	data, err := root.ReadFile(name)
+	return err == nil && string(data) == content
+}
+
+// canWrite tries a file in folder or, if that is yet to be made, in its nearest ancestor.
+func canWrite(folder string) error {
+	for {
+		if _, err := os.Lstat(folder); !errors.Is(err, fs.ErrNotExist) || folder == filepath.Dir(folder) {
+			break
+		}
+		folder = filepath.Dir(folder)
+	}
+	trial, err := os.CreateTemp(folder, ".redraft-")
+	if err != nil {
+		return withoutPath(err)
+	}
+	trial.Close()
+	return os.Remove(trial.Name())
+}
+
+// withoutPath drops the system call and the name of a temporary file, which mean nothing to users.
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}

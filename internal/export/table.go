@@ -1,0 +1,123 @@
+// Package export writes a batch's results as JSON Lines, as CSV, or as files in a folder.
+package export
+
+import (
+	"bufio"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+// JSONL writes one job a line. If jobs fails, the output still ends with a whole line.
+func JSONL(w io.Writer, jobs iter.Seq2[tasks.Job, error]) error {
+	buffered := bufio.NewWriter(w)
+	encoder := json.NewEncoder(buffered)
+	encoder.SetEscapeHTML(false)
+	for job, err := range jobs {
+		if err != nil {
+			return errors.Join(err, buffered.Flush())
+		}
+		if err := encoder.Encode(job); err != nil {
+			return err
+		}
+	}
+	return buffered.Flush()
+}
+
+// CSV writes a header and one job a record: the job's fields under their JSON names, then the
+// columns of its row. A column that has a field's name gets the prefix "row.".
+//
+// Rows may differ in their columns, so it ranges over jobs twice.
+func CSV(w io.Writer, jobs iter.Seq2[tasks.Job, error]) error {
+	columns, err := findColumns(jobs)
+	if err != nil {
+		return err
+	}
+	table := csv.NewWriter(w)
+	defer table.Flush()
+	if err := table.Write(asText(columns.header())); err != nil {
+		return err
+	}
+	for job, err := range jobs {
+		if err != nil {
+			return err
+		}
+		if err := table.Write(asText(columns.record(job))); err != nil {
+			return err
+		}
+	}
+	table.Flush()
+	return table.Error()
+}
+
+// fields are the CSV's own columns. Scripts may count on their order, so new ones go last.
+var fields = []struct {
+	name  string
+	value func(*tasks.Job) string
+}{
+	{"id", func(j *tasks.Job) string { return j.ID }},
+	{"name", func(j *tasks.Job) string { return j.Name }},
+	{"state", func(j *tasks.Job) string { return string(j.State) }},
+	{"approved", func(j *tasks.Job) string { return strconv.FormatBool(j.Approved) }},
+	{"attempts", func(j *tasks.Job) string { return strconv.Itoa(j.Attempts) }},
+	{"final_output", func(j *tasks.Job) string { return j.FinalOutput }},
+	{"worker_output", func(j *tasks.Job) string { return j.WorkerOutput }},
+	{"feedback", func(j *tasks.Job) string { return j.Feedback }},
+	{"improved_output", func(j *tasks.Job) string { return string(j.ImprovedOutput) }},
+	{"step", func(j *tasks.Job) string { return step(j.Step) }},
+	{"step_name", func(j *tasks.Job) string { return j.StepName }},
+	{"task", func(j *tasks.Job) string { return j.Task }},
+	{"output_file", func(j *tasks.Job) string { return j.OutputFile }},
+	{"error", func(j *tasks.Job) string { return string(j.Error) }},
+	{"cost_usd", func(j *tasks.Job) string { return dollars(j.CostUSD) }},
+	{"subscription_usd", func(j *tasks.Job) string { return dollars(&j.SubscriptionUSD) }},
+}
+
+func step(number int) string {
+	if number == 0 {
+		return ""
+	}
+	return strconv.Itoa(number)
+}
+
+func dollars(amount *float64) string {
+	if amount == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*amount, 'f', -1, 64)
+}
+
+// asText defuses every cell, in place.
+func asText(cells []string) []string {
+	for i, cell := range cells {
+		cells[i] = defuse(cell)
+	}
+	return cells
+}
+
+var negativeNumber = regexp.MustCompile(`\A-\d+([.,]\d+)?\z`)
+
+// defuse puts an apostrophe before a cell that a spreadsheet would take for a formula. Some trim
+// a cell first, and some accept the full-width signs. A negative number stays a number.
+func defuse(cell string) string {
+	visible := strings.TrimLeftFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
+	isFormula := startsWithAny(visible, "=+-@＝＋－＠") || startsWithAny(cell, "\t\r")
+	if isFormula && !negativeNumber.MatchString(cell) {
+		return "'" + cell
+	}
+	return cell
+}
+
+func startsWithAny(text, characters string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return strings.ContainsRune(characters, first)
+}
