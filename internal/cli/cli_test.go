@@ -1,0 +1,88 @@
+package cli_test
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/redraft/redraft/internal/testenv/rig"
+)
+
+// These tests are of the command line's own words and parsing. Package e2e has the work behind it.
+func TestMain(m *testing.M) { rig.Main(m) }
+
+func TestAMistakeGetsItsFix(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	for command, fix := range map[string]string{
+		"run x --citeria y":          "did you mean --criteria?",
+		"run x --output y":           "did you mean --output-file?",
+		"run x --max-retries two":    "give a whole number",
+		"results last --state fails": "one of waiting, ",
+		"completion":                 "bash, zsh, fish or powershell",
+		"completion bsh":             "bash, zsh, fish or powershell",
+	} {
+		if result := r.Run(strings.Fields(command)...).Exits(2).Says(fix); result.Stdout != "" {
+			t.Errorf("%s printed %q", command, result.Stdout)
+		}
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
+		r.Run("completion", shell).Exits(0).Prints("__complete")
+	}
+	// The last line tells the shell to offer files (0), none (4) or folders (16).
+	for line, want := range map[string]string{
+		"stat":                     "status\n:4\n",
+		"status ":                  ":4\n",
+		"review ":                  "--task\n:0\n",
+		"run -f ":                  ":0\n",
+		"run x --out ":             ":16\n",
+		"results last --format ":   "jsonl\ncsv\n:4\n",
+		"worker --log-format ":     "text\njson\n:4\n",
+		"completion --log-format ": "text\njson\n:4\n",
+	} {
+		if got := r.Run(append([]string{"__completeNoDesc"}, strings.Split(line, " ")...)...).Exits(0).Stdout; got != want {
+			t.Errorf("after %q: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestEveryProgramReportsTheBuild(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	build := r.Run("version").Exits(0).Prints("built with go").Stdout
+	for _, program := range []string{"redraft", "enqueue", "worker", "reviewer"} {
+		r.Launch(r.Command(rig.Program(t, program), "--version")).Wait().Exits(0).Prints(build)
+	}
+}
+
+func TestReviewReadsWhatWindowsProgramsWrite(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("Um café")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for tag, content := range map[string]string{"#wide": wide, "#1252": "Um caf\xe9", "#mixed": "Um café, caf\xe9"} {
+		r.Run("review", "--task", tag, r.WriteFile("text", content)).Exits(0)
+		if prompt := r.Reviews(tag)[0].Prompt; !strings.Contains(prompt, "Um café") {
+			t.Errorf("the reviewer was sent %q", prompt)
+		}
+	}
+}
+
+func TestRetryAndDeleteSayWhatTheyDo(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Run("run", "Write #1", "--check", "exit 1", "--max-retries", "0").Exits(3).Says("after 1 attempt")
+	r.Run("retry", "last").Exits(3).Says("--rejected")
+
+	id := r.Batch("last").ID
+	r.Run("delete", "last.1").Exits(2).Says("only a whole batch")
+	r.Run("delete", "last").Exits(0).Says("Deleted batch " + id)
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/demo"
+	"github.com/redraft/redraft/tasks"
+)
+
+func (a *app) demo() *cobra.Command {
+	var check bool
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Take an offline tour, with scripted models",
+		Long: `Run a small batch and a pipeline through the real engine, store and model client,
+against built-in scripted models. It needs no key, no network and no Redis, reads
+none of your settings, and leaves nothing behind.`,
+		Example: "  redraft demo",
+		Args:    arguments(),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if check {
+				return demo.Check(os.DirFS("."))
+			}
+			return a.tour(cmd.Context())
+		},
+	}
+	cmd.Flags().BoolVar(&check, demo.CheckFlag, false, "be the demo's check")
+	cobra.CheckErr(cmd.Flags().MarkHidden(demo.CheckFlag))
+	return cmd
+}
+
+func (a *app) tour(ctx context.Context) error {
+	stage, err := demo.Start()
+	if err != nil {
+		return err
+	}
+	defer stage.Close()
+	stage.Config.Logger = a.logs.forPerson(a.err)
+	client, err := redraft.Open(ctx, stage.Config)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+
+	a.out.Printf("The models in this demo are scripted, and so are their prices: it calls no service.\n" +
+		"The engine, the store and the check are real. The drafts are built in, so the check\n" +
+		"runs without the sandbox.\n")
+	for _, act := range stage.Acts {
+		a.out.Printf("\n%s\n\n", a.out.Paint(screen.Bold, "== "+act.Title))
+		if err := a.perform(ctx, client, act); err != nil {
+			return err
+		}
+	}
+	a.out.Printf("\nNow with real models:\n  redraft doctor\n  redraft run \"Write a Python function that validates a CPF.\"\n")
+	return nil
+}
+
+func (a *app) perform(ctx context.Context, client *redraft.Client, act demo.Act) error {
+	batch, err := a.watch(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
+		return client.RunBatch(ctx, act.Submission, redraft.RunOptions{Progress: progress})
+	})
+	if err != nil {
+		return err
+	}
+	if err := screen.Table(a.out, client.Results(ctx, batch.ID, redraft.Filter{})); err != nil {
+		return err
+	}
+	for job, err := range client.Results(ctx, batch.ID, redraft.Filter{}) {
+		if err != nil {
+			return err
+		}
+		if job.Attempts > 1 {
+			a.out.Printf("\n")
+			screen.Job(a.out, job)
+		}
+	}
+	screen.Summary(a.out, batch)
+	return a.outcome(batch, nil, batch.Succeeded() == batch.Total)
+}

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redraft/redraft"
+)
+
+func (a *app) reject() *cobra.Command {
+	var attempt int
+	var feedback string
+	cmd := &cobra.Command{
+		Use:     "reject JOB --feedback TEXT",
+		Short:   "Send a held job back with feedback",
+		Long:    "Send a held job back to the worker with your feedback. It gets one more attempt.",
+		Example: `  redraft reject $id.3 --feedback "Use British spelling."`,
+		Args:    arguments("the id of a job"),
+		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
+			if err := client.Reject(ctx, args[0], attempt, feedback); err != nil {
+				return err
+			}
+			a.judged(ctx, client, args[0], "Sent back to the worker.")
+			return nil
+		}),
+	}
+	cmd.Flags().StringVar(&feedback, "feedback", "", "what the worker must change, as `TEXT`")
+	cmd.Flags().Var(countFlag(&attempt), "attempt", attemptHelp)
+	cobra.CheckErr(cmd.MarkFlagRequired("feedback"))
+	return cmd
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/export"
+	"github.com/redraft/redraft/tasks"
+)
+
+func (a *app) results() *cobra.Command {
+	var format, state string
+	var out outFlags
+	cmd := &cobra.Command{
+		Use:   "results ID",
+		Short: "Print every job, in input order",
+		Long: `Print every job as it stands, in input order. CSV keeps each job's row beside it.
+
+With --out, write each approved or completed output to DIR/output_file, or to
+DIR/N.txt for a job with none, and print the jobs only if --format is given.`,
+		Example: `  redraft results last | jq -r .final_output
+  redraft results $id --format csv > results.csv
+  redraft results $id --state rejected
+  redraft results $id --out generated/`,
+		Args: arguments("the id of a batch"),
+		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
+			batch, err := client.Batch(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if batch.State != tasks.BatchFinished {
+				a.err.Warn("the batch has not finished, so these are its results so far")
+			}
+			id := pinned(args[0], batch)
+			switch jobs := client.Results(ctx, id, redraft.Filter{State: tasks.State(state)}); {
+			case format == "csv":
+				err = export.CSV(a.out.Data(), jobs)
+			case format == "jsonl" || out.dir == "":
+				err = export.JSONL(a.out.Data(), jobs)
+			}
+			if err != nil || out.dir == "" {
+				return err
+			}
+			return a.writeOutputs(ctx, client, id, out)
+		}),
+	}
+	cmd.Flags().Var(choiceFlag(&format, "jsonl", "csv"), "format", "how to print the jobs (default jsonl)")
+	var states []string
+	for _, each := range tasks.States() {
+		states = append(states, string(each))
+	}
+	cmd.Flags().Var(choiceFlag(&state, states...), "state", "print only the jobs in this `STATE`")
+	out.addFlags(cmd.Flags())
+	return cmd
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/charset"
+	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/tasks"
+)
+
+func (a *app) review() *cobra.Command {
+	var task tasks.Spec
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "review --task TEXT FILE",
+		Short: "Review a text that already exists",
+		Long: `Ask the reviewer about a text that already exists, in this process and with no
+record. FILE may be - for stdin. Exit 0 means approved, and 3 rejected.`,
+		Example: `  redraft review --task "Add two numbers." add.py
+  git diff | redraft review --task "Fix the leak." --criteria "Has a test" --json -`,
+		Args:              arguments("the file to review"),
+		ValidArgsFunction: anyFile,
+		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
+			text, err := readInput(ctx, func() (string, error) { return readText(args[0]) })
+			if err != nil {
+				return err
+			}
+			verdict, err := client.Review(ctx, task, text)
+			if err != nil {
+				return err
+			}
+			if err := show(a.out, verdict, asJSON, screen.Verdict); err != nil || verdict.Approved {
+				return err
+			}
+			return exit(exitUnsuccessful)
+		}),
+	}
+	cmd.Flags().StringVar(&task.Task, "task", "", "what the text was meant to do, as `TEXT`")
+	cmd.Flags().StringVar(&task.ReviewCriteria, "criteria", "", "what it must meet, as `TEXT`")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the verdict as JSON")
+	cobra.CheckErr(cmd.MarkFlagRequired("task"))
+	return cmd
+}
+
+// readText reads one byte past the limit, which is enough for the text to be refused. It decodes what
+// Windows programs write. Text in no one encoding, as a diff may be, is reviewed as it is.
+func readText(path string) (string, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return "", err
+		}
+		defer file.Close()
+	}
+	raw, err := io.ReadAll(io.LimitReader(file, spec.MaxTaskBytes+1))
+	if err != nil || len(raw) > spec.MaxTaskBytes {
+		return string(raw), err
+	}
+	if text, err := charset.Decode(raw); err == nil {
+		return text, nil
+	}
+	return string(raw), nil
+}

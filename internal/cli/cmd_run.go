@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/tasks"
+)
+
+func (a *app) run() *cobra.Command {
+	var input inputFlags
+	var flags followFlags
+	cmd := &cobra.Command{
+		Use:   "run (TASK | -f FILE)",
+		Short: "Submit tasks, wait for them and print the results",
+		Long: `Submit tasks, wait for them and print the results. In local mode this process does
+the work; on Redis the fleet does.
+
+One task prints its output bare, and only if it was approved or completed. More
+print a table. A flag is the default for tasks that do not set that field.
+
+After Ctrl-C, calls in flight are finished and stored; a second Ctrl-C exits at
+once. In local mode, running the same command again goes on where it stopped.
+
+` + exitCodesHelp,
+		Example: `  redraft run "Write a Python function that validates a CPF." --criteria "Docstring, edge cases"
+  redraft run -f tasks.yaml --budget 5
+  redraft run "Describe {{name}} in one line." --rows products.csv --out descriptions/`,
+		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
+			loaded, err := a.load(ctx, &input, args)
+			if err != nil {
+				return err
+			}
+			defer loaded.Close()
+			submission := loaded.Submission
+			if input.dryRun {
+				return a.dryRun(client, submission)
+			}
+			submission.Continue = true
+			batch, err := a.watch(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
+				confirm := func() error { return flags.preflight(submission) }
+				return client.RunBatch(ctx, submission, redraft.RunOptions{Confirm: confirm, Progress: progress})
+			})
+			return a.conclude(ctx, client, batch.ID, batch, err, &flags)
+		}, flags.apply),
+	}
+	input.addTo(cmd)
+	flags.addFlags(cmd.Flags())
+	return cmd
+}

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/spec"
+)
+
+// A checkedFlag refuses a bad value as it is parsed, so the error names the flag.
+type checkedFlag[T comparable] struct {
+	value *T
+	kind  string
+	parse func(string) (T, error)
+}
+
+func (f checkedFlag[T]) Type() string { return f.kind }
+
+func (f checkedFlag[T]) String() string {
+	var unset T
+	if *f.value == unset {
+		return ""
+	}
+	return fmt.Sprint(*f.value)
+}
+
+func (f checkedFlag[T]) Set(text string) (err error) {
+	*f.value, err = f.parse(text)
+	return err
+}
+
+func countFlag(value *int) pflag.Value {
+	return checkedFlag[int]{value, "N", func(text string) (int, error) {
+		if n, err := strconv.Atoi(text); err == nil && n > 0 {
+			return n, nil
+		}
+		return 0, errors.New("give a whole number, 1 or more")
+	}}
+}
+
+func dollarsFlag(value *float64) pflag.Value {
+	return checkedFlag[float64]{value, "USD", func(text string) (float64, error) {
+		if usd, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64); err == nil && usd > 0 {
+			return usd, nil
+		}
+		return 0, errors.New("give an amount in dollars above 0, such as 5 or 0.50")
+	}}
+}
+
+// durationFlag also takes days.
+func durationFlag(value *time.Duration) pflag.Value {
+	return checkedFlag[time.Duration]{value, "TIME", func(text string) (time.Duration, error) {
+		if days, ok := strings.CutSuffix(text, "d"); ok {
+			if n, err := strconv.ParseUint(days, 10, 16); err == nil {
+				text = fmt.Sprint(24*n, "h")
+			}
+		}
+		if d, err := time.ParseDuration(text); err == nil && d >= 0 {
+			return max(d, time.Nanosecond), nil // Zero would mean that the flag is not set.
+		}
+		return 0, errors.New("give a time such as 45s, 12h or 30d")
+	}}
+}
+
+// A choice is a flag that takes one of a few words.
+type choice struct {
+	checkedFlag[string]
+	among []string
+}
+
+func choiceFlag(value *string, among ...string) pflag.Value {
+	return choice{checkedFlag[string]{value, strings.Join(among, "|"), func(text string) (string, error) {
+		if !slices.Contains(among, text) {
+			return "", errors.New("give one of " + strings.Join(among, ", "))
+		}
+		return text, nil
+	}}, among}
+}
+
+// optionalFlag leaves value nil unless the flag is given, since zero is a value too.
+func optionalFlag(value **int) pflag.Value {
+	return checkedFlag[*int]{value, "N", func(text string) (*int, error) {
+		if n, err := strconv.Atoi(text); err == nil {
+			return &n, nil
+		}
+		return nil, errors.New("give a whole number")
+	}}
+}
+
+// suggestFlag adds the flag that an unknown one most likely means.
+func suggestFlag(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok || unknown.GetSpecifiedShortnames() != "" {
+		return err
+	}
+	var known []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			known = append(known, flag.Name)
+		}
+	})
+	if nearest := spec.Nearest(unknown.GetSpecifiedName(), known); nearest != "" {
+		return fmt.Errorf("%w; did you mean --%s?", err, nearest)
+	}
+	return err
+}
+
+// arguments accepts exactly the named arguments, and says which is missing.
+func arguments(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("%s is missing", names[len(args)])
+		case len(args) > len(names):
+			return fmt.Errorf("unexpected argument %q; text with spaces needs quotes around it", args[len(names)])
+		}
+		return nil
+	}
+}
+
+// workFlags are for the commands that make calls for jobs.
+type workFlags struct {
+	concurrency int
+	grace       time.Duration
+}
+
+func (w *workFlags) addFlags(flags *pflag.FlagSet, concurrency string) {
+	flags.Var(countFlag(&w.concurrency), "concurrency", concurrency)
+	flags.Var(durationFlag(&w.grace), "grace", "how long calls in flight get to finish after a signal to stop (default 30s)")
+}
+
+func (w *workFlags) apply(config *redraft.Config) {
+	outliveReaders()
+	if config.Grace = w.grace; w.concurrency > 0 {
+		config.Worker.Concurrency, config.Reviewer.Concurrency = w.concurrency, w.concurrency
+	}
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/export"
+	"github.com/redraft/redraft/tasks"
+)
+
+// followFlags are for the commands that wait for a batch and print its results.
+type followFlags struct {
+	workFlags
+	outFlags
+	json bool
+}
+
+func (f *followFlags) addFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.json, "json", false, "print every job as a line of JSON")
+	f.outFlags.addFlags(flags)
+	f.workFlags.addFlags(flags, "calls at once to each provider, for drafts and for reviews, in local mode")
+}
+
+// watch shows progress while wait runs.
+func (a *app) watch(ctx context.Context, wait func(progress func(tasks.Batch)) (tasks.Batch, error)) (tasks.Batch, error) {
+	progress := screen.NewProgress(a.err)
+	defer progress.Close()
+	defer context.AfterFunc(ctx, progress.Stopping)()
+	return wait(progress.Show)
+}
+
+// follow sets a batch or a job going again with restart, works on it, and prints the results.
+func (a *app) follow(ctx context.Context, client *redraft.Client, id string, flags *followFlags, restart func() error) error {
+	if err := flags.writable(); err != nil {
+		return err
+	}
+	if err := restart(); err != nil {
+		return err
+	}
+	batch, err := a.watch(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
+		return client.Wait(ctx, id, redraft.WaitOptions{Work: true, Progress: progress})
+	})
+	return a.conclude(ctx, client, id, batch, err, flags)
+}
+
+// conclude prints what came of a wait for id, and returns the outcome as an exit code.
+func (a *app) conclude(ctx context.Context, client *redraft.Client, id string, batch tasks.Batch, waitErr error, flags *followFlags) error {
+	if batch.ID == "" || waitErr != nil && !errors.Is(waitErr, redraft.ErrNeedsPerson) {
+		return a.outcome(batch, waitErr, false)
+	}
+	// The work is done. An interrupt that comes now must not cut the results short.
+	ctx, id = context.WithoutCancel(ctx), pinned(id, batch)
+	succeeded := batch.Succeeded() == batch.Total
+	var err error
+	switch jobs := client.Results(ctx, id, redraft.Filter{}); {
+	case batch.Total == 1 || id != batch.ID:
+		succeeded, err = a.printSingle(jobs, flags.json)
+	case flags.json:
+		err = export.JSONL(a.out.Data(), jobs)
+	default:
+		err = screen.Table(a.out, jobs)
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		err = nil // The reader has all that it wants, as "head" does.
+	}
+	screen.Summary(a.err, batch)
+	if flags.dir != "" {
+		err = errors.Join(err, a.writeOutputs(ctx, client, id, flags.outFlags))
+	}
+	if err != nil {
+		return err
+	}
+	return a.outcome(batch, waitErr, succeeded)
+}
+
+// pinned spells out an id such as "last.2", which could come to mean another batch.
+func pinned(id string, batch tasks.Batch) string {
+	if _, n, isJob := strings.Cut(id, "."); isJob {
+		return batch.ID + "." + n
+	}
+	return batch.ID
+}
+
+// printSingle prints a job's output bare, and only if it succeeded, so a pipe never gets rejected work.
+func (a *app) printSingle(jobs iter.Seq2[tasks.Job, error], asJSON bool) (succeeded bool, err error) {
+	for job, err := range jobs {
+		switch succeeded = job.State.Succeeded(); {
+		case err != nil:
+			return false, err
+		case asJSON:
+			return succeeded, printJSON(a.out.Data(), job)
+		case succeeded:
+			return true, a.out.Text(job.FinalOutput)
+		case job.State.Ended():
+			screen.Setback(a.err, job)
+		}
+	}
+	return succeeded, nil
+}
+
+// outcome turns the end of a wait into an exit code, and says how to go on.
+func (a *app) outcome(batch tasks.Batch, waitErr error, succeeded bool) error {
+	switch {
+	case batch.ID == "" || errors.Is(waitErr, redraft.ErrNotFound):
+		return waitErr
+	case errors.Is(waitErr, context.Canceled):
+		a.err.Printf("Interrupted. Nothing is lost; go on with: redraft resume %s\n", batch.ID)
+		return exit(exitInterrupted)
+	case errors.Is(waitErr, redraft.ErrNeedsPerson):
+		a.err.Printf("%s %s\n%s\n", a.err.Paint(screen.Yellow, "Paused:"), screen.Clean(waitErr.Error()), wayOn(batch))
+		return exit(exitNeedsPerson)
+	case waitErr != nil:
+		a.err.Printf("The batch is stored; go on with: redraft resume %s\n", batch.ID)
+		return waitErr
+	case !succeeded:
+		return exit(exitUnsuccessful)
+	}
+	return nil
+}
+
+func wayOn(batch tasks.Batch) string {
+	job := batch.ID + ".N"
+	if batch.Total == 1 {
+		job = batch.ID + ".1"
+	}
+	switch batch.ReasonCode {
+	case tasks.ReasonBudget:
+		return "Go on with: redraft resume " + batch.ID + " --budget USD"
+	case tasks.ReasonApproval, "":
+		return "Read it with:  redraft status " + job + "\n" +
+			"Then either:   redraft approve " + job + "\n" +
+			"or:            redraft reject " + job + " --feedback TEXT\n" +
+			"Go on with:    redraft resume " + batch.ID
+	default:
+		return "Then go on with: redraft resume " + batch.ID
+	}
+}

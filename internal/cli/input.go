@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/taskfile"
+	"github.com/redraft/redraft/tasks"
+)
+
+// inputFlags are what run and enqueue share.
+type inputFlags struct {
+	file, rows string
+	defaults   tasks.Spec
+	noReview   bool
+	maxWorkers int
+	budget     float64
+	key        string
+	dryRun     bool
+}
+
+func (f *inputFlags) addTo(cmd *cobra.Command) {
+	cmd.Args = f.checkArgs
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.file, "file", "f", "", "a task `FILE`: YAML, JSON, JSONL, CSV, TSV or text; - is stdin")
+	flags.StringVar(&f.rows, "rows", "", "repeat the task or pipeline for each row of this `FILE`, filling in {{column}}")
+	flags.StringVar(&f.defaults.SystemPrompt, "system", "", "the worker's system prompt, as `TEXT`")
+	flags.StringVar(&f.defaults.ReviewCriteria, "criteria", "", "what the result must meet, as `TEXT`")
+	flags.StringVar(&f.defaults.Model, "model", "", "the worker's model, as `NAME` or PROVIDER:NAME")
+	flags.StringVar(&f.defaults.EscalateTo, "escalate-to", "", "a stronger `MODEL` for the last attempt")
+	flags.Var(optionalFlag(&f.defaults.MaxRetries), "max-retries", "attempts after the first (default 2)")
+	flags.BoolVar(&f.noReview, "no-review", false, "run the worker alone")
+	flags.StringVar(&f.defaults.Check, "check", "", "a shell `COMMAND` that must pass, in a sandbox, before the review")
+	flags.StringVar(&f.defaults.OutputFile, "output-file", "", "the `NAME` of the file being written; the draft is the code in the reply")
+	flags.BoolVar(&f.defaults.RequireApproval, "require-approval", false, "hold each result for a person's approval")
+	flags.Var(countFlag(&f.maxWorkers), "max-workers", "the most jobs under way at once (default: enough to fill every slot)")
+	flags.Var(dollarsFlag(&f.budget), "budget", "pause the batch when it has cost this much")
+	flags.StringVar(&f.key, "key", "", "submit only once: a `KEY` that was used before returns that batch")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "validate and show the first prompts; store and call nothing")
+}
+
+func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) error {
+	switch {
+	case f.file != "" && len(args) > 0:
+		return errors.New("give a task or -f FILE, not both")
+	case f.file != "":
+		return nil
+	case len(args) == 0:
+		return errors.New("give a task in quotes, or a task file with -f FILE")
+	}
+	// Paying for a draft of "tasks.yaml" is never what was meant.
+	if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() && strings.Contains(args[0], ".") {
+		return fmt.Errorf("%s is a file; to run the tasks in it, use: -f %[1]s", args[0])
+	}
+	return arguments("the task")(cmd, args)
+}
+
+// load validates the whole input. The caller closes it.
+func (a *app) load(ctx context.Context, f *inputFlags, args []string) (*taskfile.Input, error) {
+	options := taskfile.Options{File: f.file, Rows: f.rows, Stdin: os.Stdin, Defaults: f.defaults}
+	if len(args) > 0 {
+		options.Task = args[0]
+	}
+	if f.noReview {
+		options.Defaults.Review = new(false)
+	}
+	input, err := readInput(ctx, func() (*taskfile.Input, error) { return taskfile.Load(options) })
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range input.Notes {
+		a.err.Warn(note)
+	}
+	input.MaxWorkers, input.Budget, input.Key = cmp.Or(f.maxWorkers, input.MaxWorkers), cmp.Or(f.budget, input.Budget), f.key
+	return input, nil
+}
+
+// readInput lets an interrupt end a read that may wait on a terminal or a pipe for ever.
+func readInput[T any](ctx context.Context, read func() (T, error)) (nothing T, _ error) {
+	var input T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		input, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return input, fault.Invalid(err)
+	case <-ctx.Done():
+		return nothing, ctx.Err()
+	}
+}
+
+func (a *app) dryRun(client *redraft.Client, submission tasks.Submission) error {
+	preview, err := client.Preview(submission)
+	if err != nil {
+		return err
+	}
+	a.out.Printf("Jobs      %d\n", preview.Jobs)
+	a.out.Printf("Worker    %s\n", screen.Clean(strings.Join(preview.Workers, ", ")))
+	a.out.Printf("Reviewer  %s\n", screen.Clean(cmp.Or(preview.Reviewer, "none")))
+	for _, prompt := range preview.Prompts {
+		a.out.Printf("\n%s\n", a.out.Paint(screen.Bold, "--- "+screen.Line(prompt.Job, 60)+" ---"))
+		if prompt.System != "" {
+			a.out.Printf("%s %s\n", a.out.Paint(screen.Dim, "System:"), screen.Clean(prompt.System))
+		}
+		a.out.Printf("%s\n", screen.Clean(prompt.Text))
+	}
+	a.err.Printf("\nThis was a dry run: nothing was stored or called.\n")
+	return nil
+}

@@ -1,0 +1,126 @@
+// Package cli is the command line: one file a command, over the root package's Client.
+//
+// Results go to stdout, and progress and logs to stderr.
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/cli/screen"
+)
+
+// The exit codes.
+const (
+	exitOK           = 0
+	exitError        = 1
+	exitInvalid      = 2
+	exitUnsuccessful = 3
+	exitNeedsPerson  = 4
+	exitInterrupted  = 130
+)
+
+const exitCodesHelp = `Exit codes:
+  0    done; for a command that waits, every job was approved or completed
+  1    it could not work: the store is out of reach, or the id is unknown
+  2    bad flags, settings or input; nothing was enqueued
+  3    finished, with some job rejected, failed, skipped or cancelled
+  4    nothing can move until a person acts: login, key, credit, budget, approval
+  130  interrupted`
+
+// An exit is an outcome that the command has already told the user about.
+type exit int
+
+func (exit) Error() string { return "see above" }
+
+// Main runs "redraft", or one of its commands as a program of its own, and returns the exit code.
+func Main(program string, args []string) int {
+	a := &app{out: screen.New(os.Stdout), err: screen.New(os.Stderr)}
+	root := a.root(program)
+	root.SetArgs(args)
+
+	ctx, stop := interruptible()
+	defer stop()
+	cmd, err := root.ExecuteContextC(ctx)
+	if code, told := errors.AsType[exit](err); told || err == nil {
+		return int(code)
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return exitInterrupted
+	}
+	a.err.Printf("%s %s\n", a.err.Paint(screen.Red, program+":"), screen.Clean(err.Error()))
+	switch {
+	case !a.began:
+		a.err.Printf("See: %s --help\n", cmd.CommandPath())
+		return exitInvalid
+	case errors.Is(err, redraft.ErrInvalid):
+		return exitInvalid
+	case errors.Is(err, redraft.ErrNeedsPerson):
+		return exitNeedsPerson
+	default:
+		return exitError
+	}
+}
+
+// Commands returns the command tree of "redraft", for looking at.
+func Commands() *cobra.Command { return new(app).root("redraft") }
+
+func (a *app) root(program string) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "redraft",
+		Short: "A job queue for work that a cheap model drafts and Claude reviews",
+		Long: `Redraft has a cheap model draft each task, runs your check on the draft, and has
+Claude review it. A rejected draft goes back with the feedback.
+
+Jobs live in one local file, or in Redis when REDRAFT_REDIS_URL is set.
+
+` + exitCodesHelp,
+		Example: `  redraft demo
+  redraft run "Write a Python function that validates a CPF." --criteria "Docstring, edge cases"
+  redraft run -f job.yaml --rows products.csv --out generated/`,
+	}
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Get work done:", []*cobra.Command{a.run(), a.enqueue(), a.review(), a.decide()}},
+		{"Follow it:", []*cobra.Command{a.status(), a.results(), a.list()}},
+		{"Steer it:", []*cobra.Command{a.resume(), a.retry(), a.cancel(), a.delete(), a.approve(), a.reject()}},
+		{"Serve it:", []*cobra.Command{a.worker(), a.reviewer(), a.serve(), a.mcp()}},
+		{"Set up:", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.version()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			if cmd.Name() == program {
+				return a.asProgram(cmd)
+			}
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	addCompletion(a.asProgram(root))
+	return root
+}
+
+func (a *app) asProgram(cmd *cobra.Command) *cobra.Command {
+	cmd.SilenceErrors, cmd.SilenceUsage = true, true
+	cmd.SetFlagErrorFunc(suggestFlag)
+	cmd.Version = build()
+	cmd.SetVersionTemplate("{{.Version}}\n")
+	cmd.Flags().Bool("version", false, "print the version and the build") // Cobra's own would take -v.
+	a.logs.addFlags(cmd.PersistentFlags())
+	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		a.began = err == nil
+		return err
+	}
+	return cmd
+}
+
+func init() {
+	cobra.EnableCommandSorting = false // The groups are in order of use.
+}

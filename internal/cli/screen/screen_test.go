@@ -1,0 +1,60 @@
+package screen
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/mattn/go-runewidth"
+	"github.com/vbauerster/mpb/v8/decor"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+const hostile = "a\x1b[2J\x1b]0;title\x07\r\u009b1m\u202e\x9bz"
+
+func TestATerminalGetsNoControlsAndAPipeGetsEveryByte(t *testing.T) {
+	var pipe, terminal strings.Builder
+	if err := (&Screen{to: &pipe}).Text(hostile); err != nil || pipe.String() != hostile+"\n" {
+		t.Errorf("a pipe got %q, %v", pipe.String(), err)
+	}
+
+	s := &Screen{to: &terminal, terminal: true, width: 80}
+	verdict := &tasks.Verdict{Feedback: hostile, ImprovedOutput: hostile}
+	job := tasks.Job{Name: hostile, Task: hostile, Error: hostile, History: []tasks.Attempt{{
+		Draft: hostile, Call: tasks.Call{Model: hostile}, Check: &tasks.CheckResult{Output: hostile}, Verdict: verdict, Person: verdict,
+	}}}
+	batch := tasks.Batch{Name: hostile, Reason: hostile, Report: tasks.Report{Models: []tasks.ModelUsage{{Model: hostile}}}}
+	Job(s, job)
+	Setback(s, job)
+	Batch(s, batch)
+	ListRow(s, batch)
+	s.Warn(hostile)
+	if Table(s, func(yield func(tasks.Job, error) bool) { yield(job, nil) }) != nil || s.Text(hostile) != nil {
+		t.Fatal("writing failed")
+	}
+	if strings.ContainsAny(terminal.String(), "\x1b\x07\r\u009b\u202e") || !strings.HasSuffix(terminal.String(), "z\n") {
+		t.Errorf("a terminal got %q", terminal.String())
+	}
+}
+
+// The bar is erased by counting rows, so each filler must draw one row at most, at any width.
+func TestEachRowOfTheBarFits(t *testing.T) {
+	p := NewProgress(&Screen{})
+	p.note(tasks.Batch{
+		Total: 1000, Counts: map[tasks.State]int{tasks.Approved: 400, tasks.Rejected: 7, tasks.Running: 16, tasks.Waiting: 577},
+		Reason: tasks.Optional(strings.Repeat("日本語 rate\nlimit ", 40)),
+	})
+	for width := 10; width < 200; width += 7 {
+		for row := -1; row < 2*mostWrapped; row++ {
+			draw := p.drawBar
+			if row >= 0 {
+				draw = p.detail(row)
+			}
+			var drawn strings.Builder
+			err := draw(&drawn, decor.Statistics{AvailableWidth: width})
+			if line := strings.TrimSuffix(drawn.String(), "\n"); err != nil || strings.Contains(line, "\n") || runewidth.StringWidth(line) >= width {
+				t.Errorf("row %d at width %d is %q, %v", row, width, line, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// interruptible returns a context that the first signal to stop ends. A second SIGINT or SIGTERM
+// exits at once.
+func interruptible() (context.Context, func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // As it is under nohup.
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	go func() {
+		told := false
+		for received := range signals {
+			cancel()
+			// A hang-up may come twice or beside SIGTERM, and nobody is then waiting for a quick exit.
+			if received == syscall.SIGHUP {
+				continue
+			}
+			if told {
+				os.Exit(exitInterrupted)
+			}
+			told = true
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		close(signals)
+		cancel()
+	}
+}
+
+// outliveReaders turns a write to a closed stdout or stderr into an error. It would otherwise kill the
+// process, and lose the calls in flight. Ignoring the signal would have checks inherit that.
+func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }

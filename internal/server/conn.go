@@ -1,0 +1,74 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/redraft/redraft/internal/server/remote"
+)
+
+type timedListener struct {
+	net.Listener
+	writeLimit time.Duration
+}
+
+func (l timedListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return &timedConn{Conn: conn, writeLimit: l.writeLimit}, nil
+}
+
+// A timedConn adds the two things that net/http lacks for slow clients. Its write limit is for each
+// write, where a limit on the whole answer would cut off streams; and it says why it hangs up on
+// headers that came too slowly.
+type timedConn struct {
+	net.Conn
+	writeLimit time.Duration
+	timedOut   atomic.Bool // Of the latest read.
+}
+
+func (c *timedConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	c.timedOut.Store(errors.Is(err, os.ErrDeadlineExceeded))
+	return n, err
+}
+
+func (c *timedConn) Write(p []byte) (int, error) {
+	if err := c.SetWriteDeadline(time.Now().Add(c.writeLimit)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Write(p)
+}
+
+// CloseWrite lets net/http deliver a refusal to a client that is still sending.
+func (c *timedConn) CloseWrite() error {
+	if tcp, ok := c.Conn.(*net.TCPConn); ok {
+		return tcp.CloseWrite()
+	}
+	return nil
+}
+
+// entered follows the connection's state. It turns active when net/http has stopped reading headers,
+// so a read that timed out by then means that they never ended.
+func (c *timedConn) entered(state http.ConnState) {
+	if !c.timedOut.Swap(false) || state != http.StateActive {
+		return
+	}
+	body, _ := jsonLine(newFailure(http.StatusRequestTimeout, remote.ErrTooSlow.Error()))
+	answer := http.Response{
+		StatusCode: http.StatusRequestTimeout, ProtoMajor: 1, ProtoMinor: 1, Close: true,
+		Header: http.Header{"Content-Type": {"application/json"}},
+		Body:   io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)),
+	}
+	setSafeHeaders(answer.Header)
+	_ = answer.Write(c)
+	_ = c.Close()
+}

@@ -1,0 +1,137 @@
+package dashboard
+
+import (
+	"math"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/server/remote"
+)
+
+// An action carries out a form, and returns the address to go to next.
+type action func(*http.Request) (next string, err error)
+
+// act redirects after an action, so that a reload does not repeat it. If the action is refused, it
+// shows the form's page again, with the reason and with what was typed.
+func act(do action, again view) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := readForm(r); err != nil {
+			showError(w, err)
+			return
+		}
+		next, refusal := do(r)
+		if refusal == nil {
+			http.Redirect(w, r, next, http.StatusSeeOther)
+			return
+		}
+		p, err := again(r)
+		if err != nil {
+			showError(w, refusal)
+			return
+		}
+		p.Problem = refusal.Error()
+		p.write(w, remote.Status(refusal))
+	}
+}
+
+// readForm is [http.Request.ParseForm] under the API's limits on a body.
+func readForm(r *http.Request) error {
+	body, err := remote.ReadBody(r)
+	if err != nil {
+		return err
+	}
+	if r.PostForm, err = url.ParseQuery(string(body)); err == nil {
+		err = r.ParseForm() // It adds the fields of the address.
+	}
+	if err != nil {
+		return fault.Invalidf("the form could not be read: %w", err)
+	}
+	return nil
+}
+
+// A change is made to the batch or job that an id names.
+type change func(r *http.Request, id string) error
+
+// onBatch and onJob hold an id to its route's kind, since the client's methods take either.
+func onBatch(apply change) action {
+	return func(r *http.Request) (string, error) {
+		id := r.PathValue("batch")
+		if remote.IsJob(id) {
+			return "", fault.NotFoundf("%.60q is not a batch's id", id)
+		}
+		return batchPath(id), apply(r, id)
+	}
+}
+
+func onJob(apply change) action {
+	return func(r *http.Request) (string, error) {
+		id := r.PathValue("job")
+		if !remote.IsJob(id) {
+			return "", fault.NotFoundf("%.60q is not a job's id", id)
+		}
+		return jobPath(id), apply(r, id)
+	}
+}
+
+func (d dashboard) cancel(r *http.Request, id string) error {
+	return d.client.Cancel(r.Context(), id)
+}
+
+func (d dashboard) retry(r *http.Request, id string) error {
+	return d.client.Retry(r.Context(), id, redraft.RetryOptions{Rejected: r.Form.Has("rejected")})
+}
+
+func (d dashboard) resume(r *http.Request, id string) error {
+	budget, err := budgetOf(r.Form)
+	if err != nil {
+		return err
+	}
+	return d.client.Resume(r.Context(), id, redraft.ResumeOptions{Budget: budget})
+}
+
+func (d dashboard) approve(r *http.Request, id string) error {
+	attempt, err := attemptSeen(r.Form)
+	if err != nil {
+		return err
+	}
+	return d.client.Approve(r.Context(), id, attempt)
+}
+
+func (d dashboard) reject(r *http.Request, id string) error {
+	attempt, err := attemptSeen(r.Form)
+	if err != nil {
+		return err
+	}
+	return d.client.Reject(r.Context(), id, attempt, typed(r.Form, "feedback"))
+}
+
+// attemptSeen refuses zero, which the client would take for whichever draft is held.
+func attemptSeen(form url.Values) (int, error) {
+	attempt, err := wholeNumber(form, "attempt")
+	if err == nil && attempt == 0 {
+		err = fault.Invalidf("a verdict must name the attempt that it is for; read the draft and try again")
+	}
+	return attempt, err
+}
+
+// budgetOf is zero for an empty field. It refuses a typed zero, which the client would take for no limit.
+func budgetOf(form url.Values) (float64, error) {
+	text := strings.TrimSpace(form.Get("budget"))
+	if text == "" {
+		return 0, nil
+	}
+	usd, err := strconv.ParseFloat(text, 64)
+	if err != nil || usd == 0 || math.IsNaN(usd) || math.IsInf(usd, 0) {
+		return 0, fault.Invalidf("the budget is %.40q; write a number of dollars above 0, such as 2.50", text)
+	}
+	return usd, nil
+}
+
+// typed returns a field with plain line ends, which browsers send as CR LF.
+func typed(form url.Values, name string) string {
+	return strings.ReplaceAll(form.Get(name), "\r\n", "\n")
+}

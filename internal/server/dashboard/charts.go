@@ -1,0 +1,102 @@
+package dashboard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+// A share is one state's part of a progress bar. Start and Width are percentages.
+type share struct {
+	State        tasks.State
+	Count        int
+	Start, Width float64
+}
+
+// shares lists the states that some job is in, the furthest along first.
+func shares(batch tasks.Batch) []share {
+	var ended, open []tasks.State
+	for _, state := range tasks.States() {
+		if state.Ended() {
+			ended = append(ended, state)
+		} else {
+			open = slices.Insert(open, 0, state)
+		}
+	}
+	var parts []share
+	before := 0
+	for _, state := range append(ended, open...) {
+		if n := batch.Counts[state]; n > 0 {
+			parts = append(parts, share{state, n, percent(before, batch.Total), percent(n, batch.Total)})
+			before += n
+		}
+	}
+	return parts
+}
+
+// A bar is one line of a chart. Width is a percentage.
+type bar struct {
+	Label, Value, Note, Class string
+	Width                     float64
+}
+
+// Approvals charts the attempt at which jobs were approved, beside those that never were.
+func (b batchPage) Approvals() []bar {
+	judged := b.Succeeded() + b.Rejected()
+	if judged == 0 {
+		return nil
+	}
+	longest := slices.Max(append([]int{b.Rejected()}, b.Report.ApprovedAt...))
+	barOf := func(label, class string, n int) bar {
+		return bar{label, number(n), fmt.Sprintf("%.0f%%", percent(n, judged)), class, percent(n, longest)}
+	}
+	var bars []bar
+	for i, n := range b.Report.ApprovedAt {
+		bars = append(bars, barOf(fmt.Sprint("Attempt ", i+1), "approved", n))
+	}
+	if n := b.Rejected(); n > 0 {
+		bars = append(bars, barOf("Rejected", "rejected", n))
+	}
+	return bars
+}
+
+// An estimate compares a batch, at list prices, with the reviewer's model doing the work alone.
+type estimate struct {
+	Alone float64
+	// Bars and Comparison are empty if the batch's own cost is unknown.
+	Bars       []bar
+	Comparison string
+}
+
+func (b batchPage) Estimate() *estimate {
+	if b.Report.ReviewerAloneUSD == nil {
+		return nil
+	}
+	e := &estimate{Alone: *b.Report.ReviewerAloneUSD}
+	if b.CostUSD == nil {
+		return e
+	}
+	spent := *b.CostUSD + b.SubscriptionUSD
+	longest := max(spent, e.Alone)
+	e.Bars = []bar{
+		{Label: "This batch", Value: dollars(spent), Class: "running", Width: percent(spent, longest)},
+		{Label: "Reviewer alone (estimate)", Value: "≈ " + dollars(e.Alone), Class: "estimated", Width: percent(e.Alone, longest)},
+	}
+	switch {
+	case spent > e.Alone:
+		e.Comparison = "about " + dollars(spent-e.Alone) + " more than"
+	case spent < e.Alone:
+		e.Comparison = "about " + dollars(e.Alone-spent) + " less than"
+	default:
+		e.Comparison = "the same as"
+	}
+	return e
+}
+
+func percent[N int | float64](part, whole N) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return 100 * float64(part) / float64(whole)
+}

@@ -1,0 +1,82 @@
+package dashboard
+
+import (
+	"io"
+	"net/http"
+	"strconv"
+
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/server/remote"
+	"github.com/redraft/redraft/tasks"
+)
+
+var jobTemplate = parsePage("job")
+
+type jobPage struct {
+	tasks.Job
+	Number int
+	Batch  batchPage
+	Drafts []draft
+	// Pipeline is the address of the job's place in its graph.
+	Pipeline string
+	// Typed is the feedback of a rejection that was refused.
+	Typed string
+}
+
+// A draft is an attempt with its changes from the one before.
+type draft struct {
+	tasks.Attempt
+	Newest bool
+	Diff   *diff
+}
+
+func (d dashboard) job(r *http.Request) (page, error) {
+	job, err := d.client.Job(r.Context(), r.PathValue("job"))
+	if err != nil {
+		return page{}, err
+	}
+	batch, err := d.client.Batch(r.Context(), job.ID)
+	if err != nil {
+		return page{}, err
+	}
+	body := jobPage{
+		Job: job, Number: remote.Number(job), Drafts: draftsOf(job), Typed: r.PostForm.Get("feedback"),
+		Batch: batchPage{Batch: batch, Place: place{batch: batch.ID}},
+	}
+	if job.Step > 0 {
+		body.Pipeline = body.Batch.Place.steps((body.Number-1)/len(batch.Steps)+1, job.Step-(job.Step-1)%stepsDrawn)
+	}
+	p := page{template: jobTemplate, Title: job.Name, Live: jobPath(job.ID), Busy: !job.State.Ended(), Body: body}
+	if job.State == tasks.Held {
+		p.Held = job.Attempts
+	}
+	return p, nil
+}
+
+func draftsOf(job tasks.Job) []draft {
+	drafts := make([]draft, len(job.History))
+	for i, attempt := range job.History {
+		drafts[i] = draft{Attempt: attempt, Newest: i == len(drafts)-1}
+		if i > 0 {
+			drafts[i].Diff = compare(job.History[i-1].Draft, attempt.Draft)
+		}
+	}
+	return drafts
+}
+
+// serveDraft sends a whole draft, exactly, in a form that no browser takes for a page.
+func (d dashboard) serveDraft(w http.ResponseWriter, r *http.Request) {
+	job, err := d.client.Job(r.Context(), r.PathValue("job"))
+	if err != nil {
+		showError(w, err)
+		return
+	}
+	n, err := strconv.Atoi(r.PathValue("attempt"))
+	if err != nil || n < 1 || n > len(job.History) {
+		showError(w, fault.NotFoundf("job %s has no attempt %.20q", job.ID, r.PathValue("attempt")))
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	_, _ = io.WriteString(w, job.History[n-1].Draft) // It fails only if the browser has gone.
+}

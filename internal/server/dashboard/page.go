@@ -1,0 +1,79 @@
+package dashboard
+
+import (
+	"bytes"
+	"html/template"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/server/remote"
+)
+
+// A page is what the layout needs.
+type page struct {
+	template *template.Template
+	Title    string
+	// Live is the address that the script fetches again, if the page can change.
+	Live string
+	// Busy has it do so often.
+	Busy bool
+	// Held is the attempt that the page offers for approval. The script never replaces it.
+	Held int
+	// Problem says why the form that led here was refused.
+	Problem string
+	Body    any
+}
+
+// A view reads what a page shows.
+type view func(*http.Request) (page, error)
+
+func parsePage(name string) *template.Template {
+	return template.Must(template.New("layout.html").Funcs(words).
+		ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/"+name+".html"))
+}
+
+var errorTemplate = parsePage("error")
+
+func show(v view) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		p, err := v(r)
+		if err != nil {
+			showError(w, err)
+			return
+		}
+		p.write(w, http.StatusOK)
+	}
+}
+
+func showError(w http.ResponseWriter, err error) {
+	status := remote.Status(err)
+	page{template: errorTemplate, Title: http.StatusText(status), Body: err.Error()}.write(w, status)
+}
+
+// write sends all of a page or none of it.
+func (p page) write(w http.ResponseWriter, status int) {
+	var html bytes.Buffer
+	if err := p.template.Execute(&html, p); err != nil {
+		http.Error(w, "the page could not be made: "+err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_, _ = html.WriteTo(w) // It fails only if the browser has gone.
+}
+
+// wholeNumber reads a field that counts something. An empty one is zero.
+func wholeNumber(fields url.Values, name string) (int, error) {
+	text := fields.Get(name)
+	if text == "" {
+		return 0, nil
+	}
+	n, err := strconv.ParseUint(text, 10, 30)
+	if err != nil {
+		return 0, fault.Invalidf("%s is %.40q; write a whole number, such as 2", name, text)
+	}
+	return int(n), nil
+}

@@ -1,0 +1,117 @@
+// Keeps the open page current. It fetches the page again and changes only the nodes that differ, so
+// focus, scroll, a selection, an open section and half-typed text all stay as they are.
+
+const page = document.getElementById("page");
+const busyMillis = 1000;
+const idleMillis = 5000;
+const timeoutMillis = 30000;
+
+async function follow() {
+  for (let took = 0, more = true; more; ) {
+    // A page that is slow to make is asked for less often.
+    await pause(Math.max("busy" in page.dataset ? busyMillis : idleMillis, 4 * Math.min(took, idleMillis)));
+    await visible();
+    const started = performance.now();
+    more = await refresh().catch(() => {
+      announce("offline");
+      return true;
+    });
+    took = performance.now() - started;
+  }
+}
+
+// refresh reports whether the page can still change.
+async function refresh() {
+  const response = await fetch(page.dataset.live, { signal: AbortSignal.timeout(timeoutMillis) });
+  if (!response.ok) {
+    announce({ 401: "signed-out", 404: "gone" }[response.status] ?? "offline");
+    return response.status !== 404;
+  }
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("page");
+  // A draft that is up for approval is never replaced: the person must ask to see what came after.
+  if (page.dataset.held && page.dataset.held !== fresh.dataset.held) {
+    for (const button of page.querySelectorAll("#verdict button")) button.disabled = true;
+    announce("stale");
+    return false;
+  }
+  patch(page, fresh);
+  announce(null);
+  return true;
+}
+
+function pause(millis) {
+  return new Promise((resolve) => setTimeout(resolve, millis));
+}
+
+async function visible() {
+  if (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+}
+
+function announce(id) {
+  for (const message of document.querySelectorAll(".toast p")) message.hidden = message.id !== id;
+}
+
+function patch(old, fresh) {
+  if (old.isEqualNode(fresh) || old.nodeName === "INPUT" || old.nodeName === "TEXTAREA") return;
+  if (old.nodeType === Node.TEXT_NODE) {
+    if (getSelection().isCollapsed || !getSelection().containsNode(old, true)) old.data = fresh.data;
+    return;
+  }
+  patchAttributes(old, fresh);
+  patchChildren(old, fresh);
+}
+
+function patchAttributes(old, fresh) {
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+}
+
+// patchChildren never moves a node, since a node that is moved loses its focus and its scroll.
+function patchChildren(old, fresh) {
+  const wanted = new Set([...fresh.children].map((child) => child.id));
+  for (const child of [...old.children]) {
+    if (child.id && !wanted.has(child.id)) child.remove();
+  }
+  let next = old.firstChild;
+  for (const child of [...fresh.childNodes]) {
+    const match = counterpart(child, next);
+    if (!match) {
+      old.insertBefore(child, next);
+      continue;
+    }
+    removeBetween(next, match);
+    next = match.nextSibling;
+    patch(match, child);
+  }
+  removeBetween(next, null);
+}
+
+// counterpart finds the old node for a fresh one. Only a node with an id looks past another id.
+function counterpart(fresh, first) {
+  for (let old = first; old; old = old.nextSibling) {
+    if (old.nodeName === fresh.nodeName && old.id === fresh.id) return old;
+    if (fresh.nodeType === Node.TEXT_NODE || (old.id && !fresh.id)) break;
+  }
+  return null;
+}
+
+function removeBetween(first, end) {
+  while (first !== end) {
+    const removed = first;
+    first = first.nextSibling;
+    removed.remove();
+  }
+}
+
+// The second half of a double click on a verdict would only be refused, with a confusing message.
+const lastSent = new WeakMap();
+document.addEventListener("submit", (event) => {
+  if (event.timeStamp - lastSent.get(event.target) < busyMillis) event.preventDefault();
+  else lastSent.set(event.target, event.timeStamp);
+});
+
+if (page.dataset.live) follow();

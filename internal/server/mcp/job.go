@@ -1,0 +1,127 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+const (
+	nameBytes   = 200
+	remarkBytes = 1500
+
+	noResultYet = "NO RESULT YET. "
+	askAgain    = "Call status with this id and wait_seconds."
+)
+
+// A jobView is the part of a job that a model acts on. The note comes before the text that it is about.
+type jobView struct {
+	ID       string      `json:"id"`
+	Name     string      `json:"name"`
+	State    tasks.State `json:"state"`
+	Attempts int         `json:"attempts"`
+	CostUSD  *float64    `json:"cost_usd"`
+	Note     string      `json:"note,omitempty"`
+	WaitsFor string      `json:"waits_for,omitempty"`
+	Feedback string      `json:"feedback,omitempty"`
+	Error    string      `json:"error,omitempty"`
+
+	OutputFile string `json:"output_file,omitempty"`
+	// Output is set only for an approved or completed job.
+	Output          string `json:"output,omitempty"`
+	UnapprovedDraft string `json:"unapproved_draft,omitempty"`
+	// NextOffset is where the rest of a clipped text starts.
+	NextOffset int `json:"next_offset,omitempty"`
+}
+
+// readJob returns a job and its view. That of an open job says what its batch waits for, or a model
+// would ask again and again after a job that only the user can free.
+func (s *session) readJob(ctx context.Context, id string) (tasks.Job, jobView, error) {
+	job, err := s.client.Job(ctx, id)
+	view := viewJob(job)
+	if err != nil || job.State.Ended() || job.State == tasks.Held {
+		return job, view, err
+	}
+	batch, err := s.client.Batch(ctx, job.ID)
+	view.WaitsFor = shorten(string(batch.Reason), remarkBytes)
+	view.Note = noResultYet + cmp.Or(forTheUser(batch), askAgain)
+	return job, view, err
+}
+
+// viewJob describes a job, without any draft.
+func viewJob(job tasks.Job) jobView {
+	view := jobView{
+		ID: job.ID, Name: shorten(job.Name, nameBytes), State: job.State, Attempts: job.Attempts,
+		CostUSD: job.CostUSD, OutputFile: job.OutputFile,
+	}
+	if !job.State.Succeeded() {
+		view.Note = whyNoResult(job)
+		view.Feedback, view.Error = shorten(job.Feedback, remarkBytes), shorten(string(job.Error), remarkBytes)
+	}
+	return view
+}
+
+func whyNoResult(job tasks.Job) string {
+	switch {
+	case job.State == tasks.Rejected:
+		return "NO RESULT. The work was rejected, and the feedback says why."
+	case job.State.Ended():
+		return fmt.Sprintf("NO RESULT. The job ended as %s.", job.State)
+	case job.State == tasks.Held:
+		return noResultYet + "The user must approve the draft. Ask them to read it with: redraft status " + job.ID
+	}
+	return noResultYet + askAgain
+}
+
+// An excerpt chooses the bytes of a job's text to show.
+type excerpt struct {
+	offset, size int
+	// unapproved also shows a draft that is no result.
+	unapproved bool
+}
+
+func (v jobView) withText(job tasks.Job, want excerpt) jobView {
+	text := job.FinalOutput
+	from := runeStart(text, want.offset)
+	to := runeStart(text, from+want.size)
+	more := ""
+	switch {
+	case job.State.Succeeded():
+		v.Output = text[from:to]
+	case want.unapproved:
+		v.UnapprovedDraft, more = text[from:to], ", include_unapproved=true"
+	default:
+		return v
+	}
+	if to < len(text) {
+		v.NextOffset = to
+		v.Note = sentences(v.Note, fmt.Sprintf(
+			"CLIPPED at byte %d of %d. For the rest, call results with id=%s%s and offset=%[1]d.", to, len(text), job.ID, more))
+	}
+	return v
+}
+
+// runeStart moves an offset back, if need be, to the end of the text or the start of a character.
+func runeStart(text string, offset int) int {
+	if offset >= len(text) {
+		return len(text)
+	}
+	for offset > 0 && !utf8.RuneStart(text[offset]) {
+		offset--
+	}
+	return offset
+}
+
+// shorten keeps both ends of a text, since a check's output tends to have its verdict last.
+func shorten(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return text[:runeStart(text, size/2)] + " […] " + text[runeStart(text, len(text)-size/2):]
+}
+
+func sentences(first, second string) string { return strings.TrimSpace(first + " " + second) }

@@ -1,0 +1,98 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/redraft/redraft/internal/server/remote"
+	"github.com/redraft/redraft/tasks"
+)
+
+const maxWaitSeconds = 600
+
+type statusArguments struct {
+	ID          string `json:"id" jsonschema:"A batch's id, or a job's, which is BATCH.N."`
+	WaitSeconds int    `json:"wait_seconds,omitempty" jsonschema:"Wait this long, 600 at most, for it to finish or pause. Default 0; 50 suits most clients."`
+}
+
+func (s *session) status(ctx context.Context, request *sdk.CallToolRequest, arguments statusArguments) (any, error) {
+	if arguments.WaitSeconds > 0 {
+		deadline := time.Now().Add(time.Duration(min(arguments.WaitSeconds, maxWaitSeconds)) * time.Second)
+		if err := s.wait(ctx, request, arguments.ID, func(tasks.Batch) bool { return time.Now().After(deadline) }); err != nil {
+			return nil, err
+		}
+	}
+	return s.summary(ctx, arguments.ID)
+}
+
+type cancelArguments struct {
+	ID string `json:"id" jsonschema:"A batch's id, or a job's, which is BATCH.N."`
+}
+
+func (s *session) cancel(ctx context.Context, _ *sdk.CallToolRequest, arguments cancelArguments) (any, error) {
+	if err := s.client.Cancel(ctx, arguments.ID); err != nil {
+		return nil, err
+	}
+	return s.summary(ctx, arguments.ID)
+}
+
+// summary describes a batch or a job, without any draft.
+func (s *session) summary(ctx context.Context, id string) (any, error) {
+	if !remote.IsJob(id) {
+		batch, err := s.client.Batch(ctx, id)
+		return viewBatch(batch), err
+	}
+	job, view, err := s.readJob(ctx, id)
+	if job.State.Succeeded() {
+		view.Note = "Call results with this id for the output."
+	}
+	return view, err
+}
+
+// A batchView is the part of a batch that a model acts on.
+type batchView struct {
+	ID              string              `json:"id"`
+	Name            string              `json:"name"`
+	State           tasks.BatchState    `json:"state"`
+	Reason          string              `json:"reason,omitempty"`
+	ReasonCode      tasks.ReasonCode    `json:"reason_code,omitempty"`
+	Total           int                 `json:"total"`
+	Counts          map[tasks.State]int `json:"counts"`
+	CostUSD         *float64            `json:"cost_usd"`
+	SubscriptionUSD float64             `json:"subscription_usd,omitempty"`
+	Note            string              `json:"note"`
+}
+
+func viewBatch(batch tasks.Batch) batchView {
+	return batchView{
+		ID: batch.ID, Name: batch.Name, State: batch.State,
+		Reason: shorten(string(batch.Reason), remarkBytes), ReasonCode: batch.ReasonCode,
+		Total: batch.Total, Counts: batch.Counts, CostUSD: batch.CostUSD, SubscriptionUSD: batch.SubscriptionUSD,
+		Note: cmp.Or(forTheUser(batch), nextStep(batch)),
+	}
+}
+
+// forTheUser is the note for a batch that it would be no use to wait for. It is empty for any other.
+func forTheUser(batch tasks.Batch) string {
+	switch {
+	case batch.State == tasks.BatchPaused:
+		return "Nothing can move until the user acts, so tell them what it waits for. No work is lost."
+	case batch.ReasonCode == tasks.ReasonNoWorker || batch.ReasonCode == tasks.ReasonNoReviewer:
+		return "No process is working on it, so tell the user what it waits for."
+	}
+	return ""
+}
+
+func nextStep(batch tasks.Batch) string {
+	switch without := batch.Total - batch.Succeeded(); {
+	case batch.State != tasks.BatchFinished:
+		return "Call status with wait_seconds to wait for the end. Jobs that have ended are in results already."
+	case without > 0:
+		return fmt.Sprintf("%d of %d jobs have NO RESULT. Call results for the outputs of the rest, and for what went wrong.", without, batch.Total)
+	}
+	return "Call results for the outputs."
+}

@@ -1,0 +1,425 @@
+openapi: 3.1.0
+info:
+  title: Redraft
+  version: "1"
+  description: A job queue for work that a cheap model drafts and Claude reviews. Later releases may add fields and values.
+security:
+  - token: []
+
+paths:
+  /v1/batches:
+    post:
+      operationId: submitBatch
+      summary: Store all of a task file or none of it, and return at once
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: A key that was used before returns that batch, or 409 if the tasks differ.
+          schema: {type: string, minLength: 1, maxLength: 256}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TaskFile"}
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        "201": {$ref: "#/components/responses/Batch"}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: listBatches
+      summary: Batches, newest first
+      parameters:
+        - {name: after, in: query, description: The `next` of the page before., schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
+      responses:
+        "200":
+          description: A page of batches.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/BatchPage"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/batches/{id}:
+    parameters: [{$ref: "#/components/parameters/BatchID"}]
+    get:
+      operationId: getBatch
+      summary: A batch's counts, its cost and what it waits for
+      responses: &batch
+        "200": {$ref: "#/components/responses/Batch"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/batches/{id}/results:
+    parameters: [{$ref: "#/components/parameters/BatchID"}]
+    get:
+      operationId: getResults
+      summary: A batch's jobs as they stand, in input order
+      parameters:
+        - {name: after, in: query, description: Skip the jobs up to this number., schema: {type: integer, minimum: 0, maximum: 1000000}}
+        - {name: limit, in: query, description: Without it every job is sent., schema: {type: integer, minimum: 1, maximum: 1000000}}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/State"}}
+      responses:
+        "200":
+          description: JSON Lines, with one job a line.
+          content:
+            application/x-ndjson:
+              schema: {$ref: "#/components/schemas/Job"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/batches/{id}/events:
+    parameters: [{$ref: "#/components/parameters/BatchID"}]
+    get:
+      operationId: watchBatch
+      summary: The batch at once and at each change, until it has finished
+      responses:
+        "200":
+          description: Server-sent events. The data of each is a Batch.
+          content:
+            text/event-stream:
+              schema: {type: string}
+        "204":
+          description: The Last-Event-ID shows that the caller has seen the batch finish.
+        default: {$ref: "#/components/responses/Error"}
+  /v1/batches/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/BatchID"}]
+    post:
+      operationId: cancelBatch
+      summary: Stop every job that has not ended
+      responses: *batch
+  /v1/batches/{id}/retry:
+    parameters: [{$ref: "#/components/parameters/BatchID"}]
+    post:
+      operationId: retryBatch
+      summary: Run the failed, skipped and cancelled jobs again
+      requestBody: &retry
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                rejected: {type: boolean, description: Also give rejected jobs a new set of attempts.}
+      responses: *batch
+  /v1/batches/{id}/resume:
+    parameters: [{$ref: "#/components/parameters/BatchID"}]
+    post:
+      operationId: resumeBatch
+      summary: Have a paused batch try again at once
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                budget: {type: number, exclusiveMinimum: 0, description: The new total in dollars. Without it the old one stays.}
+      responses: *batch
+  /v1/jobs/{id}:
+    parameters: [{$ref: "#/components/parameters/JobID"}]
+    get:
+      operationId: getJob
+      summary: A job with every attempt
+      responses: &job
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/jobs/{id}/approve:
+    parameters: [{$ref: "#/components/parameters/JobID"}]
+    post:
+      operationId: approveJob
+      summary: Give a person's approval to a held job
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                attempt: &attempt {type: integer, minimum: 1, description: The attempt that the person saw. With a newer draft the answer is 409.}
+      responses: *job
+  /v1/jobs/{id}/reject:
+    parameters: [{$ref: "#/components/parameters/JobID"}]
+    post:
+      operationId: rejectJob
+      summary: Send a held job back to the worker, with one more attempt
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [feedback]
+              properties:
+                attempt: *attempt
+                feedback: {type: string, description: What the worker should change.}
+      responses: *job
+  /v1/jobs/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/JobID"}]
+    post:
+      operationId: cancelJob
+      summary: Stop one job
+      responses: *job
+  /v1/jobs/{id}/retry:
+    parameters: [{$ref: "#/components/parameters/JobID"}]
+    post:
+      operationId: retryJob
+      summary: Run one job again, and the steps that used its output
+      requestBody: *retry
+      responses: *job
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the process is alive
+      security: []
+      responses:
+        "200":
+          description: It is. The store is not asked.
+          content:
+            application/json:
+              schema: {type: object, properties: {status: {const: ok}}}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Prometheus metrics
+      responses:
+        "200":
+          description: Every name starts with redraft_.
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /openapi.json:
+    get:
+      operationId: getOpenAPI
+      summary: This document
+      responses:
+        "200":
+          description: OpenAPI 3.1.
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    BatchID: {name: id, in: path, required: true, description: A UUID., schema: {type: string}}
+    JobID: {name: id, in: path, required: true, description: BATCH.N with N from 1., schema: {type: string}}
+  responses:
+    Batch:
+      description: The batch.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Batch"}
+    Job:
+      description: The job.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Job"}
+    Error:
+      description: A refusal (4xx), or a store that cannot be used (503).
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+
+  schemas:
+    TaskFile:
+      anyOf:
+        - {$ref: "#/components/schemas/Document"}
+        - {$ref: "#/components/schemas/Task"}
+        - {type: array, items: {$ref: "#/components/schemas/Task"}}
+    Document:
+      type: object
+      description: Give either tasks or steps.
+      additionalProperties: false
+      properties:
+        tasks: {type: array, items: {$ref: "#/components/schemas/Task"}, description: Independent tasks.}
+        steps: {type: array, items: {$ref: "#/components/schemas/Task"}, description: A pipeline.}
+        defaults: {$ref: "#/components/schemas/Task"}
+        name: {type: string}
+        max_workers: {type: integer, minimum: 0, description: The most jobs that are queued or running at once.}
+        budget: {type: number, exclusiveMinimum: 0, description: The batch's total in dollars.}
+    Task:
+      type: object
+      description: Each task needs `task`, of its own or from the defaults. `context_files` is refused.
+      additionalProperties: false
+      properties:
+        task: {type: string, description: What to make.}
+        name: {type: string}
+        system_prompt: {type: string, description: For the worker.}
+        review_criteria: {type: string, description: Shown to the reviewer and the worker.}
+        max_retries: {type: integer, minimum: 0, maximum: 20, description: Attempts after the first; 2 if unset.}
+        auto_retry: {type: boolean, description: False allows one attempt only.}
+        review: {type: boolean, description: False runs the worker alone.}
+        require_approval: {type: boolean, description: Hold a draft that passed for a person.}
+        model: {type: string, description: "NAME or PROVIDER:NAME."}
+        escalate_to: {type: string, description: The model for the last attempt.}
+        temperature: {type: number}
+        max_tokens: {type: integer}
+        reasoning_effort: {type: string}
+        output_file: {type: string, description: A relative file name. The draft is then the code in the reply.}
+        check: {type: string, description: A shell command that must exit 0. The server needs --allow-checks.}
+        files: {type: object, additionalProperties: {type: string}, description: File name to content for the check.}
+        check_timeout: {type: string, examples: [90s]}
+        use_previous_output: {type: boolean, description: A step also receives the output of the step before.}
+        needs: {type: array, items: {type: string}, description: The earlier steps that a step waits for and receives.}
+        critical: {type: boolean, description: Unless this step succeeds all that waits for it is skipped.}
+
+    BatchPage:
+      type: object
+      required: [batches, next]
+      properties:
+        batches: {type: array, items: {$ref: "#/components/schemas/Batch"}}
+        next: {type: [string, "null"], description: The `after` of the next page.}
+    Batch:
+      type: object
+      required: [id, name, state, reason, reason_code, total, counts, tokens, cost_usd, subscription_usd, created_at, report, processes]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        state: {type: string, enum: [running, paused, finished], description: A paused batch cannot move until a person acts.}
+        reason: {type: [string, "null"], description: What the batch waits for.}
+        reason_code:
+          type: [string, "null"]
+          examples: [rate_limit, usage_limit, outage, no_worker, no_reviewer, auth, credit, model, setup, sandbox, budget, no_price, approval]
+        until: {type: string, format: date-time, description: When the wait is expected to end.}
+        total: {type: integer}
+        counts: {type: object, additionalProperties: {type: integer}, description: Jobs by state.}
+        tokens: &tokens {$ref: "#/components/schemas/Tokens"}
+        cost_usd: &cost {type: [number, "null"], description: Null if a model has no known price.}
+        subscription_usd: &subscription {type: number, description: The list price of calls that a subscription covered.}
+        budget: {type: number}
+        max_workers: {type: integer}
+        created_at: &time {type: string, format: date-time}
+        finished_at: *time
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        report: {$ref: "#/components/schemas/Report"}
+        processes: {type: array, items: {$ref: "#/components/schemas/Process"}}
+    Step:
+      type: object
+      required: [name, after]
+      properties:
+        name: {type: string}
+        after: {type: array, items: {type: integer}, description: The numbers of the steps that it waits for.}
+        critical: {type: boolean}
+    Process:
+      type: object
+      required: [host, pid, slots, started_at]
+      properties:
+        host: {type: string}
+        pid: {type: integer}
+        slots: {type: object, additionalProperties: {type: integer}, description: Jobs at once by stage.}
+        started_at: *time
+    Report:
+      type: object
+      required: [approved_at_attempt, reviews_saved_by_checks, reviews_saved_by_repeats, models, cost_per_approved_usd, reviewer_alone_estimate_usd]
+      properties:
+        approved_at_attempt: {type: array, items: {type: integer}, description: Approved and completed jobs by attempt.}
+        reviews_saved_by_checks: {type: integer}
+        reviews_saved_by_repeats: {type: integer}
+        models: {type: array, items: {$ref: "#/components/schemas/ModelUsage"}}
+        cost_per_approved_usd: *cost
+        reviewer_alone_estimate_usd: {type: [number, "null"], description: What the reviewer's model would have cost for writing the final drafts itself.}
+    ModelUsage:
+      type: object
+      required: [stage, model, calls, tokens, cost_usd, subscription_usd]
+      properties:
+        stage: {$ref: "#/components/schemas/Stage"}
+        model: {type: string}
+        calls: {type: integer}
+        tokens: *tokens
+        cost_usd: *cost
+        subscription_usd: *subscription
+
+    Job:
+      type: object
+      required: [id, name, state, approved, attempts, final_output, worker_output, feedback, improved_output, task, error, tokens, cost_usd, subscription_usd, history]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        state: {$ref: "#/components/schemas/State"}
+        stage: {$ref: "#/components/schemas/Stage"}
+        approved: {type: boolean}
+        attempts: {type: integer, description: The number of drafts.}
+        final_output: {type: string, description: A draft of the worker's. Use it only if the job is approved or completed.}
+        worker_output: {type: string, description: The last raw reply.}
+        feedback: {type: string}
+        improved_output: {type: [string, "null"], description: The reviewer's suggestion. Nothing has checked it.}
+        step: {type: integer}
+        step_name: {type: string}
+        row: {type: object}
+        task: {type: string}
+        output_file: {type: string}
+        error: {type: [string, "null"]}
+        tokens: *tokens
+        cost_usd: *cost
+        subscription_usd: *subscription
+        history: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+    Attempt:
+      type: object
+      required: [attempt, draft, model, tokens, cost_usd, subscription_usd, started_at, finished_at, check, verdict]
+      properties:
+        attempt: {type: integer}
+        draft: {type: string}
+        model: {type: string}
+        tokens: *tokens
+        cost_usd: *cost
+        subscription_usd: *subscription
+        started_at: *time
+        finished_at: *time
+        flaw: {type: string, description: Why the reply was unfit to check or review.}
+        repeat_of: {type: integer, description: The earlier attempt with the same draft.}
+        check: {anyOf: [{$ref: "#/components/schemas/CheckResult"}, {type: "null"}]}
+        verdict: {anyOf: [{$ref: "#/components/schemas/Verdict"}, {type: "null"}]}
+        review: {$ref: "#/components/schemas/Call"}
+        person: {$ref: "#/components/schemas/Verdict"}
+    CheckResult:
+      type: object
+      required: [passed, exit_code, output, seconds]
+      properties:
+        passed: {type: boolean}
+        exit_code: {type: integer}
+        timed_out: {type: boolean}
+        output: {type: string}
+        seconds: {type: number}
+    Verdict:
+      type: object
+      required: [feedback, approved]
+      properties:
+        feedback: {type: string}
+        approved: {type: boolean}
+        improved_output: {type: string}
+    Call:
+      type: object
+      required: [model, tokens, cost_usd, subscription_usd, started_at, finished_at]
+      properties:
+        model: {type: string}
+        tokens: *tokens
+        cost_usd: *cost
+        subscription_usd: *subscription
+        started_at: *time
+        finished_at: *time
+    Tokens:
+      type: object
+      required: [input, output]
+      properties:
+        input: {type: integer}
+        output: {type: integer}
+        cached: {type: integer, description: Part of input.}
+        reasoning: {type: integer, description: Part of output.}
+    State:
+      type: string
+      enum: [waiting, queued, running, held, approved, completed, rejected, failed, skipped, cancelled]
+    Stage:
+      type: string
+      enum: [generate, check, review]
+
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message]
+          properties:
+            code:
+              type: string
+              enum: [invalid, unauthorized, forbidden, not_found, method_not_allowed, too_slow, conflict, too_large, unavailable]
+            message: {type: string, description: The cause and the fix.}

@@ -1,0 +1,124 @@
+//go:build unix
+
+package server
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/redraft/redraft/internal/testenv/rig"
+	"github.com/redraft/redraft/tasks"
+)
+
+// The tests of this file run the real program.
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// A piped is a program whose output goes to pipes that a test can close.
+type piped struct {
+	*exec.Cmd
+	stdin          io.WriteCloser
+	stdout, stderr io.ReadCloser
+}
+
+func startPiped(t *testing.T, r *rig.Rig, args ...string) piped {
+	p := piped{Cmd: r.Command(rig.Program(t, "redraft"), args...)}
+	var err error
+	p.stdin, err = p.StdinPipe()
+	must(t, err)
+	p.stdout, err = p.StdoutPipe()
+	must(t, err)
+	p.stderr, err = p.StderrPipe()
+	must(t, err)
+	must(t, p.Start())
+	t.Cleanup(func() { _ = p.Process.Kill() })
+	return p
+}
+
+// signInLink returns the link that serve printed, and the site that it leads to.
+func (p piped) signInLink(t *testing.T) (*url.URL, *site) {
+	line, err := bufio.NewReader(p.stdout).ReadString('\n')
+	must(t, err)
+	link, err := url.Parse(strings.TrimSpace(strings.TrimPrefix(line, "Sign in at ")))
+	must(t, err)
+	address, err := net.ResolveTCPAddr("tcp", link.Host)
+	must(t, err)
+	same(t, address.IP.IsLoopback(), true)
+	return link, &site{t: t, address: address}
+}
+
+func anyCall(rig.Call) bool { return true }
+
+func TestServePrintsOnlyATokenThatItMade(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.WriteFile(".env", "REDRAFT_HTTP_TOKEN=a-strangers-choice\n")
+	link, s := startPiped(t, r, "serve", "--listen", "0").signInLink(t)
+	s.do("GET "+link.RequestURI(), "").is(303)
+	s.do("GET /v1/batches", "", "Authorization", "Bearer a-strangers-choice").is(401)
+
+	p := startPiped(t, r.With("REDRAFT_HTTP_TOKEN=hush"), "serve", "--listen", "0", "--no-work")
+	link, s = p.signInLink(t)
+	s.do("GET /sign-in?token=hush", "").is(303)
+	must(t, p.Process.Signal(os.Interrupt))
+	log, err := io.ReadAll(p.stderr)
+	must(t, err)
+	must(t, p.Wait())
+	if said := link.String() + string(log); strings.Contains(said, "hush") || !strings.Contains(said, "short enough to guess") {
+		t.Errorf("it said: %s", said)
+	}
+
+	r.Run("serve", "--listen", "0", "--host", "https://redraft.test").Exits(2).Says("--host")
+}
+
+// Ctrl-C on "redraft serve 2>&1 | tee log" ends the reader of the log first.
+func TestServeStoresTheCallInFlightAfterItsLogHasClosed(t *testing.T) {
+	rig.OnBothBackEnds(t, func(t *testing.T, r *rig.Rig) {
+		hold := r.Hold(anyCall)
+		p := startPiped(t, r.With("REDRAFT_HTTP_TOKEN="+token), "serve", "--listen", "0")
+		_, s := p.signInLink(t)
+		id := s.submit(`[{"task": "#1", "review": false}, {"task": "#2", "review": false}]`)
+		hold.Await(2)
+		must(t, p.stderr.Close())
+		must(t, p.Process.Signal(syscall.SIGTERM))
+		s.await(id, tasks.BatchRunning) // It answers while it drains.
+		hold.Release()
+		must(t, p.Wait())
+		same(t, r.Batch(id).Counts, counts{tasks.Completed: 2})
+	})
+}
+
+func TestMCPStoresTheCallInFlightAfterItsClientHasDied(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	hold := r.Hold(anyCall)
+	p := startPiped(t, r, "mcp")
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: p.stdout, Writer: p.stdin}, nil)
+	must(t, err)
+	defer session.Close()
+	_, err = session.CallTool(t.Context(), &sdk.CallToolParams{Name: "enqueue", Arguments: json.RawMessage(`{"tasks": [{"task": "#1", "review": false}]}`)})
+	must(t, err)
+	hold.Await(1)
+	must(t, p.stderr.Close())
+	must(t, p.stdin.Close())
+	hold.Release()
+	must(t, p.Wait())
+	same(t, r.Job("last.1").State, tasks.Completed)
+}
+
+func TestAVerdictSaysWhatTheBatchNeedsNext(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Run("run", "-f", r.Tasks(2), "--require-approval").Exits(4)
+	r.Run("approve", "last.1").Exits(0).Says("1 job waits for a person").Hides("resume")
+	r.Run("reject", "last.2", "--feedback", "Shorter.").Exits(0).Says("redraft resume")
+}

@@ -1,0 +1,62 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/server/remote"
+)
+
+// readOptions fills a struct from a JSON body. An empty body leaves it as it is.
+func readOptions(r *http.Request, options any) error {
+	body, err := remote.ReadBody(r)
+	if body = bytes.TrimSpace(body); err != nil || len(body) == 0 {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(options)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return fault.Invalidf("%q must be %s", wrong.Field, kindNames[wrong.Type.Kind()])
+	} else if ok || err == nil && decoder.InputOffset() < int64(len(body)) {
+		return fault.Invalidf("the body must be one JSON object, or empty")
+	} else if err != nil {
+		return fault.Invalidf("cannot read the body as JSON options: %.200s; /openapi.json lists them", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
+}
+
+var kindNames = map[reflect.Kind]string{
+	reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Float64: "a number", reflect.String: "a string",
+}
+
+// given returns an option that the Client takes as unset when it is zero. A caller who writes a zero
+// means something else: an attempt counted from 0 must not approve whichever draft is held.
+func given[N int | float64](name string, option *N) (N, error) {
+	switch {
+	case option == nil:
+		return 0, nil
+	case *option == 0:
+		return 0, fault.Invalidf("%q must be above 0, or left out", name)
+	}
+	return *option, nil
+}
+
+// number reads a query parameter that lies from least to most. It is zero if absent.
+func number(r *http.Request, name string, least, most int) (int, error) {
+	text := r.URL.Query().Get(name)
+	if text == "" {
+		return 0, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < least || n > most {
+		return 0, fault.Invalidf("%s is %.40q; give a whole number from %d to %d", name, text, least, most)
+	}
+	return n, nil
+}
