@@ -1,0 +1,56 @@
+package e2e
+
+import (
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redraft/redraft/internal/testenv"
+	"github.com/redraft/redraft/internal/testenv/rig"
+)
+
+// fillDisk fails every write to a file by a process, as a full disk does, and needs no privilege.
+func fillDisk(t *testing.T, p *rig.Process) (makeRoom func()) {
+	var before unix.Rlimit
+	must(t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, nil, &before))
+	must(t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 0, Max: before.Max}, nil))
+	return func() { must(t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, &before, nil)) }
+}
+
+func TestRepliesAreHeldWhileTheDiskIsFull(t *testing.T) {
+	r := parallel(t)
+	hold := r.Hold(func(c rig.Call) bool { return c.Tag == "#1" && !c.WantsVerdict || c.Tag == "#2" && c.WantsVerdict })
+	run := r.Start("run", "-f", r.Tasks(6), "--max-workers", "2")
+	hold.Await(2)
+
+	makeRoom := fillDisk(t, run)
+	hold.Release()
+	run.AwaitStderr("replies are held")
+	same(t, "the first jobs", outcomes(r.Jobs("last")[:2]), "running:generate/0 running:review/1")
+	makeRoom()
+	run.Wait().Exits(ok)
+	paidOnce(t, r, "last")
+}
+
+func TestAStopOnAFullDiskSaysWhatWasLost(t *testing.T) {
+	r := parallel(t)
+	hold := r.Hold(anyDraft)
+	worker := r.Serve("worker", "--grace", "0s")
+	id := r.Enqueue("Write #1", "--no-review")
+	hold.Await(1)
+	fillDisk(t, worker)
+	hold.Release()
+	worker.AwaitStderr("replies are held")
+	worker.Signal(unix.SIGTERM)
+	worker.Wait().Exits(ok).Says("will be made again", id+".1")
+	same(t, "output", r.Run("resume", id).Exits(ok).Stdout, "draft 2 of #1\n")
+}
+
+func TestASubmissionThatFillsTheDiskLeavesNoBatch(t *testing.T) {
+	r := parallel(t)
+	first := r.Enqueue("Write #1")
+	limited := r.Command(testenv.Need(t, "sh"), "-c", `ulimit -f 1000 && exec "$@"`, "sh", rig.Program(t, "enqueue"), "-f", r.Tasks(20_000))
+	r.Launch(limited).Wait().Exits(cannotWork).Says("redraft.db")
+	same(t, "batches", len(r.Batches()), 1)
+	r.Run("resume", first).Exits(ok)
+}

@@ -1,0 +1,103 @@
+package e2e
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/redraft/redraft/internal/testenv"
+	"github.com/redraft/redraft/internal/testenv/rig"
+)
+
+var (
+	checkout  = os.DirFS("..")
+	codeBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+)
+
+func page(t *testing.T, name string) string {
+	t.Helper()
+	text, err := fs.ReadFile(checkout, name)
+	must(t, err)
+	return strings.ReplaceAll(string(text), "\r", "")
+}
+
+func TestTheCommandsOfTheREADMEWork(t *testing.T) {
+	t.Parallel()
+	prints := map[string][]string{
+		"Redraft":                        {"scripted", "draft 1 of"},
+		"A spreadsheet in, a folder out": {"Dining chair", "Approved"},
+		"A fleet":                        {"Release note,approved"},
+	}
+	for section := range strings.SplitSeq(strings.TrimPrefix(page(t, "README.md"), "# "), "\n## ") {
+		heading, _, _ := strings.Cut(section, "\n")
+		if !strings.Contains(section, "```") {
+			continue
+		}
+		want, known := prints[heading]
+		delete(prints, heading)
+		t.Run(heading, func(t *testing.T) {
+			t.Parallel()
+			if !known {
+				t.Fatal("say in this test what these commands print")
+			}
+			follow(t, section).Exits(ok).Prints(want...)
+		})
+	}
+	same(t, "sections that have lost their commands", len(prints), 0)
+}
+
+// follow saves a section's files, each named in its first line, and types its commands into one shell.
+func follow(t *testing.T, section string) rig.Result {
+	const usualRedis = "redis://localhost:6379"
+	shell, r, redis := testenv.Need(t, "bash"), rig.New(t), usualRedis
+	if strings.Contains(section, usualRedis) {
+		redis = testenv.Redis(t).URL
+	}
+	must(t, os.CopyFS(r.Path("examples"), os.DirFS("../examples")))
+	// The rig has built and installed the programs, and this is one of the tests.
+	typed := strings.NewReplacer(usualRedis, redis, "go run ./cmd/", "", "go install ./cmd/...", "", "go test ./...", "")
+	script := "trap 'for job in $(jobs -p); do kill $job; done; wait' EXIT\n"
+	for _, block := range codeBlock.FindAllStringSubmatch(section, -1) {
+		if language, text := block[1], block[2]; language == "sh" {
+			script += typed.Replace(text)
+		} else {
+			name, _, _ := strings.Cut(strings.TrimPrefix(text, "# "), "\n")
+			r.WriteFile(name, text)
+		}
+	}
+	return r.Launch(r.Command(shell, "-ec", script)).Wait()
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	pages, err := fs.Glob(checkout, "docs/*.md")
+	must(t, err)
+	for _, name := range pages {
+		holds(t, "the README's table", page(t, "README.md"), "]("+name+")")
+	}
+	link := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
+	for _, name := range append(pages, "README.md", "examples/README.md") {
+		for _, found := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(page(t, name), ""), -1) {
+			target, anchor := name, found[2]
+			if found[1] != "" {
+				target = path.Join(path.Dir(name), found[1])
+			}
+			if _, err := fs.Stat(checkout, target); err != nil {
+				t.Errorf("%s: %v", name, err)
+			} else if anchor != "" && !slices.Contains(anchors(page(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", name, target, anchor)
+			}
+		}
+	}
+}
+
+func anchors(text string) (found []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(text, -1) {
+		found = append(found, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return found
+}
