@@ -1,0 +1,119 @@
+# A fleet on one host. Copy .env.example to .env, set CLAUDE_CODE_OAUTH_TOKEN in it, and run
+#
+#   docker compose up --detach --build --scale worker=2
+#
+# docs/fleet.md has the rest, and what checks need.
+#
+# A variable with no value here comes from the shell or .env, and stays unset if neither has it.
+# ${A:+${B:-}} passes B only if A is set; Redraft takes an empty setting as unset.
+name: redraft
+
+x-service: &service
+  restart: unless-stopped
+  depends_on:
+    redis:
+      condition: service_healthy
+  # Redraft gives calls in flight 30 s, and their last commits 3 s more.
+  stop_grace_period: 45s
+  read_only: true
+  tmpfs:
+    - /tmp:exec
+    - /home/redraft:uid=10001,gid=10001,mode=0700
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+  logging:
+    driver: local # It rotates.
+
+x-models: &models
+  <<: *service
+  build:
+    context: .
+    target: models
+  # The name for a model server on the host, as localhost is the container itself.
+  extra_hosts: [host.docker.internal:host-gateway]
+
+x-store: &store
+  # Never the URL in .env, which is for commands on the host.
+  REDRAFT_REDIS_URL: redis://redis:6379
+  REDRAFT_NAMESPACE:
+
+# The worker needs Claude too: it drafts with claude:haiku when no provider has a key, and a task may
+# name a claude model or escalate to one.
+x-claude: &claude
+  CLAUDE_CODE_OAUTH_TOKEN:
+  REDRAFT_CLAUDE_AUTH:
+  REDRAFT_CLAUDE_HEADROOM:
+  ANTHROPIC_API_KEY: ${REDRAFT_CLAUDE_AUTH:+${ANTHROPIC_API_KEY:-}}
+  ANTHROPIC_AUTH_TOKEN: ${REDRAFT_CLAUDE_AUTH:+${ANTHROPIC_AUTH_TOKEN:-}}
+  ANTHROPIC_BASE_URL:
+
+x-providers: &providers
+  REDRAFT_BASE_URL:
+  AZURE_OPENAI_ENDPOINT:
+  OLLAMA_HOST:
+  REDRAFT_PRICES:
+
+services:
+  redis:
+    image: redis:7.4-alpine
+    command: [redis-server, --appendonly, "yes", --maxmemory-policy, noeviction]
+    user: redis
+    restart: unless-stopped
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+    ports: ["127.0.0.1:${REDRAFT_REDIS_PORT:-6379}:6379"]
+    volumes: [redis:/data]
+    healthcheck:
+      # While Redis loads its data, redis-cli prints an error and still exits 0.
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 2s
+      start_period: 5m
+
+  worker:
+    <<: *models
+    command: [worker]
+    environment:
+      <<: [*store, *claude, *providers]
+      WORKER_MODEL:
+      REDRAFT_WORKER_CONCURRENCY:
+      REDRAFT_WORKER_RPM:
+      REDRAFT_WORKER_TIMEOUT:
+      REDRAFT_SANDBOX:
+      REDRAFT_API_KEY:
+      OPENAI_API_KEY:
+      AZURE_OPENAI_API_KEY:
+      OPENROUTER_API_KEY:
+      GEMINI_API_KEY:
+
+  reviewer:
+    <<: *models
+    command: [reviewer]
+    environment:
+      <<: [*store, *claude, *providers]
+      REVIEWER_MODEL:
+      REDRAFT_REVIEWER_CONCURRENCY:
+      REDRAFT_REVIEWER_RPM:
+      REDRAFT_REVIEWER_TIMEOUT:
+      # The default reviewer is Claude, which needs none of these.
+      REDRAFT_API_KEY: ${REVIEWER_MODEL:+${REDRAFT_API_KEY:-}}
+      OPENAI_API_KEY: ${REVIEWER_MODEL:+${OPENAI_API_KEY:-}}
+      AZURE_OPENAI_API_KEY: ${REVIEWER_MODEL:+${AZURE_OPENAI_API_KEY:-}}
+      OPENROUTER_API_KEY: ${REVIEWER_MODEL:+${OPENROUTER_API_KEY:-}}
+      GEMINI_API_KEY: ${REVIEWER_MODEL:+${GEMINI_API_KEY:-}}
+
+  dashboard:
+    <<: *service
+    build:
+      context: .
+      target: redraft
+    command: [serve, --no-work, --listen, "0.0.0.0:8484"]
+    ports: ["127.0.0.1:${REDRAFT_DASHBOARD_PORT:-8484}:8484"]
+    environment:
+      <<: *store
+      REDRAFT_HTTP_TOKEN:
+    healthcheck:
+      test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:8484/healthz"]
+      interval: 10s
+
+volumes:
+  redis:
