@@ -16,7 +16,7 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-// classifyResult decides for a run that reported a failure. It matches fields and never text: the
+// classifyResult decides for a run that reported a failure. It matches fields and not text: the
 // wording changes often, and a review may quote it.
 func (m *Model) classifyResult(t transcript) *model.Error {
 	r, status := t.result, t.result.APIErrorStatus
@@ -35,13 +35,27 @@ func (m *Model) classifyResult(t transcript) *model.Error {
 		return unknownModel(fmt.Sprintf("Claude has no model %q for this login", m.name))
 	case t.cause == "rate_limit", status == http.StatusTooManyRequests:
 		return &model.Error{Class: model.Wait, Code: tasks.ReasonRateLimit, Message: said}
-	case r.StopReason == "refusal", r.TerminalReason == "prompt_too_long",
-		status == http.StatusRequestEntityTooLarge, status == http.StatusBadRequest:
+	case r.StopReason == "refusal", r.TerminalReason == "prompt_too_long", status == http.StatusRequestEntityTooLarge:
 		return &model.Error{Class: model.Fail, Message: said}
+	case status == http.StatusBadRequest:
+		return badRequest(said)
 	case t.cause == "max_output_tokens", strings.HasPrefix(r.Subtype, "error_max_"):
 		return noVerdict(said)
 	default:
 		return &model.Error{Class: model.Retry, Message: said}
+	}
+}
+
+// badRequest has to read the words, which here are the API's and never the model's. No field tells
+// a fault of the account, which would fail every job in turn, from a fault of one request.
+func badRequest(said string) *model.Error {
+	switch words := strings.ToLower(said); {
+	case strings.Contains(words, "api usage limit"):
+		return stop(tasks.ReasonCredit, "%s. Raise the spending limit of the Anthropic account, or wait until then", said)
+	case strings.Contains(words, "consumer terms"), strings.Contains(words, "organization has been disabled"):
+		return stop(tasks.ReasonAuth, "%s. Sign in to the Anthropic account in a browser to see what it needs", said)
+	default:
+		return &model.Error{Class: model.Fail, Message: said}
 	}
 }
 

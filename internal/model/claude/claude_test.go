@@ -184,3 +184,19 @@ func TestInspect(t *testing.T) {
 		}
 	}
 }
+
+func TestABadRequestMayBeTheAccountsFault(t *testing.T) {
+	t.Parallel()
+	for words, code := range map[string]tasks.ReasonCode{
+		"You have reached your specified API usage limits. You will regain access on 2027-01-01 at 00:00 UTC.": tasks.ReasonCredit,
+		"We've updated our Consumer Terms and Privacy Policy. You'll need to accept them in claude.ai.":        tasks.ReasonAuth,
+		"This organization has been disabled.":       tasks.ReasonAuth,
+		"Output blocked by content filtering policy": "",
+	} {
+		stdout := fmt.Sprintf(`{"type":"result","is_error":true,"api_error_status":400,"result":"API Error: 400 %s"}`, words)
+		_, err := printing(t, Config{}, stdout, "", 1).Call(t.Context(), model.Request{})
+		if got := classified(t, err); got.Code != code || (got.Class == model.Fail) != (code == "") {
+			t.Errorf("%s: got %+v", words, *got)
+		}
+	}
+}

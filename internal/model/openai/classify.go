@@ -25,9 +25,9 @@ const retirement = "GitHub Models was retired on 2026-07-30. Set OPENAI_API_KEY,
 var (
 	// "Exceeded your current quota" is left out, because Gemini says that of a rate limit.
 	noCredit = regexp.MustCompile(`insufficient[_ ](quota|credit|balance|funds)|credit[_ ]balance|` +
-		`billing_(hard_limit|not_active)|key limit exceeded|budget[_ ](has been )?exceeded|spend(ing)?[_ ]limit`)
+		`billing_(hard_limit|not_active)|key limit exceeded|budget[_ ](has been )?exceeded|spend(ing)?[_ ]limit|specified.{0,20} api usage limit`)
 	badKey = regexp.MustCompile(`invalid[_ ]api[_ ]key|api[_ ]key[_ ](is )?(not valid|invalid|expired)|` +
-		`incorrect api key|pass a valid api key|authentication_error`)
+		`incorrect api key|pass a valid api key|authentication_error|organization has been disabled`)
 	tooLong = regexp.MustCompile(`context[_ ](length|size|window)|request[_ ](body )?too[_ ]large|` +
 		`(prompt|input) is too long|string_above_max_length|tokens_limit_reached|input token count.*exceeds`)
 	filtered = regexp.MustCompile(`content[_ ](filter|policy|management policy)|moderation|flagged|invalid_prompt`)

@@ -25,6 +25,8 @@ func TestFailuresAreClassified(t *testing.T) {
 		"empty account as 429":   {canned{status: 429, body: `{"error":{"type":"insufficient_quota","code":"new_code","message":"No."}}`}, model.Stop, tasks.ReasonCredit, "Add credit"},
 		"never fits, as 429":     {failure(429, "rate_limit_exceeded", "Request too large for this tier"), model.Fail, "", "Shorten"},
 		"empty account":          {failure(402, "", "Pay up"), model.Stop, tasks.ReasonCredit, "Add credit"},
+		"spending limit as 400":  {failure(400, "", "You have reached your specified API usage limits."), model.Stop, tasks.ReasonCredit, "raise its limit"},
+		"closed account as 400":  {failure(400, "", "This organization has been disabled."), model.Stop, tasks.ReasonAuth, "THE_KEY"},
 		"temporary 402":          {canned{402, `{"error":{"message":"Wait for calls to settle"}}`, http.Header{"Retry-After": {"9"}}}, model.Wait, tasks.ReasonRateLimit, ""},
 		"bad key":                {canned{status: 401, body: "nope"}, model.Stop, tasks.ReasonAuth, "THE_KEY"},
 		"bad key as 400":         {canned{status: 400, body: `[{"error":{"code":400,"message":"API key expired."}}]`}, model.Stop, tasks.ReasonAuth, "THE_KEY"},
