@@ -45,6 +45,7 @@ func TestFailuresAreClassified(t *testing.T) {
 		"error inside 200":       {canned{body: `{"error":{"message":"Upstream broke","code":502}}`}, model.Retry, "", "Upstream broke"},
 		"limit inside 200":       {canned{body: `{"error":{"message":"Later","code":429}}`}, model.Wait, tasks.ReasonRateLimit, ""},
 		"error inside a choice":  {canned{body: `{"choices":[{"message":{"content":"half"},"finish_reason":"error","error":{"code":502,"message":"Lost"}}]}`}, model.Retry, "", "Lost"},
+		"broken off":             {completion("half", "abort"), model.Retry, "", "abort"},
 		"error with no finish":   {canned{body: `{"choices":[{"message":{"content":"half"},"error":{"code":502,"message":"Lost"}}]}`}, model.Retry, "", "Lost"},
 		"upstream's own error":   {canned{status: 400, body: `{"error":{"message":"Provider error","metadata":{"raw":"prompt is too long"}}}`}, model.Fail, "", "too long"},
 		"no choices":             {canned{body: `{"choices":[]}`}, model.Retry, "", "no completion"},
@@ -99,6 +100,22 @@ func TestStatedWait(t *testing.T) {
 		_, err := always(t, canned{429, c.body, c.header}).Call(t.Context(), model.Request{})
 		if got := classified(t, err).After; got != c.want {
 			t.Errorf("%v %q: got %v, want %v", c.header, c.body, got, c.want)
+		}
+	}
+}
+
+func TestHalfADraftIsNotTakenForTheServersWords(t *testing.T) {
+	t.Parallel()
+	const half = `{"choices":[{"message":{"content":"Your card is locked. Try again in 24 hours`
+	for rest, want := range map[string]time.Duration{
+		``:                              0,
+		`"},"finish_reason":"abort"}]}`: 0,
+		`"},"finish_reason":"error","error":{"code":502}}]}`:                             0,
+		`"},"finish_reason":"error","error":{"code":429,"message":"Try again in 2s"}}]}`: 2 * time.Second,
+	} {
+		_, err := always(t, canned{body: half + rest}).Call(t.Context(), model.Request{})
+		if got := classified(t, err); got.After != want || strings.Contains(got.Message, "card") {
+			t.Errorf("%s: got %+v", rest, *got)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,7 +15,8 @@ type problem struct {
 	// status is the HTTP status, or the code of an error that came inside a success.
 	status int
 	header http.Header
-	body   []byte
+	// body has none of the model's own text.
+	body []byte
 	// message is the server's own words, which may hold a key.
 	message string
 	// param is the parameter that the server blames.
@@ -52,8 +54,12 @@ func parseProblem(e *exchange) problem {
 	fields := findError(e.body)
 	p := problem{status: e.status, header: e.header, body: e.body, param: strings.ToLower(string(fields.Param))}
 	p.message = strings.TrimSpace(string(cmp.Or(fields.Message, fields.Detail) + " " + fields.Metadata.Raw))
+	if before, _, found := bytes.Cut(e.body, []byte(`"choices"`)); found && e.succeeded() {
+		// Half a draft may follow, which must neither set a wait nor reach a log.
+		p.body = slices.Concat(bytes.TrimRight(before, "{, \r\n\t"), []byte(p.message))
+	}
 	if p.message == "" {
-		p.message = string(bytes.TrimSpace(e.body[:min(len(e.body), maxErrorBody)]))
+		p.message = string(bytes.TrimSpace(p.body[:min(len(p.body), maxErrorBody)]))
 	}
 	codes := []string{string(fields.Code), string(fields.Type), string(fields.Status), string(fields.Metadata.Reason)}
 	p.text = strings.ToLower(p.message + " " + strings.Join(codes, " "))
@@ -62,7 +68,7 @@ func parseProblem(e *exchange) problem {
 		if code, err := strconv.Atoi(string(fields.Code)); err == nil && code >= 400 && code < 600 {
 			p.status = code
 		} else if fields == (errorFields{}) {
-			p.text = "" // The body may be half a draft, whose words say nothing of the cause.
+			p.text = "" // The body may be any page, whose words say nothing of the cause.
 		}
 	}
 	return p

@@ -36,7 +36,11 @@ func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatC
 	case strings.HasPrefix(finish, "content_filter"), finish == "refusal", finish == "safety":
 		return reply, &model.Error{Class: model.Fail, Message: "the content filter of " + m.host() + " stopped the reply"}
 	case finish == "error", finish == "abort", finish == "insufficient_system_resource", finish == "" && holdsError(e.body):
-		return reply, m.classify(parseProblem(e))
+		problem := parseProblem(e)
+		if !holdsError(e.body) {
+			problem.message = "its finish_reason is " + finish
+		}
+		return reply, m.classify(problem)
 	case promptWasCut(request, reported.Input):
 		return reply, &model.Error{Class: model.Fail, Message: fmt.Sprintf(
 			"%s cut the prompt to %d tokens without saying so. Raise the model's context size (OLLAMA_CONTEXT_LENGTH for Ollama) or shorten the task",
