@@ -71,7 +71,7 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 	run := m.run(ctx, m.invocation(request))
 	transcript := parseTranscript(run.stdout.kept)
 	reply := transcript.usage()
-	if !m.config.UseAPI {
+	if !m.hasAPIKey() {
 		reply.Pause = transcript.limits.pause(m.config.Headroom, time.Now())
 	}
 

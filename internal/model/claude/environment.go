@@ -64,6 +64,9 @@ func lookup(env []string, name string) string {
 	return ""
 }
 
+// hasAPIKey is false if the CLI gets no key, even with UseAPI. It then uses the login.
+func (m *Model) hasAPIKey() bool { return lookup(m.env, apiKeys[0])+lookup(m.env, apiKeys[1]) != "" }
+
 func secrets(env []string) []string {
 	return []string{lookup(env, oauthToken), lookup(env, apiKeys[0]), lookup(env, apiKeys[1])}
 }

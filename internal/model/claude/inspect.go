@@ -49,7 +49,7 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 	default:
 		found.Summary += ", logged in (" + m.quote(status.Method) + ")"
 	}
-	if m.config.UseAPI && lookup(m.env, apiKeys[0])+lookup(m.env, apiKeys[1]) == "" {
+	if m.config.UseAPI && !m.hasAPIKey() {
 		found.Doubt = "REDRAFT_CLAUDE_AUTH is api, but no API key is set, so calls use this login; set ANTHROPIC_API_KEY"
 	}
 	return found, nil

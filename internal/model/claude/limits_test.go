@@ -51,10 +51,18 @@ func TestLimitsReachTheCaller(t *testing.T) {
 	aboutAnHour := func(e *model.Error) bool {
 		return e != nil && e.Class == model.Wait && e.After > 50*time.Minute && e.After <= time.Hour
 	}
-	for _, useAPI := range []bool{false, true} {
-		reply, err := printing(t, Config{UseAPI: useAPI}, event+`{"type":"result","result":"done"}`, "", 0).Call(t.Context(), model.Request{})
-		if err != nil || reply.Text != "done" || aboutAnHour(reply.Pause) == useAPI {
-			t.Errorf("UseAPI %v: got %q, pause %+v, %v", useAPI, reply.Text, reply.Pause, err)
+	key := []string{"ANTHROPIC_API_KEY=k"}
+	for _, c := range []struct {
+		config Config
+		pauses bool
+	}{
+		{Config{Env: key}, true},
+		{Config{UseAPI: true, Env: key}, false},
+		{Config{UseAPI: true}, true}, // With no key, the CLI uses the login.
+	} {
+		reply, err := printing(t, c.config, event+`{"type":"result","result":"done"}`, "", 0).Call(t.Context(), model.Request{})
+		if err != nil || reply.Text != "done" || aboutAnHour(reply.Pause) != c.pauses {
+			t.Errorf("%+v: got %q, pause %+v, %v", c.config, reply.Text, reply.Pause, err)
 		}
 	}
 	_, err := printing(t, Config{}, event+`{"type":"result","is_error":true,"api_error":"usage_limit_reached"}`, "", 1).Call(t.Context(), model.Request{})
