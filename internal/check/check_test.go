@@ -151,6 +151,15 @@ func TestABrokenWrapperNamesTheCause(t *testing.T) {
 	}
 }
 
+func TestAWrapperThatQuotesItsArgumentsHasNotStarted(t *testing.T) {
+	t.Parallel()
+	for _, setting := range []string{`sh -c 'echo "cannot run $*" >&2; exit 125' wrap`, "echo"} {
+		if got, err := New(Config{Sandbox: setting}).Run(t.Context(), Request{Command: "false"}); err == nil {
+			t.Errorf("%s: got %+v, want a broken sandbox", setting, got)
+		}
+	}
+}
+
 func TestAWrapperGetsItsPlaceholders(t *testing.T) {
 	t.Parallel()
 	runner := working(t, Config{Sandbox: `sh -c 'echo pulling an image; exec env "$@"' wrap D={dir} S={seconds} U={user}`})

@@ -18,8 +18,9 @@ const (
 	// startLine is printed inside the sandbox just before the check's command. Without it the sandbox
 	// is broken. A draft runs only afterwards, and cannot take it back.
 	startLine = "redraft-check-started"
-	// startScript is for sh -c, with the command as $0.
-	startScript = `exec 2>&1; echo ` + startLine + `; exec sh -c "$0"`
+	// startScript is for sh -c, with the command as $0. It prints startLine without holding it,
+	// because a wrapper that fails may quote its arguments.
+	startScript = `exec 2>&1; echo redraft-check-'started'; exec sh -c "$0"`
 	// startTimeout leaves a wrapper the time to fetch an image.
 	startTimeout = 2 * time.Minute
 )
