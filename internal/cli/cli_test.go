@@ -20,6 +20,8 @@ func TestAMistakeGetsItsFix(t *testing.T) {
 		"run x --output y":           "did you mean --output-file?",
 		"run x --max-retries two":    "give a whole number",
 		"results last --state fails": "one of waiting, ",
+		"help nope":                  `no command "nope"`,
+		"help run nope":              `no command "run nope"`,
 		"completion":                 "bash, zsh, fish or powershell",
 		"completion bsh":             "bash, zsh, fish or powershell",
 	} {
@@ -50,6 +52,15 @@ func TestCompletion(t *testing.T) {
 			t.Errorf("after %q: got %q, want %q", line, got, want)
 		}
 	}
+}
+
+func TestOnlyRedraftHasCommands(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Run("help").Exits(0).Prints("Exit codes:")
+	r.Run("help", "completion", "zsh").Exits(0).Prints("zsh shell")
+	r.Launch(r.Command(rig.Program(t, "worker"), "completion", "bsh")).Wait().Exits(2).Says("unexpected argument")
+	r.Launch(r.Command(rig.Program(t, "enqueue"), "completion", "--dry-run")).Wait().Exits(0).Prints("Jobs      1")
 }
 
 func TestEveryProgramReportsTheBuild(t *testing.T) {

@@ -6,7 +6,9 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,6 +44,7 @@ func Main(program string, args []string) int {
 	a := &app{out: screen.New(os.Stdout), err: screen.New(os.Stderr)}
 	root := a.root(program)
 	root.SetArgs(args)
+	checkHelpTopic(root)
 
 	ctx, stop := interruptible()
 	defer stop()
@@ -96,6 +99,7 @@ Jobs live in one local file, or in Redis when REDRAFT_REDIS_URL is set.
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
 			if cmd.Name() == program {
+				cmd.CompletionOptions.DisableDefaultCmd = true // It would take the word from the arguments.
 				return a.asProgram(cmd)
 			}
 			cmd.GroupID = group.title
@@ -119,6 +123,19 @@ func (a *app) asProgram(cmd *cobra.Command) *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+// checkHelpTopic makes "help nope" a usage error. Cobra's own command exits 0.
+func checkHelpTopic(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil && help != root {
+		help.Args = func(_ *cobra.Command, topic []string) error {
+			if _, rest, err := root.Find(topic); err != nil || len(rest) > 0 {
+				return fmt.Errorf(`there is no command %q; "redraft help" lists them`, strings.Join(topic, " "))
+			}
+			return nil
+		}
+	}
 }
 
 func init() {
