@@ -32,4 +32,7 @@ type Error struct {
 	Answered bool
 }
 
+// TimeoutAdvice ends the message of a call whose deadline passed.
+const TimeoutAdvice = "If the model is only slow, raise REDRAFT_WORKER_TIMEOUT or REDRAFT_REVIEWER_TIMEOUT"
+
 func (e *Error) Error() string { return e.Message }

@@ -77,7 +77,7 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 
 	switch {
 	case run.err != nil && ctx.Err() != nil:
-		return reply, interrupted(ctx)
+		return reply, interrupted(ctx, model.TimeoutAdvice)
 	case len(request.Schema) == 0 && (run.stdout.overflowed || transcript.hitOutputLimit()):
 		reply.Text, _ = excerpt.Clip(transcript.text(), model.MaxReplyBytes)
 		reply.Truncated = true
@@ -149,11 +149,11 @@ func (b *boundedBuffer) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func interrupted(ctx context.Context) error {
+func interrupted(ctx context.Context, advice string) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
-	return &model.Error{Class: model.Retry, Message: "claude did not answer before the time-out"}
+	return &model.Error{Class: model.Retry, Message: "claude did not answer before the time-out. " + advice}
 }
 
 func stop(code tasks.ReasonCode, format string, args ...any) *model.Error {

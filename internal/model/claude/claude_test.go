@@ -135,7 +135,7 @@ func TestTheContextEndsACall(t *testing.T) {
 	m := standIn(t, Config{}, "STAND_IN=hang")
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if _, err := m.Call(ctx, model.Request{}); classified(t, err).Class != model.Retry {
+	if _, err := m.Call(ctx, model.Request{}); classified(t, err).Class != model.Retry || !strings.Contains(err.Error(), "_TIMEOUT") {
 		t.Errorf("timed out: got %v", err)
 	}
 	ctx, cancel = context.WithCancel(t.Context())

@@ -20,11 +20,12 @@ var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
 // Inspect checks the CLI's version and login without calling a model, and says what it found. Do
 // not poll it: asking for the login's status can spend its refresh token.
 func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
+	const advice = "Run `claude` by hand to see what it needs"
 	run := m.run(ctx, invocation{args: []string{"--version"}})
 	version := string(versionNumber.Find(run.stdout.kept))
 	switch {
 	case ctx.Err() != nil:
-		return found, interrupted(ctx)
+		return found, interrupted(ctx, advice)
 	case run.err != nil:
 		return found, m.classifyExit(run)
 	case version == "":
@@ -41,7 +42,7 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 	run = m.run(ctx, invocation{args: []string{"auth", "status"}})
 	switch err := json.Unmarshal(run.stdout.kept, &status); {
 	case ctx.Err() != nil:
-		return found, interrupted(ctx)
+		return found, interrupted(ctx, advice)
 	case err != nil:
 		found.Doubt = "its login status could not be read; see what `claude auth status` says"
 	case !status.LoggedIn:

@@ -126,8 +126,12 @@ func (m *Model) classifyTransport(err error) *model.Error {
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return stop(tasks.ReasonSetup, "%s. Use http:// in %s", said, m.config.URLSetting)
 	default:
-		return &model.Error{Class: model.Retry, Message: said}
+		return &model.Error{Class: model.Retry, Message: said + ". " + m.checkServer()}
 	}
+}
+
+func (m *Model) checkServer() string {
+	return "Check that the server is up, and " + m.config.URLSetting
 }
 
 func (m *Model) unknownModel(said string) *model.Error {

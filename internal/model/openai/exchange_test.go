@@ -63,7 +63,7 @@ func TestBrokenConnectionsAreRetried(t *testing.T) {
 		},
 	} {
 		_, err := serveHTTP(t, Config{}, handler).Call(t.Context(), model.Request{})
-		if got := classified(t, err); got.Class != model.Retry || got.Answered {
+		if got := classified(t, err); got.Class != model.Retry || got.Answered || !strings.Contains(got.Message, "THE_URL") {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -97,7 +97,7 @@ func TestTheContextEndsACall(t *testing.T) {
 	}
 	ctx, cancel2 := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel2()
-	if _, err := m.Call(ctx, model.Request{}); classified(t, err).Class != model.Retry {
+	if _, err := m.Call(ctx, model.Request{}); classified(t, err).Class != model.Retry || !strings.Contains(err.Error(), "_TIMEOUT") {
 		t.Errorf("timed out: got %v", err)
 	}
 }

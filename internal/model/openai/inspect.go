@@ -3,7 +3,6 @@ package openai
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -18,7 +17,7 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 	exchange := exchange{config: &m.config}
 	_, err := m.client(&exchange).ListModels(ctx)
 	if exchange.status == 0 {
-		return found, m.withAdvice(m.unanswered(ctx, err))
+		return found, m.unanswered(ctx, err, m.checkServer())
 	}
 	var list struct {
 		Data []struct {
@@ -28,7 +27,10 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 	if !exchange.succeeded() || json.Unmarshal(exchange.body, &list) != nil {
 		problem := parseProblem(&exchange)
 		if failure := m.classify(problem); m.retired(problem) || blocksCalls(problem, failure) {
-			return found, m.withAdvice(failure)
+			if failure.Class == model.Retry { // It has no advice, because a job would just try again.
+				failure.Message += ". " + m.checkServer()
+			}
+			return found, failure
 		}
 		return model.Inspection{Summary: m.host() + " answers, but gives no list of models"}, nil
 	}
@@ -42,14 +44,6 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 		Summary: m.host() + " answers",
 		Doubt:   fmt.Sprintf("the server does not list %s; if a call fails, check the name or install the model there", m.config.Model),
 	}, nil
-}
-
-// withAdvice adds a fix to a failure that has none, because a job would just try again.
-func (m *Model) withAdvice(err error) error {
-	if failure, ok := errors.AsType[*model.Error](err); ok && failure.Class == model.Retry {
-		return fmt.Errorf("%w. Check that the server is up, and %s", err, m.config.URLSetting)
-	}
-	return err
 }
 
 // blocksCalls reports whether a refusal to list models means that calls would fail too. A 403 does

@@ -76,7 +76,7 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 		completion, err := m.client(&exchange).CreateChatCompletion(ctx, chat)
 		switch {
 		case exchange.status == 0:
-			return model.Reply{}, m.unanswered(ctx, err)
+			return model.Reply{}, m.unanswered(ctx, err, model.TimeoutAdvice)
 		case exchange.overflowed:
 			return oversized(request), nil
 		case exchange.succeeded() && decoded(completion, err):
@@ -116,13 +116,13 @@ func (m *Model) remember(change func(*dialect)) {
 	change(&m.dialect)
 }
 
-// unanswered classifies a request that got no whole reply.
-func (m *Model) unanswered(ctx context.Context, err error) error {
+// unanswered classifies a request that got no whole reply. ifLate is the advice for a time-out.
+func (m *Model) unanswered(ctx context.Context, err error, ifLate string) error {
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return ctx.Err()
 	case ctx.Err() != nil:
-		return &model.Error{Class: model.Retry, Message: m.host() + " did not answer before the time-out"}
+		return &model.Error{Class: model.Retry, Message: m.host() + " did not answer before the time-out. " + ifLate}
 	default:
 		return m.classifyTransport(err)
 	}
