@@ -27,7 +27,8 @@ func (m *Model) classifyResult(t transcript) *model.Error {
 	switch {
 	case r.APIError == "usage_limit_reached":
 		return usageLimit(said, t.limits.untilReset(time.Now()))
-	case t.cause == "authentication_failed", status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case t.cause == "authentication_failed", r.APIError == "invalid_credential_header",
+		status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return m.notLoggedIn(said)
 	case t.cause == "billing_error", status == http.StatusPaymentRequired:
 		return stop(tasks.ReasonCredit, "%s. Add credit to the Anthropic account, or check its plan", said)

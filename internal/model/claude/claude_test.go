@@ -110,6 +110,7 @@ func TestFailuresAreClassified(t *testing.T) {
 		"too long":        {stdout: failed("invalid_request", `,"terminal_reason":"prompt_too_long"`), exit: 1, want: model.Error{Class: model.Fail}},
 		"too large":       {stdout: failed("", `,"api_error_status":413`), exit: 1, want: model.Error{Class: model.Fail}},
 		"no login":        {stdout: failed("authentication_failed", ""), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonAuth, Message: "Log in"}},
+		"mangled token":   {stdout: failed("invalid_request", `,"api_error":"invalid_credential_header"`), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonAuth}},
 		"no credit":       {stdout: failed("billing_error", `,"api_error_status":400`), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonCredit}},
 		"unknown model":   {stdout: failed("model_not_found", ""), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonModel, ModelOnly: true}},
 		"unknown flag":    {stderr: "error: unknown option '--safe-mode'", exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonSetup, Message: MinVersion}},
