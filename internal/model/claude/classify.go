@@ -33,7 +33,11 @@ func (m *Model) classifyResult(t transcript) *model.Error {
 	case t.cause == "billing_error", status == http.StatusPaymentRequired:
 		return stop(tasks.ReasonCredit, "%s. Add credit to the Anthropic account, or check its plan", said)
 	case t.cause == "model_not_found", status == http.StatusNotFound:
-		return unknownModel(fmt.Sprintf("Claude has no model %q for this login", m.name))
+		problem := unknownModel(fmt.Sprintf("Claude has no model %q for this login", m.name))
+		if lookup(m.env, "ANTHROPIC_BASE_URL") != "" { // A wrong path looks the same.
+			problem.Message += ", or check ANTHROPIC_BASE_URL, to which claude adds /v1/messages"
+		}
+		return problem
 	case t.cause == "rate_limit", status == http.StatusTooManyRequests:
 		return &model.Error{Class: model.Wait, Code: tasks.ReasonRateLimit, Message: said}
 	case r.StopReason == "refusal", r.TerminalReason == "prompt_too_long", status == http.StatusRequestEntityTooLarge:

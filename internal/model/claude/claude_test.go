@@ -201,3 +201,14 @@ func TestABadRequestMayBeTheAccountsFault(t *testing.T) {
 		}
 	}
 }
+
+func TestA404FromAGatewayMayBeAWrongAddress(t *testing.T) {
+	t.Parallel()
+	const stdout = `{"type":"result","is_error":true,"api_error_status":404}`
+	for _, env := range [][]string{nil, {"ANTHROPIC_BASE_URL=http://127.0.0.1/v1"}} {
+		_, err := printing(t, Config{Env: env}, stdout, "", 1).Call(t.Context(), model.Request{})
+		if got := classified(t, err); strings.Contains(got.Message, "ANTHROPIC_BASE_URL") != (env != nil) {
+			t.Errorf("%v: got %v", env, got)
+		}
+	}
+}
