@@ -16,14 +16,22 @@ func TestAMistakeGetsItsFix(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
 	for command, fix := range map[string]string{
-		"run x --citeria y":          "did you mean --criteria?",
-		"run x --output y":           "did you mean --output-file?",
-		"run x --max-retries two":    "give a whole number",
-		"results last --state fails": "one of waiting, ",
-		"help nope":                  `no command "nope"`,
-		"help run nope":              `no command "run nope"`,
-		"completion":                 "bash, zsh, fish or powershell",
-		"completion bsh":             "bash, zsh, fish or powershell",
+		"run x --citeria y":                           "did you mean --criteria?",
+		"run x --output y":                            "did you mean --output-file?",
+		"run x --max-retries two":                     "give a whole number",
+		"results last --state fails":                  "one of waiting, ",
+		"run -f a.yaml -f b.yaml":                     "only once",
+		"run x --rows a --rows b":                     "only once",
+		"run x --check a --check b":                   "only once",
+		"run x --criteria a --criteria b":             "only once",
+		"review --task x --criteria a --criteria b -": "only once",
+		"run {{x}} --rows=":                           "is empty",
+		"run x --out=":                                "is empty",
+		"run -":                                       "use: -f -",
+		"help nope":                                   `no command "nope"`,
+		"help run nope":                               `no command "run nope"`,
+		"completion":                                  "bash, zsh, fish or powershell",
+		"completion bsh":                              "bash, zsh, fish or powershell",
 	} {
 		if result := r.Run(strings.Fields(command)...).Exits(2).Says(fix); result.Stdout != "" {
 			t.Errorf("%s printed %q", command, result.Stdout)

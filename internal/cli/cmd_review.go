@@ -42,7 +42,7 @@ record. FILE may be - for stdin. Exit 0 means approved, and 3 rejected.`,
 		}),
 	}
 	cmd.Flags().StringVar(&task.Task, "task", "", "what the text was meant to do, as `TEXT`")
-	cmd.Flags().StringVar(&task.ReviewCriteria, "criteria", "", "what it must meet, as `TEXT`")
+	cmd.Flags().Var(onceFlag(&task.ReviewCriteria), "criteria", "what it must meet, as `TEXT`")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the verdict as JSON")
 	cobra.CheckErr(cmd.MarkFlagRequired("task"))
 	return cmd

@@ -70,6 +70,29 @@ func durationFlag(value *time.Duration) pflag.Value {
 	}}
 }
 
+// onceFlag is for what people repeat in the hope that the values add up. The last would silently win.
+func onceFlag(value *string) pflag.Value {
+	return checkedFlag[string]{value, "TEXT", func(text string) (string, error) {
+		if *value != "" {
+			return "", errors.New("give this flag only once, with everything in one value")
+		}
+		return text, nil
+	}}
+}
+
+// pathFlag refuses the empty text of an unset shell variable, which would pass for no flag at all.
+func pathFlag(value *string) pflag.Value {
+	return checkedFlag[string]{value, "PATH", func(text string) (string, error) {
+		switch {
+		case text == "":
+			return "", errors.New("the path is empty; give one, or leave the flag out")
+		case *value != "":
+			return "", errors.New("give this flag only once; it takes one path")
+		}
+		return text, nil
+	}}
+}
+
 // A choice is a flag that takes one of a few words.
 type choice struct {
 	checkedFlag[string]

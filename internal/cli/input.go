@@ -32,15 +32,15 @@ func (f *inputFlags) addTo(cmd *cobra.Command) {
 	cmd.Args = f.checkArgs
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVarP(&f.file, "file", "f", "", "a task `FILE`: YAML, JSON, JSONL, CSV, TSV or text; - is stdin")
-	flags.StringVar(&f.rows, "rows", "", "repeat the task or pipeline for each row of this `FILE`, filling in {{column}}")
+	flags.VarP(pathFlag(&f.file), "file", "f", "a task `FILE`: YAML, JSON, JSONL, CSV, TSV or text; - is stdin")
+	flags.Var(pathFlag(&f.rows), "rows", "repeat the task or pipeline for each row of this `FILE`, filling in {{column}}")
 	flags.StringVar(&f.defaults.SystemPrompt, "system", "", "the worker's system prompt, as `TEXT`")
-	flags.StringVar(&f.defaults.ReviewCriteria, "criteria", "", "what the result must meet, as `TEXT`")
+	flags.Var(onceFlag(&f.defaults.ReviewCriteria), "criteria", "what the result must meet, as `TEXT`")
 	flags.StringVar(&f.defaults.Model, "model", "", "the worker's model, as `NAME` or PROVIDER:NAME")
 	flags.StringVar(&f.defaults.EscalateTo, "escalate-to", "", "a stronger `MODEL` for the last attempt")
 	flags.Var(optionalFlag(&f.defaults.MaxRetries), "max-retries", "attempts after the first (default 2)")
 	flags.BoolVar(&f.noReview, "no-review", false, "run the worker alone")
-	flags.StringVar(&f.defaults.Check, "check", "", "a shell `COMMAND` that must pass, in a sandbox, before the review")
+	flags.Var(onceFlag(&f.defaults.Check), "check", "a shell `COMMAND` that must pass, in a sandbox, before the review")
 	flags.StringVar(&f.defaults.OutputFile, "output-file", "", "the `NAME` of the file being written; the draft is the code in the reply")
 	flags.BoolVar(&f.defaults.RequireApproval, "require-approval", false, "hold each result for a person's approval")
 	flags.Var(countFlag(&f.maxWorkers), "max-workers", "the most jobs under way at once (default: enough to fill every slot)")
@@ -57,6 +57,8 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) error {
 		return nil
 	case len(args) == 0:
 		return errors.New("give a task in quotes, or a task file with -f FILE")
+	case args[0] == "-":
+		return errors.New(`"-" is no task; to read tasks from stdin, use: -f -`)
 	}
 	// Paying for a draft of "tasks.yaml" is never what was meant.
 	if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() && strings.Contains(args[0], ".") {

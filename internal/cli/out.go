@@ -22,7 +22,7 @@ type outFlags struct {
 }
 
 func (f *outFlags) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&f.dir, "out", "", "write each approved or completed output to a file in `DIR`")
+	flags.Var(pathFlag(&f.dir), "out", "write each approved or completed output to a file in `DIR`")
 	flags.BoolVar(&f.force, "force", false, "with --out, replace files that hold something else")
 }
 
