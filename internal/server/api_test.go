@@ -136,6 +136,8 @@ func TestAnApprovalIsForTheAttemptThatWasSeen(t *testing.T) {
 		}
 		s.do(job+"approve", `{"attempt": 1}`).refuses(409, "attempt 2")
 		s.do(job+"approve", `{"attempt": 0}`).refuses(400, "above 0")
+		s.do(job+"approve", `{"attempt": null}`).refuses(400, "above 0")
+		s.do(job+"approve", `{"attempt": "2"}`).refuses(400, `"attempt" must be a whole number`)
 		s.do(job+"reject", `{"attempt": 0, "feedback": "No."}`).refuses(400, "above 0")
 		s.do(job+"approve?attempt=1", "").refuses(400, "JSON body")
 		same(t, decode[tasks.Job](s.do(job+"approve", "").is(200)).FinalOutput, "draft 2 <of> case-a")
@@ -171,6 +173,7 @@ func TestBadRequestsGetOneShapeAndStoreNothing(t *testing.T) {
 			{"POST " + batch + "/resume", `{"budget": "5"}`, 400, `"budget" must be a number`},
 			{"POST " + batch + "/resume", `{"budget": -1}`, 400, "budget"},
 			{"POST " + batch + "/resume", `{"budget": 0}`, 400, "above 0"},
+			{"POST " + batch + "/resume", `{"budget": null}`, 400, "above 0"},
 			{"GET " + batch + "/results?state=failed&state=rejected", "", 400, "one value"},
 			{"POST " + batch + "/retry", `{"rejectd": true}`, 400, "rejectd"},
 			{"POST " + batch + "/retry", `{} {}`, 400, "one JSON object"},

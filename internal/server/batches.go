@@ -108,10 +108,10 @@ func (a *api) retryBatch(w http.ResponseWriter, r *http.Request) error {
 
 func (a *api) resume(w http.ResponseWriter, r *http.Request) error {
 	var options struct {
-		Budget *float64 `json:"budget"`
+		Budget positive[float64] `json:"budget"`
 	}
 	return a.changeBatch(w, r, &options, func(ctx context.Context, id string) error {
-		budget, err := given("budget", options.Budget)
+		budget, err := options.Budget.get("budget")
 		if err != nil {
 			return err
 		}

@@ -25,10 +25,10 @@ func (a *api) retryJob(w http.ResponseWriter, r *http.Request) error {
 
 func (a *api) approve(w http.ResponseWriter, r *http.Request) error {
 	var options struct {
-		Attempt *int `json:"attempt"`
+		Attempt positive[int] `json:"attempt"`
 	}
 	return a.changeJob(w, r, &options, func(ctx context.Context, id string) error {
-		attempt, err := given("attempt", options.Attempt)
+		attempt, err := options.Attempt.get("attempt")
 		if err != nil {
 			return err
 		}
@@ -38,11 +38,11 @@ func (a *api) approve(w http.ResponseWriter, r *http.Request) error {
 
 func (a *api) reject(w http.ResponseWriter, r *http.Request) error {
 	var options struct {
-		Attempt  *int   `json:"attempt"`
-		Feedback string `json:"feedback"`
+		Attempt  positive[int] `json:"attempt"`
+		Feedback string        `json:"feedback"`
 	}
 	return a.changeJob(w, r, &options, func(ctx context.Context, id string) error {
-		attempt, err := given("attempt", options.Attempt)
+		attempt, err := options.Attempt.get("attempt")
 		if err != nil {
 			return err
 		}

@@ -36,16 +36,24 @@ var kindNames = map[reflect.Kind]string{
 	reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Float64: "a number", reflect.String: "a string",
 }
 
-// given returns an option that the Client takes as unset when it is zero. A caller who writes a zero
-// means something else: an attempt counted from 0 must not approve whichever draft is held.
-func given[N int | float64](name string, option *N) (N, error) {
-	switch {
-	case option == nil:
-		return 0, nil
-	case *option == 0:
+// A positive is an option that the Client takes as unset when it is zero. A caller who writes zero or
+// null means something else: an attempt counted from 0, or read from a field that is not there, must
+// not approve whichever draft is held.
+type positive[N int | float64] struct {
+	value   N
+	written bool
+}
+
+func (p *positive[N]) UnmarshalJSON(text []byte) error {
+	p.written = true
+	return json.Unmarshal(text, &p.value)
+}
+
+func (p *positive[N]) get(name string) (N, error) {
+	if p.written && p.value == 0 {
 		return 0, fault.Invalidf("%q must be above 0, or left out", name)
 	}
-	return *option, nil
+	return p.value, nil
 }
 
 // number reads a query parameter that lies from least to most. It is zero if absent.
