@@ -76,11 +76,11 @@ func (d *diff) add(line udiff.Line, room int) int {
 		d.Cut = true
 		return 0
 	}
-	text := strings.TrimSuffix(line.Content, "\n")
-	if len(text) > mostLineBytes {
+	text := line.Content
+	if len(strings.TrimSuffix(text, "\n")) > mostLineBytes {
 		text, d.Cut = head(text, mostLineBytes)+"…", true
 	}
-	d.Lines = append(d.Lines, diffLine{line.Kind.String(), []span{{Text: visible(text)}}})
+	d.Lines = append(d.Lines, diffLine{line.Kind.String(), []span{{Text: strings.TrimSuffix(visible(text), "\n")}}})
 	return room - len(text)
 }
 

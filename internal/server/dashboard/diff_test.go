@@ -37,6 +37,7 @@ func TestCompare(t *testing.T) {
 		"a line added below": {"a", "a\nb", []string{" a", "+b"}},
 		"only the line end":  {"a", "a\n", []string{" a", "+"}},
 		"a hidden character": {"", "a\u202Eb", []string{"-", "+a‹U+202E›b"}},
+		"CR LF":              {"a\r\nb\r\n", "a\r\nc\rd\r\n", []string{" a\r", "-b\r", "+c‹U+000D›d\r"}},
 		"far apart": {
 			"a\n1\n2\n3\n4\n5\n6\n7\nb\n", "1\n2\n3\n4\n5\n6\n7\n",
 			[]string{"-a", " 1", " 2", " 3", "…", " 5", " 6", " 7", "-b"},

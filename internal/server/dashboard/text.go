@@ -47,8 +47,10 @@ func oneLine(text string, most int) string {
 // approves it.
 func visible(text string) string {
 	var out strings.Builder
-	for _, r := range text {
-		if unicode.Is(deceptive, r) || unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t' {
+	for i, r := range text {
+		// A browser breaks the line at a lone CR too, where a shell or a compiler goes on with its comment.
+		layout := r == '\t' || r == '\n' || strings.HasPrefix(text[i:], "\r\n")
+		if !layout && unicode.In(r, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point, deceptive) {
 			fmt.Fprintf(&out, "‹U+%04X›", r)
 		} else {
 			out.WriteRune(r)
@@ -57,12 +59,13 @@ func visible(text string) string {
 	return out.String()
 }
 
-// deceptive characters reorder what follows them, or carry text that takes no room. The joiners and
-// direction marks are left out, since emoji and ordinary Persian, Hebrew or Hindi need them.
+// deceptive characters reorder what follows them, end a line unseen, or carry text that takes no room.
+// The joiners and direction marks are left out, since emoji and ordinary Persian, Hebrew or Hindi need them.
 var deceptive = &unicode.RangeTable{
 	R16: []unicode.Range16{
+		{Lo: 0x00AD, Hi: 0x00AD, Stride: 1}, // Soft hyphen.
 		{Lo: 0x200B, Hi: 0x200B, Stride: 1}, // Zero-width space.
-		{Lo: 0x202A, Hi: 0x202E, Stride: 1}, // Embeddings and overrides.
+		{Lo: 0x2028, Hi: 0x202E, Stride: 1}, // Line and paragraph separators, embeddings and overrides.
 		{Lo: 0x2060, Hi: 0x206F, Stride: 1}, // Invisible operators, and isolates.
 		{Lo: 0xFEFF, Hi: 0xFEFF, Stride: 1}, // Byte order mark.
 	},
