@@ -21,8 +21,8 @@ type statusArguments struct {
 
 func (s *session) status(ctx context.Context, request *sdk.CallToolRequest, arguments statusArguments) (any, error) {
 	if arguments.WaitSeconds > 0 {
-		deadline := time.Now().Add(time.Duration(min(arguments.WaitSeconds, maxWaitSeconds)) * time.Second)
-		if err := s.wait(ctx, request, arguments.ID, func(tasks.Batch) bool { return time.Now().After(deadline) }); err != nil {
+		limit := time.Duration(min(arguments.WaitSeconds, maxWaitSeconds)) * time.Second
+		if err := s.wait(ctx, request, arguments.ID, limit, func(tasks.Batch) bool { return false }); err != nil {
 			return nil, err
 		}
 	}

@@ -37,20 +37,15 @@ func (s *session) run(ctx context.Context, request *sdk.CallToolRequest) (any, e
 	if err != nil {
 		return nil, err
 	}
-	id, moving := batch.ID+".1", time.Now()
-	err = s.wait(ctx, request, id, func(batch tasks.Batch) bool {
-		if batch.ReasonCode == "" {
-			moving = time.Now()
-		}
-		return time.Since(moving) > stallLimit
-	})
+	id := batch.ID + ".1"
+	err = s.wait(ctx, request, id, stallLimit, func(batch tasks.Batch) bool { return batch.ReasonCode == "" })
 	if err != nil {
 		s.dropIfWithdrawn(ctx, id)
 		return nil, fmt.Errorf("waiting for job %s: %w", id, err)
 	}
 	job, view, err := s.readJob(ctx, id)
 	if err != nil {
-		return nil, fmt.Errorf("reading job %s: %w", id, err)
+		return nil, fmt.Errorf("job %s is stored, but cannot be read; call status with this id later, and do not run it again: %w", id, err)
 	}
 	return runOutcome{view.withText(job, excerpt{size: pageBytes})}, nil
 }

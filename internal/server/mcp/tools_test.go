@@ -1,12 +1,14 @@
 package mcp
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -125,6 +127,28 @@ func TestProgressRisesToTheTotal(t *testing.T) {
 		same(t, latest.Message, "1 of 1 ended")
 		must(t, <-done)
 	})
+}
+
+func TestAWaitEndsWhileTheStoreIsDown(t *testing.T) {
+	t.Parallel()
+	redis := testenv.Redis(t)
+	c := connect(t, servertest.New(t, redis.URL), Options{})
+	params := request("status", `{"id": "`+call[batchView](c, "enqueue", `{"tasks": [{"task": "a"}]}`).ID+`", "wait_seconds": 1}`)
+	params.SetProgressToken("p")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	done := make(chan error, 1)
+	go func() {
+		_, err := c.CallTool(ctx, params)
+		done <- err
+	}()
+	select {
+	case <-c.progress:
+		redis.Kill()
+		must(t, <-done)
+	case err := <-done: // The second was over before the first look.
+		must(t, err)
+	}
 }
 
 func TestWorkGoesOnAfterAPersonsVerdict(t *testing.T) {

@@ -15,15 +15,18 @@ import (
 // heartbeat is how often progress is repeated, since clients give up on a call that stays silent.
 const heartbeat = 5 * time.Second
 
-// wait follows a batch or a job until it ends, needs a person, or enough says so. None of those is an error.
-func (s *session) wait(ctx context.Context, request *sdk.CallToolRequest, id string, enough func(tasks.Batch) bool) error {
+// wait follows a batch or a job until it ends, needs a person, or the limit passes. None of those is an
+// error. The limit starts anew whenever extend says so, and runs on while the store is out of reach.
+func (s *session) wait(ctx context.Context, request *sdk.CallToolRequest, id string, limit time.Duration, extend func(tasks.Batch) bool) error {
 	waiting, stop := context.WithCancel(ctx)
 	defer stop()
+	timer := time.AfterFunc(limit, stop)
+	defer timer.Stop()
 	progress := reporter{request: request}
 	_, err := s.client.Wait(waiting, id, redraft.WaitOptions{Progress: func(batch tasks.Batch) {
 		progress.report(ctx, batch)
-		if enough(batch) {
-			stop()
+		if extend(batch) {
+			timer.Reset(limit)
 		}
 	}})
 	if errors.Is(err, redraft.ErrNeedsPerson) || waiting.Err() != nil {
