@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -104,4 +105,21 @@ func TestRetryAndDeleteSayWhatTheyDo(t *testing.T) {
 	id := r.Batch("last").ID
 	r.Run("delete", "last.1").Exits(2).Says("only a whole batch")
 	r.Run("delete", "last").Exits(0).Says("Deleted batch " + id)
+}
+
+func TestAStdoutThatTakesNothingIsAnError(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	readOnly, err := os.Open(r.Path(r.WriteFile("tasks.txt", "#1\n#2\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer readOnly.Close()
+	for _, command := range []string{"run -f tasks.txt", "run x --dry-run", "status last", "list"} {
+		cmd := r.Command(rig.Program(t, "redraft"), strings.Fields(command)...)
+		cmd.Stdout = readOnly
+		if err := cmd.Run(); cmd.ProcessState.ExitCode() != 1 {
+			t.Errorf("%s: got %v, want exit 1", command, err)
+		}
+	}
 }

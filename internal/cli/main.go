@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -49,6 +50,9 @@ func Main(program string, args []string) int {
 	ctx, stop := interruptible()
 	defer stop()
 	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil && !errors.Is(a.out.Err(), syscall.EPIPE) {
+		err = a.out.Err()
+	}
 	if code, told := errors.AsType[exit](err); told || err == nil {
 		return int(code)
 	}

@@ -23,8 +23,9 @@ type Screen struct {
 	terminal, colour bool
 	width            int
 
-	mu sync.Mutex
-	to io.Writer // The file, or the progress bar while that is drawn on it.
+	mu      sync.Mutex
+	to      io.Writer // The file, or the progress bar while that is drawn on it.
+	failure error
 }
 
 // New looks whether file is a terminal. Colour needs one, and no NO_COLOR.
@@ -47,7 +48,18 @@ func (s *Screen) animated() bool { return s.terminal && os.Getenv("TERM") != "du
 func (s *Screen) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.to.Write(p)
+	n, err := s.to.Write(p)
+	if s.failure == nil {
+		s.failure = err
+	}
+	return n, err
+}
+
+// Err returns the first failure to write, which [Screen.Printf] does not report.
+func (s *Screen) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failure
 }
 
 // redirect returns where the screen wrote before.
