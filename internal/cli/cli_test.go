@@ -123,3 +123,31 @@ func TestAStdoutThatTakesNothingIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestRunTriesOutBeforeItResumes(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Enqueue("Write #1")
+	r.Run("run", "Write #1", "--out", r.WriteFile("a-file", "")).Exits(2).Says("cannot write to")
+	if calls := r.Calls(); len(calls) > 0 {
+		t.Errorf("%d calls were paid for", len(calls))
+	}
+}
+
+func TestResultsWritesOutThoughTheReaderHasGone(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Run("run", "Write #1").Exits(0)
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader.Close()
+	defer writer.Close()
+	cmd := r.Command(rig.Program(t, "redraft"), "results", "last", "--format", "csv", "--out", "out")
+	cmd.Stdout = writer
+	_ = cmd.Run() // How a closed pipe ends it depends on the system.
+	if _, err := os.Stat(r.Path("out/1.txt")); err != nil {
+		t.Error(err)
+	}
+}

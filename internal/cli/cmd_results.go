@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -34,16 +35,16 @@ DIR/N.txt for a job with none, and print the jobs only if --format is given.`,
 				a.err.Warn("the batch has not finished, so these are its results so far")
 			}
 			id := pinned(args[0], batch)
+			if out.dir != "" { // First, since a reader such as "head" may end this process.
+				err = a.writeOutputs(ctx, client, id, out)
+			}
 			switch jobs := client.Results(ctx, id, redraft.Filter{State: tasks.State(state)}); {
 			case format == "csv":
-				err = export.CSV(a.out.Data(), jobs)
+				err = errors.Join(err, export.CSV(a.out.Data(), jobs))
 			case format == "jsonl" || out.dir == "":
-				err = export.JSONL(a.out.Data(), jobs)
+				err = errors.Join(err, export.JSONL(a.out.Data(), jobs))
 			}
-			if err != nil || out.dir == "" {
-				return err
-			}
-			return a.writeOutputs(ctx, client, id, out)
+			return err
 		}),
 	}
 	cmd.Flags().Var(choiceFlag(&format, "jsonl", "csv"), "format", "how to print the jobs (default jsonl)")

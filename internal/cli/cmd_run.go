@@ -38,6 +38,9 @@ once. In local mode, running the same command again goes on where it stopped.
 			if input.dryRun {
 				return a.dryRun(client, submission)
 			}
+			if err := flags.writable(); err != nil { // A batch that is resumed gets no preflight.
+				return err
+			}
 			submission.Continue = true
 			batch, err := a.watch(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
 				confirm := func() error { return flags.preflight(submission) }
