@@ -31,14 +31,14 @@ func (l *loader) readRows(src *source) {
 		return
 	}
 
-	count := 0
+	count, gaps := 0, newGaps(names)
 	for r, err := range all {
 		if count++; count*len(l.held) > spec.MaxJobs {
 			l.report.add(src.name, errors.New("makes more than 1,000,000 jobs, the limit for a batch; split it"))
 			return
 		}
 		if l.report.add(src.name, err); err == nil {
-			if count == 1 {
+			if gaps.see(r); count == 1 {
 				l.noteIdleColumns(src, r.Row, names)
 			}
 			// A name that the first row lacks is the template's fault, and would be said of every row.
@@ -52,6 +52,9 @@ func (l *loader) readRows(src *source) {
 	}
 	if count == 0 {
 		l.report.add(src.name, errors.New("has no rows"))
+	}
+	if !l.report.failed() {
+		gaps.tell(src, &l.report)
 	}
 	l.input.Rows = reread(src, all, func(r row) tasks.Row { return r.Row })
 }

@@ -63,6 +63,8 @@ func TestBadRows(t *testing.T) {
 	for name, test := range map[string]struct{ task, content, want string }{
 		"typo.csv":    {"{{cdoe}}", "id,code\n1,a\n2,b\n", `line 2: task: no column is called "cdoe"; did you mean "code"?`},
 		"lacks.jsonl": {"{{a}}", "{\"a\": 1}\n{\"b\": 2}\n", `line 2: task: no column is called "a"`},
+		"later.jsonl": {"x {{a ($)}}", "{\"a ($)\": 1}\n{\"b\": 2}\n{\"c\": 3}\n", `line 2: has no column "a ($)"`},
+		"first.json":  {"x {{a.b}}", `[{"b": 2}, {"a.b": 1}]`, `row 1: has no column "a.b"`},
 		"blank.csv":   {"{{a}}", "a,b\n1,2\n,3\n", "line 3: task: is missing or blank"},
 		"decimal.csv": {"{{a}}", "a,b\n1,x\n3,5,\n", "line 3: does not match the header"},
 		"comma.csv":   {"{{a}}", "a,b,c\n1,red, large,\n", `line 2: " large" could be the end of "b"`},
@@ -80,6 +82,13 @@ func TestBadRows(t *testing.T) {
 			same(t, 0, strings.Count(message, "\n"))
 		})
 	}
+}
+
+func TestANearMissThatStaysGetsANote(t *testing.T) {
+	t.Parallel()
+	rows := write(t, "rows.csv", "name,Price (USD),1.2\na,1,2\n")
+	in := load(t, taskfile.Options{Task: "{{name}} {{Price(USD)}} {{.Name}} {{1,2}} {{f(x)}}", Rows: rows})
+	same(t, []string{rows + `: "{{Price(USD)}}" names no column, so it stays as it is; did you mean "Price (USD)"?`}, in.Notes)
 }
 
 func TestEveryRowIsTriedOnEveryStep(t *testing.T) {
