@@ -33,6 +33,7 @@ var badFiles = map[string][]string{
 	"both.json":       {`{"tasks": [{"task": "a"}], "steps": []}`, `both "tasks" and "steps"`},
 	"outside.json":    {`{"tasks": [{"task": "a"}], "model": "m"}`, `under "defaults"`},
 	"budget.json":     {`{"tasks": [{"task": "a"}], "budget": 0, "max_workers": -1}`, "budget: is 0", "max_workers: cannot be negative"},
+	"timeout.yaml":    {"task: a\ncheck: b\ncheck_timeout: 0\n", "line 3: check_timeout: is 0"},
 	"string.json":     {`["a"]`, `has "a" where a task's fields belong`},
 	"bool.json":       {`{"task": "a", "check": true}`, "check: must be text"},
 	"none.json":       {`[]`, "has no tasks"},

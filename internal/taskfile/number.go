@@ -1,6 +1,7 @@
 package taskfile
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -66,7 +67,7 @@ func digits(text string) string {
 	}, text)
 }
 
-// asDuration takes "90s", "1m 30s", or a bare number of seconds.
+// asDuration takes "90s", "1m 30s", or a bare number of seconds. In a task, zero stands for the default.
 func (v *value) asDuration() (tasks.Duration, error) {
 	text := strings.ToLower(strings.Join(strings.Fields(v.text), ""))
 	if seconds, err := v.asFloat(); err == nil {
@@ -75,6 +76,9 @@ func (v *value) asDuration() (tasks.Duration, error) {
 	duration, err := time.ParseDuration(text)
 	if err != nil {
 		return 0, want("a duration, such as 90s or 5m", v)
+	}
+	if duration == 0 {
+		return 0, errors.New("is 0, but there is always a limit; give a time up to 24h, or leave it out")
 	}
 	return tasks.Duration(duration), nil
 }
