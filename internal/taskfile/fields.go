@@ -70,7 +70,7 @@ func setFields(s *tasks.Spec, object *value) error {
 	for _, m := range object.members {
 		var err error
 		if set, known := fields[m.key]; !known {
-			err = unknownField(m.key, m.line, fieldNames)
+			err = unknownField(m.key, m.line, candidates(m))
 		} else if m.sets() {
 			err = m.fault(set(s, m.value))
 		}
@@ -81,6 +81,14 @@ func setFields(s *tasks.Spec, object *value) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// candidates are what the unknown key of m may mean. A list of objects fits no field of a task.
+func candidates(m member) []string {
+	if len(m.items) > 0 && m.items[0].kind == kindObject {
+		return []string{"tasks", "steps"}
+	}
+	return fieldNames
 }
 
 func unknownField(name string, line int, known []string) error {
@@ -94,7 +102,7 @@ func unknownField(name string, line int, known []string) error {
 	case nearest != "":
 		return faultAt(line, "unknown field %s; did you mean %q?", spec.Quote(name), nearest)
 	}
-	return faultAt(line, "unknown field %s", spec.Quote(name))
+	return faultAt(line, "unknown field %s; remove it, or see docs/task-files.md for the fields", spec.Quote(name))
 }
 
 // withDefaults makes the task that entry describes. A default that cannot apply to this task is

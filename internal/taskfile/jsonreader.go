@@ -84,7 +84,7 @@ func (r *jsonReader) token() (json.Token, error) {
 
 func (r *jsonReader) explain(err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return r.here(faultAt(r.line, "is not valid JSON: %v", syntax))
+		return r.here(faultAt(r.line, "is not valid JSON: %v%s", syntax, jsonAdvice(syntax.Error())))
 	}
 	switch {
 	case errors.Is(err, errEntryTooLarge):
@@ -93,6 +93,19 @@ func (r *jsonReader) explain(err error) error {
 		return faultAt(r.line, "is not valid JSON: it ends before a quote or a bracket is closed")
 	}
 	return err
+}
+
+// jsonAdvice names the likely fix for a syntax error.
+func jsonAdvice(message string) string {
+	switch {
+	case strings.Contains(message, "in string"):
+		return `; inside quotes, write \n for a line break, \t for a tab and \\ for a backslash`
+	case strings.Contains(message, "looking for beginning"):
+		return "; JSON has text in double quotes, no comments, and no comma after the last item"
+	case strings.Contains(message, " after "):
+		return `; is a comma or a colon missing, or the \ before a quote inside text?`
+	}
+	return ""
 }
 
 // end makes sure that nothing follows.
