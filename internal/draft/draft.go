@@ -40,7 +40,7 @@ func afterThinking(reply string) string {
 // code returns the source file in reply.
 func code(reply, language string) string {
 	blocks := findBlocks(reply)
-	if len(blocks) == 0 || insideCode(reply, blocks[0].start) {
+	if len(blocks) == 0 || insideCode(reply, blocks[0].start) || underlines(reply, blocks[0].start) {
 		return reply
 	}
 	if text, found := beforeStrayFence(reply, blocks[0]); found {

@@ -3,6 +3,7 @@ package draft
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 var (
@@ -18,6 +19,15 @@ func insideCode(text string, offset int) bool {
 	return inTripleQuotes(before, after, `"""`) || inTripleQuotes(before, after, "'''") ||
 		between(before, after, "/*", "*/") || between(before, after, "<html", "</html>") ||
 		inHereDocument(before, after) || inBlockScalar(before, after)
+}
+
+// underlines reports whether the line at an offset is tildes as long as the text above, which is how
+// reStructuredText and plain text mark a heading.
+func underlines(text string, offset int) bool {
+	before := strings.TrimSuffix(text[:offset], "\n")
+	title := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
+	marks := strings.TrimSpace(firstLine(text[offset:]))
+	return title != "" && strings.Trim(marks, "~") == "" && len(marks) >= utf8.RuneCountInString(title)
 }
 
 func inTripleQuotes(before, after, quotes string) bool {
