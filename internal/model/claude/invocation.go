@@ -27,6 +27,9 @@ const (
 	firstLine = "Respond to the following.\n\n"
 	// maxSystemArgument is far below every platform's limit for a command line.
 	maxSystemArgument = 4 << 10
+	// leastThinking is the smallest budget that the CLI asks for on models that think to a budget. The
+	// API refuses a request whose max_tokens is not above it.
+	leastThinking = 1024
 )
 
 // systemFilePath is beside the CLI's working folder, which stays empty.
@@ -60,6 +63,9 @@ func (m *Model) invocation(request model.Request) invocation {
 	}
 	if request.MaxTokens > 0 {
 		in.env = []string{"CLAUDE_CODE_MAX_OUTPUT_TOKENS=" + strconv.Itoa(request.MaxTokens)}
+		if request.MaxTokens <= leastThinking {
+			in.env = append(in.env, "MAX_THINKING_TOKENS=0")
+		}
 	}
 	in.args = append(in.args, "--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
 	return in

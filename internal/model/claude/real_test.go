@@ -142,6 +142,20 @@ func TestRealCLIDrafts(t *testing.T) {
 	}
 }
 
+func TestRealCLINeverThinksPastMaxTokens(t *testing.T) {
+	t.Parallel()
+	for maxTokens, want := range map[int]string{1024: `"thinking":{"type":"disabled"}`, 1025: `"budget_tokens":1024`} {
+		cli := startRealCLI(t, func(w http.ResponseWriter, n int) { stream(w, n, "A draft.", "end_turn") })
+		cli.name = "claude-haiku-4-5"
+		if _, err := cli.Call(t.Context(), model.Request{Prompt: "Write.", MaxTokens: maxTokens}); err != nil {
+			t.Fatal(err)
+		}
+		if sent := cli.received()[0]; !strings.Contains(sent, want) {
+			t.Errorf("with max_tokens %d the request lacks %s: %s", maxTokens, want, sent)
+		}
+	}
+}
+
 func TestRealCLIReportsACutDraft(t *testing.T) {
 	t.Parallel()
 	for name, finishesAt := range map[string]int{"never finishes": 0, "finishes in a second piece": 2} {
