@@ -13,17 +13,14 @@ import (
 	"github.com/redraft/redraft/internal/server/remote"
 )
 
-type timedListener struct {
-	net.Listener
-	writeLimit time.Duration
-}
+type timedListener struct{ net.Listener }
 
 func (l timedListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
 	}
-	return &timedConn{Conn: conn, writeLimit: l.writeLimit}, nil
+	return &timedConn{Conn: conn}, nil
 }
 
 // A timedConn adds the two things that net/http lacks for slow clients. Its write limit is for each
@@ -31,8 +28,7 @@ func (l timedListener) Accept() (net.Conn, error) {
 // headers that came too slowly.
 type timedConn struct {
 	net.Conn
-	writeLimit time.Duration
-	timedOut   atomic.Bool // Of the latest read.
+	timedOut atomic.Bool // Of the latest read.
 }
 
 func (c *timedConn) Read(p []byte) (int, error) {
@@ -42,7 +38,7 @@ func (c *timedConn) Read(p []byte) (int, error) {
 }
 
 func (c *timedConn) Write(p []byte) (int, error) {
-	if err := c.SetWriteDeadline(time.Now().Add(c.writeLimit)); err != nil {
+	if err := c.SetWriteDeadline(time.Now().Add(writeLimit)); err != nil {
 		return 0, err
 	}
 	return c.Conn.Write(p)

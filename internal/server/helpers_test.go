@@ -33,15 +33,15 @@ func start(t *testing.T, rig *servertest.Rig) *site {
 }
 
 func listen(t *testing.T, handler http.Handler) *site {
-	return listenWith(t, func(ctx context.Context, l net.Listener) error { return Serve(ctx, l, handler, nil) })
-}
-
-func listenWith(t *testing.T, serve func(context.Context, net.Listener) error) *site {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
+	return serveOn(t, listener, handler)
+}
+
+func serveOn(t *testing.T, listener net.Listener, handler http.Handler) *site {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
-	go func() { done <- serve(ctx, listener) }()
+	go func() { done <- Serve(ctx, listener, handler, nil) }()
 	s := &site{t, listener.Addr(), sync.OnceValue(func() error { cancel(); return <-done })}
 	t.Cleanup(func() { must(t, s.stop()) })
 	return s

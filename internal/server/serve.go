@@ -12,25 +12,18 @@ import (
 
 const maxHeaderBytes = 64 << 10
 
-// timeLimits keep a slow or silent client from holding a connection for ever.
-type timeLimits struct {
-	header  time.Duration // To send the headers.
-	request time.Duration // To send the headers and the body.
-	write   time.Duration // To take each piece of an answer.
-	idle    time.Duration // Between requests.
-	stop    time.Duration // For requests in flight to finish when the server stops.
-}
+// These keep a slow or silent client from holding a connection for ever.
+const (
+	headerLimit  = 10 * time.Second // To send the headers.
+	requestLimit = 30 * time.Second // To send the headers and the body.
+	writeLimit   = 30 * time.Second // To take each piece of an answer.
+	idleLimit    = 2 * time.Minute  // Between requests.
+	stopLimit    = 10 * time.Second // For requests in flight to finish when the server stops.
+)
 
 // Serve answers on listener until ctx ends. It then ends the event streams, gives other requests ten
 // seconds, and returns nil once no handler is running.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
-	return serve(ctx, listener, handler, log, timeLimits{
-		header: 10 * time.Second, request: 30 * time.Second, write: 30 * time.Second,
-		idle: 2 * time.Minute, stop: 10 * time.Second,
-	})
-}
-
-func serve(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger, limits timeLimits) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// Requests outlive ctx, so that a submission in flight is stored and answered.
@@ -41,9 +34,9 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 	server := &http.Server{
 		Handler:           handler,
 		MaxHeaderBytes:    maxHeaderBytes,
-		ReadHeaderTimeout: limits.header,
-		ReadTimeout:       limits.request,
-		IdleTimeout:       limits.idle,
+		ReadHeaderTimeout: headerLimit,
+		ReadTimeout:       requestLimit,
+		IdleTimeout:       idleLimit,
 		ErrorLog:          slog.NewLogLogger(cmp.Or(log, slog.New(slog.DiscardHandler)).Handler(), slog.LevelWarn),
 		BaseContext:       func(net.Listener) context.Context { return requests },
 		ConnState: func(conn net.Conn, state http.ConnState) {
@@ -60,14 +53,14 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 	var failure error
 	var accepting sync.WaitGroup
 	accepting.Go(func() {
-		if err := server.Serve(timedListener{listener, limits.write}); ctx.Err() == nil {
+		if err := server.Serve(timedListener{listener}); ctx.Err() == nil {
 			failure = err
 			stop()
 		}
 	})
 	<-ctx.Done()
 
-	grace, cancel := context.WithTimeout(requests, limits.stop)
+	grace, cancel := context.WithTimeout(requests, stopLimit)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
 		abort()

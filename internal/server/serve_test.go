@@ -2,7 +2,6 @@ package server
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"io"
 	"net"
@@ -10,25 +9,47 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/redraft/redraft/internal/server/servertest"
 )
 
-const (
-	short    = 300 * time.Millisecond
-	postHead = "POST /v1/batches HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer " + token + "\r\n"
-)
+const postHead = "POST /v1/batches HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer " + token + "\r\n"
 
-func impatient(t *testing.T, handler http.Handler) *site {
-	return listenWith(t, func(ctx context.Context, l net.Listener) error {
-		return serve(ctx, l, handler, nil, timeLimits{header: short, request: short, write: short, idle: time.Minute, stop: short})
-	})
+// onAFakeClock serves in memory, where time passes only once every goroutine waits. So a test meets
+// the real limits at once, and a busy machine cannot make it meet one too early.
+func onAFakeClock(t *testing.T, handler http.Handler, test func(*testing.T, *site)) {
+	synctest.Test(t, func(t *testing.T) { test(t, serveOn(t, make(pipes), handler)) })
+}
+
+// pipes is a listener in memory, and its own address.
+type pipes chan net.Conn
+
+func (p pipes) Accept() (net.Conn, error) {
+	if conn, open := <-p; open {
+		return conn, nil
+	}
+	return nil, net.ErrClosed
+}
+
+func (p pipes) Close() error   { close(p); return nil }
+func (p pipes) Addr() net.Addr { return p }
+func (pipes) Network() string  { return "pipe" }
+func (pipes) String() string   { return "pipe" }
+
+func (s *site) connect() (net.Conn, error) {
+	if listener, ok := s.address.(pipes); ok {
+		ours, theirs := net.Pipe()
+		listener <- theirs
+		return ours, nil
+	}
+	return net.Dial("tcp", s.address.String())
 }
 
 // dial sends raw text, and leaves the connection open.
 func (s *site) dial(text string) net.Conn {
-	conn, err := net.Dial("tcp", s.address.String())
+	conn, err := s.connect()
 	must(s.t, err)
 	s.t.Cleanup(func() { conn.Close() })
 	_, err = io.WriteString(conn, text)
@@ -46,11 +67,12 @@ func (s *site) read(conn net.Conn) reply {
 
 func TestSlowRequestsAreToldWhy(t *testing.T) {
 	t.Parallel()
-	s := impatient(t, New(servertest.New(t, "").Client, Options{Token: token}))
-	for _, unfinished := range []string{"POST /v1/bat", postHead, postHead + "Content-Le", postHead + "Content-Length: 99\r\n\r\n{"} {
-		s.read(s.dial(unfinished)).refuses(408, "in time")
-	}
-	s.read(s.dial(strings.Replace(postHead, "/v1/batches", "/new", 1) + "Content-Length: 99\r\n\r\ntask=")).is(408)
+	onAFakeClock(t, New(servertest.New(t, "").Client, Options{Token: token}), func(_ *testing.T, s *site) {
+		for _, unfinished := range []string{"POST /v1/bat", postHead, postHead + "Content-Le", postHead + "Content-Length: 99\r\n\r\n{"} {
+			s.read(s.dial(unfinished)).refuses(408, "in time")
+		}
+		s.read(s.dial(strings.Replace(postHead, "/v1/batches", "/new", 1) + "Content-Length: 99\r\n\r\ntask=")).is(408)
+	})
 }
 
 func TestAConnectionServesManyRequests(t *testing.T) {
@@ -75,31 +97,32 @@ func TestLargeRequestsAreToldWhy(t *testing.T) {
 
 func TestAClientThatDoesNotReadIsDropped(t *testing.T) {
 	t.Parallel()
-	failed := make(chan error, 1)
-	s := impatient(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		var err error
+	var err error
+	onAFakeClock(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		for err == nil {
 			_, err = w.Write(make([]byte, 1<<16))
 		}
-		failed <- err
-	}))
-	s.dial(postHead + "\r\n")
-	if err := <-failed; !errors.Is(err, os.ErrDeadlineExceeded) {
+	}), func(_ *testing.T, s *site) {
+		s.dial(postHead + "\r\n")
+		time.Sleep(2 * writeLimit)
+	})
+	if !errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("got %v, want a time-out", err)
 	}
 }
 
 func TestAStreamOutlastsTheLimits(t *testing.T) {
 	t.Parallel()
-	s := impatient(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	onAFakeClock(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_ = http.NewResponseController(w).Flush()
 		select {
-		case <-time.After(3 * short):
+		case <-time.After(time.Hour):
 			_, _ = io.WriteString(w, "still here")
 		case <-r.Context().Done():
 		}
-	}))
-	same(t, s.do("GET /", "").body, "still here")
+	}), func(t *testing.T, s *site) {
+		same(t, s.read(s.dial(postHead+"\r\n")).body, "still here")
+	})
 }
 
 func TestStoppingLetsARequestFinish(t *testing.T) {
@@ -119,16 +142,16 @@ func TestStoppingLetsARequestFinish(t *testing.T) {
 
 func TestStoppingCutsOffWhatOutlastsTheGrace(t *testing.T) {
 	t.Parallel()
-	entered, returned := make(chan struct{}), false
-	s := impatient(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		close(entered)
+	returned := false
+	onAFakeClock(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		<-r.Context().Done()
 		returned = true
-	}))
-	s.dial(postHead + "\r\n")
-	<-entered
-	must(t, s.stop())
-	same(t, returned, true)
+	}), func(t *testing.T, s *site) {
+		s.dial(postHead + "\r\n")
+		synctest.Wait()
+		must(t, s.stop())
+		same(t, returned, true)
+	})
 }
 
 func TestServeReportsABrokenListener(t *testing.T) {
