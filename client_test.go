@@ -109,6 +109,19 @@ func TestBadInputStoresNothing(t *testing.T) {
 	})
 }
 
+func TestABadRoleIsNamed(t *testing.T) {
+	for want, config := range map[string]redraft.Config{
+		"worker's concurrency is 100001": {Worker: redraft.Role{Concurrency: 100_001}},
+		"reviewer's RPM is NaN":          {Reviewer: redraft.Role{RPM: math.NaN()}},
+		"reviewer's time-out is -1ns":    {Reviewer: redraft.Role{Timeout: -1}},
+	} {
+		config.Lazy = true
+		if _, err := redraft.Open(t.Context(), config); !errors.Is(err, redraft.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want invalid input that says %q", err, want)
+		}
+	}
+}
+
 func TestResultsPageInOrder(t *testing.T) {
 	onBothBackEnds(t, func(t *testing.T, client *redraft.Client) {
 		specs := slices.Repeat([]tasks.Spec{{Task: "x"}, {Task: "Greet.", MaxRetries: new(0)}}, 130)

@@ -121,12 +121,7 @@ func (c Config) withDefaults() Config {
 }
 
 func (c Config) validate() error {
-	var errs []error
-	for _, role := range []Role{c.Worker, c.Reviewer} {
-		if role.Concurrency < 0 || role.Concurrency > 100_000 || !(role.RPM >= 0) || role.Timeout < 0 {
-			errs = append(errs, errors.New("a role's concurrency must be from 0 to 100000, and its RPM and time-out 0 or more"))
-		}
-	}
+	errs := []error{c.Worker.validate("worker"), c.Reviewer.validate("reviewer")}
 	for name, price := range c.Prices {
 		if !(price.Input >= 0 && price.Output >= 0) {
 			errs = append(errs, fmt.Errorf("the price of %s must be 0 or more", name))
@@ -142,6 +137,18 @@ func (c Config) validate() error {
 		errs = append(errs, errors.New("the grace time cannot be negative"))
 	}
 	return fault.Invalid(errors.Join(errs...))
+}
+
+func (r Role) validate(name string) error {
+	switch {
+	case r.Concurrency < 0 || r.Concurrency > settings.MaxConcurrency:
+		return fmt.Errorf("the %s's concurrency is %d; give a number from 1 to %d", name, r.Concurrency, settings.MaxConcurrency)
+	case !(r.RPM >= 0):
+		return fmt.Errorf("the %s's RPM is %v; give a number above 0, or 0 for no limit", name, r.RPM)
+	case r.Timeout < 0:
+		return fmt.Errorf("the %s's time-out is %v; give a time above 0", name, r.Timeout)
+	}
+	return nil
 }
 
 func (c Config) models() provider.Config {

@@ -12,8 +12,8 @@ import (
 	"github.com/redraft/redraft/internal/model/provider"
 )
 
-// maxConcurrency catches a slip of the keyboard before it becomes a million goroutines.
-const maxConcurrency = 100_000
+// MaxConcurrency catches a slip of the keyboard before it becomes a million goroutines.
+const MaxConcurrency = 100_000
 
 // parse returns the zero value for a variable that is unset or that convert refuses.
 func parse[T any](r *reader, name, want string, convert func(string) (T, bool)) T {
@@ -33,7 +33,7 @@ func parse[T any](r *reader, name, want string, convert func(string) (T, bool)) 
 func (r *reader) count(name string) int {
 	return parse(r, name, "a whole number from 1 to 100000", func(text string) (int, bool) {
 		count, err := strconv.Atoi(text)
-		return count, err == nil && count >= 1 && count <= maxConcurrency
+		return count, err == nil && count >= 1 && count <= MaxConcurrency
 	})
 }
 
