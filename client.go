@@ -170,7 +170,7 @@ func (c *Client) find(ctx context.Context, text string) (*backend, ledger.JobID,
 func (c *Client) findJob(ctx context.Context, text string) (*backend, ledger.JobID, error) {
 	b, id, err := c.find(ctx, text)
 	if err == nil && id.N == 0 {
-		err = fault.NotFoundf("%s is a batch; name one of its jobs, such as %[1]s.1", id)
+		err = fault.Invalid(fault.NotFoundf("%s is a batch; name one of its jobs, such as %[1]s.1", id))
 	}
 	return b, id, err
 }

@@ -39,7 +39,7 @@ func TestHeldJobsLeaveTheWindow(t *testing.T) {
 		jobs := runJSON(r, needsPerson, "run", "-f", r.Tasks(4), "--require-approval", "--max-workers", "1")
 		same(t, "jobs", outcomes(jobs), all(4, "held/1"))
 		id := batchOf(jobs[0])
-		r.Run("approve", id).Exits(cannotWork).Says(id + ".1")
+		r.Run("approve", id).Exits(badInput).Says(id + ".1")
 		r.Run("approve", id+".2").Exits(ok)
 		r.Run("cancel", id).Exits(ok)
 		r.Run("approve", id+".3").Exits(cannotWork)
