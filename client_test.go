@@ -112,6 +112,7 @@ func TestBadInputStoresNothing(t *testing.T) {
 func TestABadRoleIsNamed(t *testing.T) {
 	for want, config := range map[string]redraft.Config{
 		"worker's concurrency is 100001": {Worker: redraft.Role{Concurrency: 100_001}},
+		`worker's model "mini\xa0"`:      {Worker: redraft.Role{Model: "mini\xa0"}},
 		"reviewer's RPM is NaN":          {Reviewer: redraft.Role{RPM: math.NaN()}},
 		"reviewer's time-out is -1ns":    {Reviewer: redraft.Role{Timeout: -1}},
 	} {

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/model/claude"
@@ -141,6 +142,8 @@ func (c Config) validate() error {
 
 func (r Role) validate(name string) error {
 	switch {
+	case !utf8.ValidString(r.Model):
+		return fmt.Errorf("the %s's model %q is not UTF-8 text; type its name again", name, r.Model)
 	case r.Concurrency < 0 || r.Concurrency > settings.MaxConcurrency:
 		return fmt.Errorf("the %s's concurrency is %d; give a number from 1 to %d", name, r.Concurrency, settings.MaxConcurrency)
 	case !(r.RPM >= 0):
