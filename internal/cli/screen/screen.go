@@ -5,17 +5,17 @@
 package screen
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
+
+	"github.com/redraft/redraft/internal/visible"
 )
 
 // A Screen is stdout or stderr. It is safe for concurrent use.
@@ -84,7 +84,7 @@ func (s *Screen) Data() io.Writer {
 	if !s.terminal {
 		return s
 	}
-	return transform.NewWriter(s, cleaner())
+	return &cleaner{to: s}
 }
 
 // Text prints a result, and ends its last line.
@@ -114,22 +114,25 @@ func (s *Screen) Paint(style Style, text string) string {
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
 
-func cleaner() transform.Transformer {
-	return transform.Chain(
-		runes.Remove(runes.Predicate(func(r rune) bool { return r == '\r' })),
-		runes.Map(func(r rune) rune {
-			reorders := '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
-			if reorders || unicode.IsControl(r) && r != '\n' && r != '\t' {
-				return unicode.ReplacementChar
-			}
-			return r
-		}))
+// Clean spells out every character that a terminal would obey or hide, except for line ends and tabs.
+func Clean(text string) string { return strings.ReplaceAll(visible.Text(text), "\r\n", "\n") }
+
+// A cleaner passes on whole lines only, since a write may end within a character or a line end.
+type cleaner struct {
+	to   io.Writer
+	rest []byte
 }
 
-// Clean replaces every character that a terminal would obey, except for newline and tab.
-func Clean(text string) string {
-	cleaned, _, _ := transform.String(cleaner(), text) // Neither transformer can fail.
-	return cleaned
+func (c *cleaner) Write(p []byte) (int, error) {
+	end := bytes.LastIndexByte(p, '\n') + 1
+	if end > 0 {
+		if _, err := io.WriteString(c.to, Clean(string(c.rest)+string(p[:end]))); err != nil {
+			return 0, err
+		}
+		c.rest = c.rest[:0]
+	}
+	c.rest = append(c.rest, p[end:]...)
+	return len(p), nil
 }
 
 // Line makes one clean line of text, at most width columns wide.

@@ -37,6 +37,24 @@ func TestATerminalGetsNoControlsAndAPipeGetsEveryByte(t *testing.T) {
 	}
 }
 
+func TestADraftLooksAsItIs(t *testing.T) {
+	const draft, want = "# note\rrun()\u2028é\r\nend\n", "# note‹U+000D›run()‹U+2028›é\nend\n"
+	var status, data strings.Builder
+	Job(&Screen{to: &status, width: 80}, tasks.Job{History: []tasks.Attempt{{Draft: draft}}})
+	if first, _, _ := strings.Cut(want, "\n"); !strings.Contains(status.String(), first) {
+		t.Errorf("status shows %q", status.String())
+	}
+	terminal := (&Screen{to: &data, terminal: true}).Data()
+	for _, b := range []byte(draft) {
+		if _, err := terminal.Write([]byte{b}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if data.String() != want {
+		t.Errorf("written a byte at a time, it shows as %q", data.String())
+	}
+}
+
 // The bar is erased by counting rows, so each filler must draw one row at most, at any width.
 func TestEachRowOfTheBarFits(t *testing.T) {
 	p := NewProgress(&Screen{})

@@ -6,6 +6,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"github.com/redraft/redraft/internal/visible"
 )
 
 // These bound the time that a diff takes and the page that it makes.
@@ -80,7 +82,7 @@ func (d *diff) add(line udiff.Line, room int) int {
 	if len(strings.TrimSuffix(text, "\n")) > mostLineBytes {
 		text, d.Cut = head(text, mostLineBytes)+"…", true
 	}
-	d.Lines = append(d.Lines, diffLine{line.Kind.String(), []span{{Text: strings.TrimSuffix(visible(text), "\n")}}})
+	d.Lines = append(d.Lines, diffLine{line.Kind.String(), []span{{Text: strings.TrimSuffix(visible.Text(text), "\n")}}})
 	return room - len(text)
 }
 

@@ -1,8 +1,8 @@
-package dashboard
+package visible
 
 import "testing"
 
-func TestVisible(t *testing.T) {
+func TestText(t *testing.T) {
 	t.Parallel()
 	const ordinary = "a\tb\r\n\U0001F469\u200D\U0001F4BB \u0645\u06CC\u200C\u0631\u0648\u0645 \u2764\uFE0F"
 	for text, want := range map[string]string{
@@ -15,8 +15,8 @@ func TestVisible(t *testing.T) {
 		"ad\u200Bmin":            "ad‹U+200B›min",
 		"ok\U000E0068\U000E0069": "ok‹U+E0068›‹U+E0069›",
 	} {
-		if got := visible(text); got != want {
-			t.Errorf("visible(%+q) is %+q, want %+q", text, got, want)
+		if got := Text(text); got != want {
+			t.Errorf("Text(%+q) is %+q, want %+q", text, got, want)
 		}
 	}
 }
