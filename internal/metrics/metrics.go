@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -50,13 +49,12 @@ func New(gauges func(context.Context) (Gauges, error)) *Metrics {
 
 // Observe counts one call or check.
 func (m *Metrics) Observe(call loop.Call, outcome string) {
-	// Prometheus panics at a label that is not UTF-8, and the reply has yet to be stored.
-	stage, model := string(call.Stage), strings.ToValidUTF8(call.Model, "\uFFFD")
-	m.calls.WithLabelValues(stage, model, outcome).Inc()
+	stage := string(call.Stage)
+	m.calls.WithLabelValues(stage, call.Model, outcome).Inc()
 	m.latency.WithLabelValues(stage, outcome).Observe(call.Finished.Sub(call.Started).Seconds())
 	add := func(counter *prometheus.CounterVec, kind string, amount float64) {
 		if amount > 0 {
-			counter.WithLabelValues(stage, model, kind).Add(amount)
+			counter.WithLabelValues(stage, call.Model, kind).Add(amount)
 		}
 	}
 	add(m.tokens, "input", float64(call.Tokens.Input))

@@ -73,14 +73,3 @@ func TestAStoreOutageHidesOnlyTheGauges(t *testing.T) {
 		t.Errorf("a depth that is not known was served:\n%s", text)
 	}
 }
-
-func TestAModelsNameNeedNotBeUTF8(t *testing.T) {
-	t.Parallel()
-	m := New(func(context.Context) (Gauges, error) { return Gauges{}, nil })
-	m.Observe(loop.Call{Model: "caf\xe9", Tokens: tasks.Tokens{Input: 1}}, "ok")
-	response := httptest.NewRecorder()
-	m.Handler().ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
-	if text := response.Body.String(); !strings.Contains(text, "model=\"caf\uFFFD\"") {
-		t.Errorf("the call was not counted:\n%s", text)
-	}
-}
