@@ -56,6 +56,7 @@ var cases = []struct {
 	{name: "fence in a here-document", file: "a.sh", reply: "cat <<'EOF'\n´´´sh\nx\n´´´\nEOF\n", whole: true},
 	{name: "fence in YAML", file: "a.yml", reply: "body: |\n  Run:\n  ´´´sh\n  x\n  ´´´\n", whole: true},
 	{name: "an underlined heading", file: "a.rst", reply: "Title\n=====\n\nUso é\n~~~~~\n\nText\n", whole: true},
+	{name: "tildes under a short label", file: "a.py", reply: "Code:\n~~~~~\nx\n~~~~~\n", want: "x\n"},
 	{name: "tildes under prose", file: "a.rst", reply: "Here:\n~~~\nx\n~~~\n", want: "x\n"},
 	{name: "prose about quotes", file: "a.py", reply: "I use \"\"\" and src/*.py:\n´´´py\n\"\"\"a */\"\"\"\n´´´", want: "\"\"\"a */\"\"\"\n"},
 

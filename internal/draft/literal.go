@@ -22,12 +22,12 @@ func insideCode(text string, offset int) bool {
 }
 
 // underlines reports whether the line at an offset is tildes as long as the text above, which is how
-// reStructuredText and plain text mark a heading.
+// reStructuredText and plain text mark a heading. A line that ends in a colon introduces a block.
 func underlines(text string, offset int) bool {
 	before := strings.TrimSuffix(text[:offset], "\n")
 	title := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
 	marks := strings.TrimSpace(firstLine(text[offset:]))
-	return title != "" && strings.Trim(marks, "~") == "" && len(marks) >= utf8.RuneCountInString(title)
+	return title != "" && !strings.HasSuffix(title, ":") && strings.Trim(marks, "~") == "" && len(marks) >= utf8.RuneCountInString(title)
 }
 
 func inTripleQuotes(before, after, quotes string) bool {
