@@ -69,5 +69,5 @@ func stopFor(code tasks.ReasonCode, err error) *model.Error {
 	if failure, ok := errors.AsType[*model.Error](err); ok {
 		return failure
 	}
-	return &model.Error{Class: model.Stop, Code: code, Message: err.Error()}
+	return model.Stopf(code, "%v", err)
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/redraft/redraft/tasks"
@@ -30,6 +31,11 @@ type Error struct {
 	ModelOnly bool
 	// Answered marks a Retry in which the model replied, but not usably. It is no sign of an outage.
 	Answered bool
+}
+
+// Stopf returns a failure that waits for a person.
+func Stopf(code tasks.ReasonCode, format string, args ...any) *Error {
+	return &Error{Class: Stop, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 // TimeoutAdvice ends the message of a call whose deadline passed.

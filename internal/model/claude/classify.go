@@ -31,7 +31,7 @@ func (m *Model) classifyResult(t transcript) *model.Error {
 		status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return m.notLoggedIn(said)
 	case t.cause == "billing_error", status == http.StatusPaymentRequired:
-		return stop(tasks.ReasonCredit, "%s. Add credit to the Anthropic account, or check its plan", said)
+		return model.Stopf(tasks.ReasonCredit, "%s. Add credit to the Anthropic account, or check its plan", said)
 	case t.cause == "model_not_found", status == http.StatusNotFound:
 		problem := unknownModel(fmt.Sprintf("Claude has no model %q for this login", m.name))
 		if lookup(m.env, "ANTHROPIC_BASE_URL") != "" { // A wrong path looks the same.
@@ -56,9 +56,9 @@ func (m *Model) classifyResult(t transcript) *model.Error {
 func badRequest(said string) *model.Error {
 	switch words := strings.ToLower(said); {
 	case strings.Contains(words, "api usage limit"):
-		return stop(tasks.ReasonCredit, "%s. Raise the spending limit of the Anthropic account, or wait until then", said)
+		return model.Stopf(tasks.ReasonCredit, "%s. Raise the spending limit of the Anthropic account, or wait until then", said)
 	case strings.Contains(words, "consumer terms"), strings.Contains(words, "organization has been disabled"):
-		return stop(tasks.ReasonAuth, "%s. Sign in to the Anthropic account in a browser to see what it needs", said)
+		return model.Stopf(tasks.ReasonAuth, "%s. Sign in to the Anthropic account in a browser to see what it needs", said)
 	default:
 		return &model.Error{Class: model.Fail, Message: said}
 	}
@@ -70,7 +70,7 @@ func (m *Model) classifyExit(run *outcome) *model.Error {
 	stderr := m.quote(string(run.stderr.kept))
 	switch {
 	case errors.Is(run.err, fs.ErrNotExist), errors.Is(run.err, fs.ErrPermission), errors.Is(run.err, syscall.ENOEXEC):
-		return stop(tasks.ReasonSetup, "cannot start claude: %v. Check REDRAFT_CLAUDE_BIN and the temporary folder, or install Claude Code again", run.err)
+		return model.Stopf(tasks.ReasonSetup, "cannot start claude: %v. Check REDRAFT_CLAUDE_BIN and the temporary folder, or install Claude Code again", run.err)
 	case run.err != nil && !exited:
 		return &model.Error{Class: model.Retry, Message: "cannot run claude: " + run.err.Error()}
 	case exited && cutOff(exit.ExitCode()):
@@ -79,7 +79,7 @@ func (m *Model) classifyExit(run *outcome) *model.Error {
 		// Running without the flag is no way out: it may be one that keeps the CLI from the user's files.
 		return tooOld("claude: " + stderr)
 	case stderr != "":
-		return stop(tasks.ReasonSetup, "claude failed: %s. Run `claude` by hand to see what it needs; Redraft needs version %s or later", stderr, MinVersion)
+		return model.Stopf(tasks.ReasonSetup, "claude failed: %s. Run `claude` by hand to see what it needs; Redraft needs version %s or later", stderr, MinVersion)
 	default:
 		return &model.Error{Class: model.Retry, Message: "claude ended without a result"}
 	}
@@ -96,22 +96,22 @@ func cutOff(exitCode int) bool {
 func (m *Model) notLoggedIn(said string) *model.Error {
 	switch {
 	case m.config.UseAPI:
-		return stop(tasks.ReasonAuth, "%s. Check ANTHROPIC_API_KEY, or unset REDRAFT_CLAUDE_AUTH and log in with `claude auth login`", said)
+		return model.Stopf(tasks.ReasonAuth, "%s. Check ANTHROPIC_API_KEY, or unset REDRAFT_CLAUDE_AUTH and log in with `claude auth login`", said)
 	case lookup(m.env, oauthToken) != "":
-		return stop(tasks.ReasonAuth, "%s. Log in with `claude setup-token` and renew %s", said, oauthToken)
+		return model.Stopf(tasks.ReasonAuth, "%s. Log in with `claude setup-token` and renew %s", said, oauthToken)
 	default:
-		return stop(tasks.ReasonAuth, "%s. Log in with `claude auth login`, or set REDRAFT_CLAUDE_AUTH=api and ANTHROPIC_API_KEY", said)
+		return model.Stopf(tasks.ReasonAuth, "%s. Log in with `claude auth login`, or set REDRAFT_CLAUDE_AUTH=api and ANTHROPIC_API_KEY", said)
 	}
 }
 
 func unknownModel(said string) *model.Error {
-	problem := stop(tasks.ReasonModel, "%s. Use claude:haiku, claude:sonnet or claude:opus in REVIEWER_MODEL, WORKER_MODEL or the task", said)
+	problem := model.Stopf(tasks.ReasonModel, "%s. Use claude:haiku, claude:sonnet or claude:opus in REVIEWER_MODEL, WORKER_MODEL or the task", said)
 	problem.ModelOnly = true
 	return problem
 }
 
 func tooOld(said string) *model.Error {
-	return stop(tasks.ReasonSetup, "%s. Redraft needs Claude Code %s or later; run `claude update`", said, MinVersion)
+	return model.Stopf(tasks.ReasonSetup, "%s. Redraft needs Claude Code %s or later; run `claude update`", said, MinVersion)
 }
 
 func noVerdict(message string) *model.Error {

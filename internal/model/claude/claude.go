@@ -155,7 +155,3 @@ func interrupted(ctx context.Context, advice string) error {
 	}
 	return &model.Error{Class: model.Retry, Message: "claude did not answer before the time-out. " + advice}
 }
-
-func stop(code tasks.ReasonCode, format string, args ...any) *model.Error {
-	return &model.Error{Class: model.Stop, Code: code, Message: fmt.Sprintf(format, args...)}
-}

@@ -29,7 +29,7 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 	case run.err != nil:
 		return found, m.classifyExit(run)
 	case version == "":
-		return found, stop(tasks.ReasonSetup, "%s prints no version. Set REDRAFT_CLAUDE_BIN to the path of Claude Code", m.program.path)
+		return found, model.Stopf(tasks.ReasonSetup, "%s prints no version. Set REDRAFT_CLAUDE_BIN to the path of Claude Code", m.program.path)
 	case slices.Compare(numbers(version), numbers(MinVersion)) < 0:
 		return found, tooOld("claude is version " + version)
 	}

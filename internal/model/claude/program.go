@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -31,16 +32,16 @@ func findProgram(bin string) (program, error) {
 	}
 	switch {
 	case err != nil && bin != "":
-		return program{}, stop(tasks.ReasonSetup, "REDRAFT_CLAUDE_BIN is %q, which is not a program. Set it to the path of claude, or unset it", bin)
+		return program{}, model.Stopf(tasks.ReasonSetup, "REDRAFT_CLAUDE_BIN is %q, which is not a program. Set it to the path of claude, or unset it", bin)
 	case err != nil:
-		return program{}, stop(tasks.ReasonSetup, "claude is not on PATH. Install Claude Code (npm install -g @anthropic-ai/claude-code) "+
+		return program{}, model.Stopf(tasks.ReasonSetup, "claude is not on PATH. Install Claude Code (npm install -g @anthropic-ai/claude-code) "+
 			"and log in, set REDRAFT_CLAUDE_BIN to its path, or name another provider's model in REVIEWER_MODEL and WORKER_MODEL")
 	}
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".cmd", ".bat":
 		return fromBatchFile(path)
 	case ".ps1": // What PowerShell's Get-Command finds.
-		return program{}, stop(tasks.ReasonSetup, "%s runs only in PowerShell. Set REDRAFT_CLAUDE_BIN to the claude.cmd beside it, or unset it", path)
+		return program{}, model.Stopf(tasks.ReasonSetup, "%s runs only in PowerShell. Set REDRAFT_CLAUDE_BIN to the claude.cmd beside it, or unset it", path)
 	default:
 		return program{path: path}, nil
 	}
@@ -64,7 +65,7 @@ func fromBatchFile(path string) (program, error) {
 		}
 	}
 	if strings.ContainsAny(path, "&^%!") {
-		return program{}, stop(tasks.ReasonSetup, "cmd.exe cannot safely run %s. Set REDRAFT_CLAUDE_BIN to the path of claude.exe", path)
+		return program{}, model.Stopf(tasks.ReasonSetup, "cmd.exe cannot safely run %s. Set REDRAFT_CLAUDE_BIN to the path of claude.exe", path)
 	}
 	return program{path: cmp.Or(os.Getenv("ComSpec"), "cmd.exe"), batch: path}, nil
 }

@@ -42,16 +42,16 @@ func (m *Model) classify(p problem) *model.Error {
 	said := m.said(p)
 	switch {
 	case m.retired(p):
-		return stop(tasks.ReasonSetup, "%s. %s", said, retirement)
+		return model.Stopf(tasks.ReasonSetup, "%s. %s", said, retirement)
 	case p.status/100 == 3:
-		return stop(tasks.ReasonSetup, "%s redirects to %s, where Redraft will not send a key or a prompt. Check %s",
+		return model.Stopf(tasks.ReasonSetup, "%s redirects to %s, where Redraft will not send a key or a prompt. Check %s",
 			m.host(), m.quote(withoutQuery(p.header.Get("Location"))), m.config.URLSetting)
 	case p.status == http.StatusPaymentRequired && (statedWait(p) > 0 || limited.MatchString(p.text)):
 		return wait(said, p)
 	case p.status == http.StatusPaymentRequired, noCredit.MatchString(p.text):
-		return stop(tasks.ReasonCredit, "%s. Add credit to the account, or raise its limit", said)
+		return model.Stopf(tasks.ReasonCredit, "%s. Add credit to the account, or raise its limit", said)
 	case p.status == http.StatusUnauthorized, badKey.MatchString(p.text):
-		return stop(tasks.ReasonAuth, "%s. Check %s", said, m.config.KeySetting)
+		return model.Stopf(tasks.ReasonAuth, "%s. Check %s", said, m.config.KeySetting)
 	case p.status == http.StatusRequestEntityTooLarge, tooLong.MatchString(p.text):
 		return &model.Error{Class: model.Fail, Message: said + ". Shorten the task or use a larger model"}
 	case p.status == http.StatusTooManyRequests, p.status != http.StatusBadRequest && limited.MatchString(p.text):
@@ -71,16 +71,16 @@ func (m *Model) classify(p problem) *model.Error {
 func (m *Model) classifyStatus(said string, p problem) *model.Error {
 	switch p.status {
 	case http.StatusForbidden:
-		return stop(tasks.ReasonAuth, "%s. Check %s and what it may use", said, m.config.KeySetting)
+		return model.Stopf(tasks.ReasonAuth, "%s. Check %s and what it may use", said, m.config.KeySetting)
 	case http.StatusNotFound, http.StatusGone, http.StatusMethodNotAllowed, http.StatusNotImplemented:
-		problem := stop(tasks.ReasonSetup, "%s. Check the model's name and %s, which often ends in /v1", said, m.config.URLSetting)
+		problem := model.Stopf(tasks.ReasonSetup, "%s. Check the model's name and %s, which often ends in /v1", said, m.config.URLSetting)
 		problem.ModelOnly = true
 		return problem
 	case http.StatusProxyAuthRequired:
-		return stop(tasks.ReasonSetup, "%s. Check HTTPS_PROXY and HTTP_PROXY", said)
+		return model.Stopf(tasks.ReasonSetup, "%s. Check HTTPS_PROXY and HTTP_PROXY", said)
 	case http.StatusBadRequest, http.StatusUnprocessableEntity:
 		if strings.Contains(p.text, "failed_precondition") { // Gemini, in a region or on a plan that it does not serve.
-			return stop(tasks.ReasonSetup, "%s. Check the account's region and billing", said)
+			return model.Stopf(tasks.ReasonSetup, "%s. Check the account's region and billing", said)
 		}
 		return &model.Error{Class: model.Fail, Message: said}
 	default:
@@ -120,11 +120,11 @@ func (m *Model) classifyTransport(err error) *model.Error {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case m.config.GitHub && dns != nil && dns.IsNotFound:
-		return stop(tasks.ReasonSetup, "%s. %s", said, retirement)
+		return model.Stopf(tasks.ReasonSetup, "%s. %s", said, retirement)
 	case untrusted:
-		return stop(tasks.ReasonSetup, "%s. Check %s, or trust the server's authority with SSL_CERT_FILE", said, m.config.URLSetting)
+		return model.Stopf(tasks.ReasonSetup, "%s. Check %s, or trust the server's authority with SSL_CERT_FILE", said, m.config.URLSetting)
 	case errors.Is(err, http.ErrSchemeMismatch):
-		return stop(tasks.ReasonSetup, "%s. Use http:// in %s", said, m.config.URLSetting)
+		return model.Stopf(tasks.ReasonSetup, "%s. Use http:// in %s", said, m.config.URLSetting)
 	default:
 		return &model.Error{Class: model.Retry, Message: said + ". " + m.checkServer()}
 	}
@@ -135,13 +135,9 @@ func (m *Model) checkServer() string {
 }
 
 func (m *Model) unknownModel(said string) *model.Error {
-	problem := stop(tasks.ReasonModel, "%s. Name another model than %q in WORKER_MODEL, REVIEWER_MODEL or the task", said, m.config.Model)
+	problem := model.Stopf(tasks.ReasonModel, "%s. Name another model than %q in WORKER_MODEL, REVIEWER_MODEL or the task", said, m.config.Model)
 	problem.ModelOnly = true
 	return problem
-}
-
-func stop(code tasks.ReasonCode, format string, args ...any) *model.Error {
-	return &model.Error{Class: model.Stop, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 func wait(said string, p problem) *model.Error {

@@ -48,7 +48,7 @@ func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatC
 	case finish == "length", finish == "max_tokens", finish == "model_length":
 		if d.creditBinds(request) { // A lack of credit must not cost the job an attempt.
 			m.remember(func(d *dialect) { d.affordable = 0 }) // The next call finds out whether there is more.
-			return reply, stop(tasks.ReasonCredit, "the credit at %s covers only %d tokens of a reply. Add credit to the account", m.host(), d.affordable)
+			return reply, model.Stopf(tasks.ReasonCredit, "the credit at %s covers only %d tokens of a reply. Add credit to the account", m.host(), d.affordable)
 		}
 		reply.Truncated = true
 	}

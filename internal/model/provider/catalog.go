@@ -75,7 +75,7 @@ func (c *Catalog) Resolve(name string) (Target, error) {
 func (c *Catalog) build(fullName string) (Target, error) {
 	provider, name := Split(fullName)
 	if strings.TrimSpace(name) == "" {
-		problem := stop(tasks.ReasonModel, "%q names no model. Write NAME or PROVIDER:NAME, such as claude:sonnet", fullName)
+		problem := model.Stopf(tasks.ReasonModel, "%q names no model. Write NAME or PROVIDER:NAME, such as claude:sonnet", fullName)
 		problem.ModelOnly = true
 		return Target{}, problem
 	}
@@ -87,7 +87,7 @@ func (c *Catalog) build(fullName string) (Target, error) {
 		service, found = c.defaultService()
 	}
 	if !found {
-		return Target{}, stop(tasks.ReasonSetup, "no endpoint is set for the model %q. Set REDRAFT_BASE_URL or a provider's key, such as "+
+		return Target{}, model.Stopf(tasks.ReasonSetup, "no endpoint is set for the model %q. Set REDRAFT_BASE_URL or a provider's key, such as "+
 			"OPENAI_API_KEY, or name a provider, as in claude:haiku or ollama:%s", name, name)
 	}
 	return c.serviceTarget(service, name)
@@ -151,9 +151,9 @@ func (c *Catalog) DefaultWorker() (name string, err error) {
 	case s.defaultModel != "":
 		return s.name + ":" + s.defaultModel, nil
 	case s.name == "":
-		return "", stop(tasks.ReasonModel, "REDRAFT_BASE_URL is set, but no model. Set WORKER_MODEL to one that the server offers")
+		return "", model.Stopf(tasks.ReasonModel, "REDRAFT_BASE_URL is set, but no model. Set WORKER_MODEL to one that the server offers")
 	default:
-		return "", stop(tasks.ReasonModel, "%s is set, but no model. Set WORKER_MODEL to one that %s offers, or to claude:haiku", s.keySetting, s.name)
+		return "", model.Stopf(tasks.ReasonModel, "%s is set, but no model. Set WORKER_MODEL to one that %s offers, or to claude:haiku", s.keySetting, s.name)
 	}
 }
 
@@ -180,8 +180,4 @@ func (c *Catalog) Inspect(ctx context.Context, target Target) (model.Inspection,
 		return model.Inspection{}, fmt.Errorf("the model %s did not come from a catalog", target)
 	}
 	return inspector.Inspect(ctx)
-}
-
-func stop(code tasks.ReasonCode, format string, args ...any) *model.Error {
-	return &model.Error{Class: model.Stop, Code: code, Message: fmt.Sprintf(format, args...)}
 }

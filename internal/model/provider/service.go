@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -76,11 +77,11 @@ func (s service) baseURL(endpoint Endpoint) (*url.URL, error) {
 	address := cmp.Or(endpoint.URL, s.defaultURL)
 	switch {
 	case s.needsKey && endpoint.Key == "":
-		return nil, stop(tasks.ReasonAuth, "the provider %s needs a key. Set %s", s.name, s.keySetting)
+		return nil, model.Stopf(tasks.ReasonAuth, "the provider %s needs a key. Set %s", s.name, s.keySetting)
 	case strings.ContainsFunc(endpoint.Key, func(r rune) bool { return r < ' ' || r > '~' }):
-		return nil, stop(tasks.ReasonAuth, "%s holds a line break or another character that no key has. Copy the key again", s.keySetting)
+		return nil, model.Stopf(tasks.ReasonAuth, "%s holds a line break or another character that no key has. Copy the key again", s.keySetting)
 	case address == "":
-		return nil, stop(tasks.ReasonSetup, "the provider %s needs an address. Set %s", s.name, s.urlSetting)
+		return nil, model.Stopf(tasks.ReasonSetup, "the provider %s needs an address. Set %s", s.name, s.urlSetting)
 	}
 	address = strings.TrimRight(address, "/")
 	if s.complete != nil {
@@ -88,7 +89,7 @@ func (s service) baseURL(endpoint Endpoint) (*url.URL, error) {
 	}
 	base, err := url.Parse(address)
 	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return nil, stop(tasks.ReasonSetup, "%s is not a URL. Write it as http://HOST:PORT/PATH or https://HOST/PATH", s.urlHint())
+		return nil, model.Stopf(tasks.ReasonSetup, "%s is not a URL. Write it as http://HOST:PORT/PATH or https://HOST/PATH", s.urlHint())
 	}
 	// Users often paste the whole address of the chat endpoint.
 	base.Path, base.RawPath = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions"), ""
