@@ -1,4 +1,5 @@
 // Package charset finds out how a text file is encoded, and refuses what it could only misread.
+// It also cuts text between characters.
 package charset
 
 import (

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/redraft/redraft/internal/charset"
 )
 
 const (
@@ -14,18 +15,6 @@ const (
 	fragment = 8
 	hidden   = "[key]"
 )
-
-// Clip returns the first limit bytes of text at most, ending on a whole character, and whether
-// anything was left out.
-func Clip(text string, limit int) (string, bool) {
-	if len(text) <= limit {
-		return text, false
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit], true
-}
 
 // Line returns the start of text as one short line of printable characters. It hides every word
 // that holds a secret or part of one, since servers echo the keys that they refuse.
@@ -43,7 +32,7 @@ func Line(text string, secrets ...string) string {
 		}
 		line.WriteString(word)
 	}
-	clipped, cut := Clip(line.String(), maxLine)
+	clipped, cut := charset.Clip(line.String(), maxLine)
 	if cut {
 		return clipped + "..."
 	}

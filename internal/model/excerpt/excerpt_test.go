@@ -3,7 +3,6 @@ package excerpt
 import (
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
 
 func TestLine(t *testing.T) {
@@ -29,16 +28,5 @@ func TestLineIsShort(t *testing.T) {
 	got := Line("a" + strings.Repeat("é", 10_000))
 	if len(got) > maxLine+len("...") || !strings.HasSuffix(got, "é...") {
 		t.Errorf("got %d bytes: %q", len(got), got)
-	}
-}
-
-func TestClipKeepsCharactersWhole(t *testing.T) {
-	t.Parallel()
-	const text = "aé語🙂"
-	for limit := range len(text) + 1 {
-		got, cut := Clip(text, limit)
-		if len(got) > limit || len(got) < limit-3 || !utf8.ValidString(got) || cut != (got != text) {
-			t.Errorf("limit %d: got %q, %v", limit, got, cut)
-		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"github.com/redraft/redraft/internal/charset"
 	"github.com/redraft/redraft/internal/visible"
 )
 
@@ -80,7 +81,8 @@ func (d *diff) add(line udiff.Line, room int) int {
 	}
 	text := line.Content
 	if len(strings.TrimSuffix(text, "\n")) > mostLineBytes {
-		text, d.Cut = head(text, mostLineBytes)+"…", true
+		start, _ := charset.Clip(text, mostLineBytes)
+		text, d.Cut = start+"…", true
 	}
 	d.Lines = append(d.Lines, diffLine{line.Kind.String(), []span{{Text: strings.TrimSuffix(visible.Text(text), "\n")}}})
 	return room - len(text)

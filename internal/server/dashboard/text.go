@@ -2,8 +2,8 @@ package dashboard
 
 import (
 	"strings"
-	"unicode/utf8"
 
+	"github.com/redraft/redraft/internal/charset"
 	"github.com/redraft/redraft/internal/visible"
 )
 
@@ -18,26 +18,15 @@ type excerpt struct {
 }
 
 func excerptOf(text string) excerpt {
-	shown := head(text, mostTextBytes)
+	shown, _ := charset.Clip(text, mostTextBytes)
 	return excerpt{visible.Text(shown), len(text) - len(shown)}
-}
-
-// head returns at most n bytes, and never half a character.
-func head(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	for n > 0 && !utf8.RuneStart(text[n]) {
-		n--
-	}
-	return text[:n]
 }
 
 // oneLine shortens a text to a label. The result shares no memory with the text.
 func oneLine(text string, most int) string {
-	start := head(text, 16*most)
+	start, cut := charset.Clip(text, 16*most)
 	runes := []rune(visible.Text(strings.Join(strings.Fields(start), " ")))
-	if len(runes) <= most && len(start) == len(text) {
+	if len(runes) <= most && !cut {
 		return string(runes)
 	}
 	return string(runes[:min(len(runes), most-1)]) + "…"

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/redraft/redraft/internal/charset"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -107,13 +107,8 @@ func (v jobView) withText(job tasks.Job, want excerpt) jobView {
 
 // runeStart moves an offset back, if need be, to the end of the text or the start of a character.
 func runeStart(text string, offset int) int {
-	if offset >= len(text) {
-		return len(text)
-	}
-	for offset > 0 && !utf8.RuneStart(text[offset]) {
-		offset--
-	}
-	return offset
+	before, _ := charset.Clip(text, offset)
+	return len(before)
 }
 
 // shorten keeps both ends of a text, since a check's output tends to have its verdict last.
