@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"io"
 	"log/slog"
 
 	"github.com/spf13/cobra"
@@ -51,10 +49,3 @@ func (a *app) with(act action, settings ...setting) func(*cobra.Command, []strin
 func (a *app) asService(config *redraft.Config) { config.Logger = a.serviceLog() }
 
 func (a *app) serviceLog() *slog.Logger { return a.logs.forService(a.err) }
-
-// printJSON writes one value as a line.
-func printJSON[T any](out io.Writer, value T) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/export"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -67,7 +68,7 @@ func (a *app) showStatus(ctx context.Context, client *redraft.Client, id string,
 // show prints a value as JSON, or for a person.
 func show[T any](out *screen.Screen, value T, asJSON bool, forPerson func(*screen.Screen, T)) error {
 	if asJSON {
-		return printJSON(out.Data(), value)
+		return export.JSON(out.Data(), value)
 	}
 	forPerson(out, value)
 	return nil

@@ -95,7 +95,7 @@ func (a *app) printSingle(jobs iter.Seq2[tasks.Job, error], asJSON bool) (succee
 		case err != nil:
 			return false, err
 		case asJSON:
-			return succeeded, printJSON(a.out.Data(), job)
+			return succeeded, export.JSON(a.out.Data(), job)
 		case succeeded:
 			return true, a.out.Text(job.FinalOutput)
 		case job.State.Ended():

@@ -2,9 +2,9 @@ package server
 
 import (
 	"bytes"
-	"encoding/json"
 	"net/http"
 
+	"github.com/redraft/redraft/internal/export"
 	"github.com/redraft/redraft/internal/server/remote"
 )
 
@@ -60,11 +60,8 @@ func writeJSON(w http.ResponseWriter, status int, value any) error {
 	return nil
 }
 
-// jsonLine encodes value as the command line does: on one line, with < and & as they are.
 func jsonLine(value any) ([]byte, error) {
 	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
+	err := export.JSON(&line, value)
 	return line.Bytes(), err
 }

@@ -2,10 +2,11 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/redraft/redraft/internal/export"
 )
 
 const instructions = `Redraft hands work to a cheap model, has a reviewer judge each draft, and sends rejected drafts back with the feedback. ` +
@@ -79,8 +80,6 @@ func answer(value any, err error) *sdk.CallToolResult {
 // encode leaves < and & as they are, since a model reads this JSON and copies code from it.
 func encode(view any) string {
 	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(view) // Views hold only text and finite numbers.
+	_ = export.JSON(&text, view) // Views hold only text and finite numbers.
 	return strings.TrimSuffix(text.String(), "\n")
 }
