@@ -113,7 +113,7 @@ func (c Config) withDefaults() Config {
 	c.Reviewer.Model = cmp.Or(c.Reviewer.Model, "claude:sonnet")
 	c.Worker.Timeout = cmp.Or(c.Worker.Timeout, 10*time.Minute)
 	c.Reviewer.Timeout = cmp.Or(c.Reviewer.Timeout, 5*time.Minute)
-	c.Claude.Headroom = cmp.Or(c.Claude.Headroom, new(0.1))
+	c.Claude.Headroom = cmp.Or(c.Claude.Headroom, new(settings.DefaultHeadroom))
 	c.Grace = cmp.Or(c.Grace, 30*time.Second)
 	if c.Logger == nil {
 		c.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))

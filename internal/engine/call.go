@@ -53,7 +53,7 @@ func (c *claim) ping(ctx context.Context, o *outcome) *model.Error {
 	switch failure, _ := errors.AsType[*model.Error](err); {
 	case unanswered(failure):
 		return gate.Outage(failure)
-	case failure != nil && (failure.Class == model.Wait || failure.Class == model.Stop):
+	case shutsGate(failure):
 		return failure
 	}
 	return nil

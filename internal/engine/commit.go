@@ -124,7 +124,7 @@ func (c *claim) setBack(t *ledger.Txn, job *loop.Job, failure *model.Error) {
 
 func (c *claim) tellGates(gates gate.Table, now time.Time, o outcome) {
 	switch failure := o.failure; {
-	case failure != nil && (failure.Class == model.Wait || failure.Class == model.Stop):
+	case shutsGate(failure):
 		gates.Refused(now, c.caller, c.pass, failure)
 	case o.pause != nil:
 		gates.Refused(now, c.caller, c.pass, o.pause)
@@ -133,6 +133,10 @@ func (c *claim) tellGates(gates gate.Table, now time.Time, o outcome) {
 	case failure != nil || o.result != nil:
 		gates.Answered(c.caller, c.pass)
 	}
+}
+
+func shutsGate(failure *model.Error) bool {
+	return failure != nil && (failure.Class == model.Wait || failure.Class == model.Stop)
 }
 
 func unanswered(failure *model.Error) bool {

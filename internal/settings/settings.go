@@ -14,7 +14,8 @@ import (
 	"github.com/redraft/redraft/internal/model/provider"
 )
 
-const defaultHeadroom = 0.1
+// DefaultHeadroom is the share of a subscription's window that is left for its owner.
+const DefaultHeadroom = 0.1
 
 // Settings holds what was set. What was not stays zero, except for Claude's headroom.
 type Settings struct {
@@ -99,7 +100,7 @@ func (r *reader) models() provider.Config {
 }
 
 func (r *reader) claude() claude.Config {
-	config := claude.Config{Bin: r.text("REDRAFT_CLAUDE_BIN"), Headroom: r.share("REDRAFT_CLAUDE_HEADROOM", defaultHeadroom)}
+	config := claude.Config{Bin: r.text("REDRAFT_CLAUDE_BIN"), Headroom: r.share("REDRAFT_CLAUDE_HEADROOM", DefaultHeadroom)}
 	passed := []string{"CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR", "ANTHROPIC_BASE_URL"}
 	switch strings.ToLower(r.text("REDRAFT_CLAUDE_AUTH")) {
 	case "", "subscription":

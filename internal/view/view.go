@@ -120,8 +120,7 @@ func (r Reader) report(counters ledger.Counters, uses map[ledger.User]ledger.Use
 	// Of several reviewers' models, the estimate takes the busiest.
 	if i := slices.IndexFunc(report.Models, func(m tasks.ModelUsage) bool { return m.Stage == tasks.StageReview }); i >= 0 {
 		if price, known := r.PriceOf(report.Models[i].Model); known {
-			final := counters.FinalTokens()
-			report.ReviewerAloneUSD = new((float64(final.Input)*price.Input + float64(final.Output)*price.Output) / 1e6)
+			report.ReviewerAloneUSD = new(price.Of(counters.FinalTokens()))
 		}
 	}
 	return report

@@ -35,14 +35,13 @@ func (t Target) String() string {
 }
 
 // Cost returns what a reply cost or, on a subscription, its list price. The user's price comes
-// first, then the provider's own figure, then the table. A price counts cached tokens in full, so
-// that a budget errs on the safe side.
+// first, then the provider's own figure, then the table.
 func (t Target) Cost(reply model.Reply) (usd float64, known bool) {
 	switch {
 	case reply.ListUSD != nil && !t.ownPrice:
 		return *reply.ListUSD, true
 	case t.Price != nil:
-		return (float64(reply.Tokens.Input)*t.Price.Input + float64(reply.Tokens.Output)*t.Price.Output) / 1e6, true
+		return t.Price.Of(reply.Tokens), true
 	default:
 		return 0, false
 	}
