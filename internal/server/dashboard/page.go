@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync"
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/server/remote"
@@ -13,7 +14,7 @@ import (
 
 // A page is what the layout needs.
 type page struct {
-	template *template.Template
+	template func() *template.Template
 	Title    string
 	// Live is the address that the script fetches again, if the page can change.
 	Live string
@@ -29,9 +30,12 @@ type page struct {
 // A view reads what a page shows.
 type view func(*http.Request) (page, error)
 
-func parsePage(name string) *template.Template {
-	return template.Must(template.New("layout.html").Funcs(words).
-		ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/"+name+".html"))
+// parsePage waits for the first use, so that commands which show no page start sooner.
+func parsePage(name string) func() *template.Template {
+	return sync.OnceValue(func() *template.Template {
+		return template.Must(template.New("layout.html").Funcs(words).
+			ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/"+name+".html"))
+	})
 }
 
 var errorTemplate = parsePage("error")
@@ -55,7 +59,7 @@ func showError(w http.ResponseWriter, err error) {
 // write sends all of a page or none of it.
 func (p page) write(w http.ResponseWriter, status int) {
 	var html bytes.Buffer
-	if err := p.template.Execute(&html, p); err != nil {
+	if err := p.template().Execute(&html, p); err != nil {
 		http.Error(w, "the page could not be made: "+err.Error(), http.StatusInternalServerError)
 		return
 	}
