@@ -92,6 +92,9 @@ func TestServicesWorkWithAClaudeTokenAlone(t *testing.T) {
 	if batch := s.Finish(id, 0); batch.Counts[tasks.Approved] != 4 {
 		t.Errorf("the counts are %v, want 4 approved", batch.Counts)
 	}
+	if drafts := len(s.Drafts()); drafts != 4 {
+		t.Errorf("there were %d drafts, want 4", drafts)
+	}
 	for _, call := range s.Drafts() {
 		if !call.Claude || call.Model != "haiku" {
 			t.Errorf("%s drafted, want claude:haiku", call.Model)
@@ -120,6 +123,9 @@ func TestServicesWorkWithAnotherProvider(t *testing.T) {
 	host := s.With("REDRAFT_NAMESPACE=team")
 	id := host.Enqueue("Write #1", "--check", "grep -q draft output.txt")
 	host.Finish(id, 0)
+	if drafts, reviews := len(s.Drafts()), len(s.Reviews()); drafts != 1 || reviews != 1 {
+		t.Errorf("there were %d drafts and %d reviews, want one of each", drafts, reviews)
+	}
 	for _, call := range append(s.Drafts(), s.Reviews()...) {
 		if key := call.Header.Get("Authorization"); call.Claude || key != "Bearer "+rig.Key {
 			t.Errorf("the call to %s had the key %q", call.Model, key)

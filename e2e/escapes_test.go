@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/redraft/redraft/internal/scripted"
@@ -44,7 +45,10 @@ func TestWhatIsShownToAPersonHoldsNoEscapeSequence(t *testing.T) {
 		{"run", "#poor"}, {"run", "#pauses"}, {"status", "last"}, {"review", "--task", "#poor", file},
 	} {
 		result := r.Run(command...).Hides(commandsToATerminal...).Hides("\x1b")
-		if command[0] != "status" {
+		if command[0] == "status" {
+			result.Exits(ok)
+		}
+		if !slices.Equal(command, []string{"status", "last"}) {
 			holds(t, result.Stdout, result.Stdout+result.Stderr, "before")
 		}
 	}

@@ -129,7 +129,8 @@ func TestDoctorPaysOnlyWhenLive(t *testing.T) {
 func TestADotenvFileDrawsNoKeyFromTheEnvironment(t *testing.T) {
 	r := parallel(t)
 	r.WriteFile(".env", "REDRAFT_BASE_URL="+r.URL+"\nWORKER_MODEL=from-file\n")
-	r.With("REDRAFT_BASE_URL").Run("run", "Write #1", "--no-review").Says(r.URL).Hides(rig.Key)
+	r.With("REDRAFT_BASE_URL").Run("run", "Write #1", "--no-review").Exits(ok).Says(r.URL).Hides(rig.Key)
+	same(t, "drafts", len(r.Drafts()), 1)
 	for _, call := range r.Calls() {
 		lacks(t, "the request", call.Header.Get("Authorization"), rig.Key)
 	}

@@ -45,7 +45,7 @@ func TestAnyHistory(t *testing.T) {
 			before = w.checkInvariants(before)
 		}
 		w.sweep(time.Hour)
-		if due, _ := w.worker.ledger.Due(w.Context(), w.now.Add(time.Hour), 10); len(due) > 0 {
+		if due := w.due(time.Hour, 10); len(due) > 0 {
 			w.Errorf("the sweeper still watches %v", due)
 		}
 	})

@@ -215,9 +215,7 @@ func (w *world) land() {
 // sweep lets time pass, and then visits all that is due.
 func (w *world) sweep(after time.Duration) {
 	w.now = w.now.Add(after)
-	due, err := w.worker.ledger.Due(w.Context(), w.now, sweepLimit)
-	w.must(err)
-	for _, id := range due {
+	for _, id := range w.due(0, sweepLimit) {
 		_ = (&sweeper{Worker: w.worker}).visit(w.Context(), id, true) // Only a crash fails it.
 	}
 }

@@ -67,10 +67,15 @@ func TestAKeyMakesOneBatchOfMany(t *testing.T) {
 		})
 	}
 	group.Wait()
+	listed := 0
 	for id, err := range l.Batches(t.Context(), "") {
+		listed++
 		if err != nil || strings.Join(ids, "") != strings.Repeat(id, len(ids)) {
 			t.Errorf("the list has %s, and the submitters got %v, %v", id, ids, err)
 		}
+	}
+	if listed != 1 {
+		t.Errorf("the list has %d batches, want 1", listed)
 	}
 }
 

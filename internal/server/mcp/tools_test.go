@@ -138,16 +138,19 @@ func TestAWaitEndsWhileTheStoreIsDown(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	done := make(chan error, 1)
-	go func() {
-		_, err := c.CallTool(ctx, params)
-		done <- err
-	}()
-	select {
-	case <-c.progress:
-		redis.Kill()
-		must(t, <-done)
-	case err := <-done: // The second was over before the first look.
-		must(t, err)
+	for {
+		go func() {
+			_, err := c.CallTool(ctx, params)
+			done <- err
+		}()
+		select {
+		case <-c.progress:
+			redis.Kill()
+			must(t, <-done)
+			return
+		case err := <-done: // The second was over before the first look, so ask again.
+			must(t, err)
+		}
 	}
 }
 
