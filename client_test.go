@@ -29,7 +29,7 @@ func onBothBackEnds(t *testing.T, test func(*testing.T, *redraft.Client)) {
 				config.RedisURL = testenv.Redis(t).URL
 			}
 			client, err := redraft.Open(t.Context(), config)
-			must(t, err)
+			testenv.Must(t, err)
 			defer client.Close()
 
 			var fleet sync.WaitGroup
@@ -45,13 +45,6 @@ func onBothBackEnds(t *testing.T, test func(*testing.T, *redraft.Client)) {
 			}
 			test(t, client)
 		})
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -78,7 +71,7 @@ func TestAHeldJobComesBackWithItsError(t *testing.T) {
 		if err := client.Approve(t.Context(), job.ID, 2); !errors.Is(err, redraft.ErrConflict) {
 			t.Errorf("approving an unseen attempt gave %v", err)
 		}
-		must(t, client.Approve(t.Context(), job.ID, 1))
+		testenv.Must(t, client.Approve(t.Context(), job.ID, 1))
 		if batch, err := client.Wait(t.Context(), job.ID, redraft.WaitOptions{}); err != nil || batch.Succeeded() != 1 {
 			t.Errorf("got %+v, %v", batch, err)
 		}
@@ -127,10 +120,10 @@ func TestResultsPageInOrder(t *testing.T) {
 	onBothBackEnds(t, func(t *testing.T, client *redraft.Client) {
 		specs := slices.Repeat([]tasks.Spec{{Task: "x"}, {Task: "Greet.", MaxRetries: new(0)}}, 130)
 		batch, err := client.RunBatch(t.Context(), tasks.Submission{Tasks: specs}, redraft.RunOptions{})
-		must(t, err)
+		testenv.Must(t, err)
 		var names []string
 		for job, err := range client.Results(t.Context(), batch.ID, redraft.Filter{State: tasks.Rejected, After: 10}) {
-			must(t, err)
+			testenv.Must(t, err)
 			names = append(names, job.Name)
 		}
 		if len(names) != 125 || names[0] != "Task 12" || names[124] != "Task 260" {

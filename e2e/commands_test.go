@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/redraft/redraft/internal/scripted"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/internal/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
@@ -22,7 +23,7 @@ func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 	r.Run("version").Exits(ok).Prints("redraft")
 	r.Run("completion", "bash").Exits(ok).Prints("redraft")
 	stored, err := os.ReadDir(r.DataDir)
-	must(t, err)
+	testenv.Must(t, err)
 	same(t, "files that help made", len(stored), 0)
 }
 

@@ -76,7 +76,7 @@ func stagedBatches(t *testing.T, r *rig.Rig) func() (n int64) {
 	}
 	db := openLocal(t, r)
 	return func() (n int64) {
-		must(t, db.QueryRow("SELECT count(*) FROM marks WHERE space = 'shared' AND name = 'trash'").Scan(&n))
+		testenv.Must(t, db.QueryRow("SELECT count(*) FROM marks WHERE space = 'shared' AND name = 'trash'").Scan(&n))
 		return n
 	}
 }
@@ -85,7 +85,7 @@ func TestNoCheckOutlivesItsWorker(t *testing.T) {
 	r := parallel(t)
 	// The check holds one end of a pipe for as long as it lives.
 	pipe := r.Path("pipe")
-	must(t, syscall.Mkfifo(pipe, 0o600))
+	testenv.Must(t, syscall.Mkfifo(pipe, 0o600))
 	reader := r.Launch(r.Command(testenv.Need(t, "cat"), pipe))
 	worker := r.Serve("worker")
 	r.Enqueue("#1", "--check", "(echo started; sleep 600) > '"+pipe+"'")
@@ -141,14 +141,14 @@ func freeze(t *testing.T, r *rig.Rig, p *rig.Process) {
 	if r.Redis == nil {
 		db := openLocal(t, r)
 		_, err := db.Exec("BEGIN IMMEDIATE")
-		must(t, err)
+		testenv.Must(t, err)
 		defer func() {
 			_, err := db.Exec("ROLLBACK")
-			must(t, err)
+			testenv.Must(t, err)
 		}()
 	}
 	p.Signal(syscall.SIGSTOP)
 	// The signal takes a moment to reach every thread.
 	_, err := syscall.Wait4(p.PID(), nil, syscall.WUNTRACED, nil)
-	must(t, err)
+	testenv.Must(t, err)
 }

@@ -12,9 +12,9 @@ import (
 // fillDisk fails every write to a file by a process, as a full disk does, and needs no privilege.
 func fillDisk(t *testing.T, p *rig.Process) (makeRoom func()) {
 	var before unix.Rlimit
-	must(t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, nil, &before))
-	must(t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 0, Max: before.Max}, nil))
-	return func() { must(t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, &before, nil)) }
+	testenv.Must(t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, nil, &before))
+	testenv.Must(t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 0, Max: before.Max}, nil))
+	return func() { testenv.Must(t, unix.Prlimit(p.PID(), unix.RLIMIT_FSIZE, &before, nil)) }
 }
 
 func TestRepliesAreHeldWhileTheDiskIsFull(t *testing.T) {

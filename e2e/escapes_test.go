@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/redraft/redraft/internal/scripted"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/internal/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
@@ -37,7 +38,7 @@ func TestWhatIsShownToAPersonHoldsNoEscapeSequence(t *testing.T) {
 	specs, err := json.Marshal([]tasks.Spec{
 		{Task: "#good" + hostile, Name: hostile}, {Task: "#poor"}, {Task: "#fails"}, {Task: "#checked", Check: "cat output.txt; exit 1"},
 	})
-	must(t, err)
+	testenv.Must(t, err)
 	file := r.WriteFile("tasks.json", string(specs))
 	for _, command := range [][]string{
 		{"run", "-f", file, "--dry-run"}, {"run", "-f", file}, {"list"}, {"status", "last"},

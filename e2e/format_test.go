@@ -8,6 +8,7 @@ import (
 
 	_ "modernc.org/sqlite" // The driver of the local file.
 
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/internal/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
@@ -15,7 +16,7 @@ import (
 // openLocal opens the rig's local file, with a single connection.
 func openLocal(t *testing.T, r *rig.Rig) *sql.DB {
 	db, err := sql.Open("sqlite", filepath.Join(r.DataDir, "redraft.db")+"?_pragma=busy_timeout(60000)")
-	must(t, err)
+	testenv.Must(t, err)
 	db.SetMaxOpenConns(1)
 	t.Cleanup(func() { db.Close() })
 	return db
@@ -27,10 +28,10 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		older := r.Serve("reviewer")
 		if r.Redis != nil {
 			const version = "12345678"
-			must(t, connect(t, r.Redis).HSet(t.Context(), "{redraft}:shared:records", "format", version+"999").Err())
+			testenv.Must(t, connect(t, r.Redis).HSet(t.Context(), "{redraft}:shared:records", "format", version+"999").Err())
 		} else {
 			_, err := openLocal(t, r).Exec("UPDATE records SET value = '999' WHERE space = 'shared' AND name = 'format'")
-			must(t, err)
+			testenv.Must(t, err)
 		}
 		for _, command := range []string{"enqueue x", "run x", "worker", "reviewer", "status " + id, "cancel " + id} {
 			r.Run(strings.Fields(command)...).Exits(cannotWork).Says("999", "upgrade")
@@ -43,7 +44,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 func TestNewerTablesAreRefused(t *testing.T) {
 	r := parallel(t)
 	_, err := openLocal(t, r).Exec("PRAGMA user_version = 999")
-	must(t, err)
+	testenv.Must(t, err)
 	r.Run("list").Exits(cannotWork).Says("999", "upgrade")
 }
 

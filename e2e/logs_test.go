@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/redraft/redraft/internal/scripted"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/internal/testenv/rig"
 )
 
@@ -36,7 +37,7 @@ func TestLogsAreStructuredNameTheJobAndHoldNoKey(t *testing.T) {
 		log := worker.Stderr() + reviewer.Stderr()
 		for line := range strings.Lines(log) {
 			var entry struct{ Level, Job, Stage, Outcome string }
-			if must(t, json.Unmarshal([]byte(line), &entry)); entry.Job != "" {
+			if testenv.Must(t, json.Unmarshal([]byte(line), &entry)); entry.Job != "" {
 				calls = append(calls, strings.Join([]string{entry.Level, strings.TrimPrefix(entry.Job, id), entry.Stage, entry.Outcome}, " "))
 			}
 		}

@@ -104,13 +104,6 @@ func costs(t *testing.T, what string, got *float64, want float64) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func each[T, U any](items []T, pick func(T) U) []U {
 	picked := make([]U, len(items))
 	for i, item := range items {

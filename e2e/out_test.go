@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/redraft/redraft/internal/scripted"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/internal/testenv/rig"
 )
 
@@ -13,7 +14,7 @@ import (
 func files(t *testing.T, folder string) map[string]string {
 	t.Helper()
 	found, root := map[string]string{}, os.DirFS(folder)
-	must(t, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+	testenv.Must(t, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -21,6 +22,7 @@ func files(t *testing.T, folder string) map[string]string {
 		found[name] = string(content)
 		return err
 	}))
+
 	return found
 }
 
@@ -63,7 +65,7 @@ func TestOutReplacesOtherContentOnlyWithForce(t *testing.T) {
 		r.Run("results", id, "--out", "out").Exits(ok) // The same content is no conflict.
 
 		r.WriteFile("out/2.txt", "edited")
-		must(t, os.Remove(r.Path("out/1.txt")))
+		testenv.Must(t, os.Remove(r.Path("out/1.txt")))
 		r.Run("results", id, "--out", "out").Exits(cannotWork).Says("2.txt", "--force")
 		same(t, "files", files(t, r.Path("out")), map[string]string{"1.txt": "draft 1 of #1", "2.txt": "edited"})
 		r.Run("results", id, "--out", "out", "--force").Exits(ok)

@@ -21,7 +21,7 @@ var (
 func page(t *testing.T, name string) string {
 	t.Helper()
 	text, err := fs.ReadFile(checkout, name)
-	must(t, err)
+	testenv.Must(t, err)
 	return strings.ReplaceAll(string(text), "\r", "")
 }
 
@@ -57,7 +57,7 @@ func follow(t *testing.T, section string) rig.Result {
 	if strings.Contains(section, usualRedis) {
 		redis = testenv.Redis(t).URL
 	}
-	must(t, os.CopyFS(r.Path("examples"), os.DirFS("../examples")))
+	testenv.Must(t, os.CopyFS(r.Path("examples"), os.DirFS("../examples")))
 	// The rig has built and installed the programs, and this is one of the tests.
 	typed := strings.NewReplacer(usualRedis, redis, "go run ./cmd/", "", "go install ./cmd/...", "", "go test ./...", "")
 	script := "trap 'for job in $(jobs -p); do kill $job; done; wait' EXIT\n"
@@ -74,7 +74,7 @@ func follow(t *testing.T, section string) rig.Result {
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	pages, err := fs.Glob(checkout, "docs/*.md")
-	must(t, err)
+	testenv.Must(t, err)
 	for _, name := range pages {
 		holds(t, "the README's table", page(t, "README.md"), "]("+name+")")
 	}

@@ -64,7 +64,7 @@ func TestLostQueuesAreRebuiltFromTheRecords(t *testing.T) {
 	r := rig.OnRedis(t)
 	id := r.Enqueue("-f", r.Tasks(6))
 	client := connect(t, r.Redis)
-	must(t, client.Del(t.Context(), client.Keys(t.Context(), "asynq:*").Val()...).Err())
+	testenv.Must(t, client.Del(t.Context(), client.Keys(t.Context(), "asynq:*").Val()...).Err())
 	r.Fleet()
 	paidOnce(t, r, id)
 }
@@ -75,12 +75,12 @@ func TestRepliesAreHeldWhileRedisIsOutOfMemory(t *testing.T) {
 	client := connect(t, r.Redis)
 	id, hold, worker := inFlight(r)
 
-	must(t, client.ConfigSet(t.Context(), "maxmemory", "1").Err())
+	testenv.Must(t, client.ConfigSet(t.Context(), "maxmemory", "1").Err())
 	hold.Release()
 	worker.AwaitStderr("out of memory")
 	same(t, "the first jobs", outcomes(r.Jobs(id)[:2]), "running:generate/0 running:review/1")
 	r.Run("enqueue", "One more").Exits(badInput).Says("will not fit")
-	must(t, client.ConfigSet(t.Context(), "maxmemory", "0").Err())
+	testenv.Must(t, client.ConfigSet(t.Context(), "maxmemory", "0").Err())
 	paidOnce(t, r, id)
 }
 
@@ -89,8 +89,8 @@ func TestABatchThatWillNotFitIsRefusedWhole(t *testing.T) {
 	r := rig.OnRedis(t)
 	client := connect(t, r.Redis)
 	used, err := strconv.Atoi(info(t, client, "used_memory"))
-	must(t, err)
-	must(t, client.ConfigSet(t.Context(), "maxmemory", strconv.Itoa(used+8<<20)).Err())
+	testenv.Must(t, err)
+	testenv.Must(t, client.ConfigSet(t.Context(), "maxmemory", strconv.Itoa(used+8<<20)).Err())
 
 	r.Run("enqueue", "-f", r.Tasks(20_000)).Exits(badInput).Says("will not fit", "redraft delete")
 	same(t, "keys that it left", client.Keys(t.Context(), "*").Val(), []string{})
@@ -106,7 +106,7 @@ func TestAFullRedisCanBeEmptied(t *testing.T) {
 	worker.Kill()
 	unfinished := r.Enqueue("-f", r.Tasks(10))
 
-	must(t, connect(t, r.Redis).ConfigSet(t.Context(), "maxmemory", "1").Err())
+	testenv.Must(t, connect(t, r.Redis).ConfigSet(t.Context(), "maxmemory", "1").Err())
 	r.Run("results", finished).Exits(ok).Prints("draft 1 of #1")
 	r.Run("delete", "--older-than", "0s").Exits(ok).Says("1 batch")
 	r.Run("cancel", unfinished).Exits(ok)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/scripted"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/internal/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
@@ -41,7 +42,7 @@ func TestWriteSamples(t *testing.T) {
 	}
 	needShell(t)
 	folder := filepath.Join("testdata", fmt.Sprint("format", ledger.Format))
-	must(t, os.MkdirAll("testdata", 0o755))
+	testenv.Must(t, os.MkdirAll("testdata", 0o755))
 	if err := os.Mkdir(folder, 0o755); err != nil {
 		t.Fatalf("%v; a sample stands for what users have stored, and is never replaced", err)
 	}
@@ -49,7 +50,7 @@ func TestWriteSamples(t *testing.T) {
 		stuck := rig.NewHold(t)
 		r.Script(sampleScript(stuck))
 		// With one slot a stage, a stuck job keeps the next one queued. This grep never ends.
-		must(t, os.Chmod(r.Path(r.WriteFile("bin/grep", "#!/bin/sh\nsleep 600\n")), 0o700))
+		testenv.Must(t, os.Chmod(r.Path(r.WriteFile("bin/grep", "#!/bin/sh\nsleep 600\n")), 0o700))
 		narrow := r.With("GOMAXPROCS=1", "PATH="+r.Path("bin")+":/usr/bin:/bin")
 		worker, reviewer := narrow.Serve("worker", "--concurrency", "1"), r.Serve("reviewer", "--concurrency", "1")
 		fillSample(t, r, stuck)

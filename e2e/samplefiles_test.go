@@ -14,6 +14,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/internal/testenv/rig"
 )
 
@@ -37,17 +38,17 @@ func loadSample(t *testing.T, r *rig.Rig, folder string) {
 		return
 	}
 	commands, err := os.ReadFile(filepath.Join(folder, redisSample))
-	must(t, err)
+	testenv.Must(t, err)
 	client := connect(t, r.Redis)
 	for line := range strings.Lines(string(commands)) {
 		var command []any
 		for line = strings.TrimSpace(line); line != ""; line = strings.TrimSpace(line) {
 			quoted, err := strconv.QuotedPrefix(line)
-			must(t, err)
+			testenv.Must(t, err)
 			word, _ := strconv.Unquote(quoted)
 			command, line = append(command, word), line[len(quoted):]
 		}
-		must(t, client.Do(t.Context(), command...).Err())
+		testenv.Must(t, client.Do(t.Context(), command...).Err())
 	}
 }
 
@@ -67,7 +68,7 @@ func saveSample(t *testing.T, r *rig.Rig, folder string) {
 			fmt.Fprintln(&commands, strings.Join(each(command, strconv.Quote), " "))
 		}
 	}
-	must(t, os.WriteFile(filepath.Join(folder, redisSample), []byte(commands.String()), 0o644))
+	testenv.Must(t, os.WriteFile(filepath.Join(folder, redisSample), []byte(commands.String()), 0o644))
 }
 
 func commandsFor(t *testing.T, client *redis.Client, key string) (commands [][]string) {
@@ -103,25 +104,25 @@ func saveLocal(t *testing.T, r *rig.Rig, path string) {
 	db := openLocal(t, r)
 	exec := func(query string, args ...any) {
 		_, err := db.Exec(query, args...)
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	rows, err := db.Query("SELECT rowid, value FROM records WHERE length(value) > 0")
-	must(t, err)
+	testenv.Must(t, err)
 	values := map[int64]string{}
 	for rows.Next() {
 		var row int64
 		var value string
-		must(t, rows.Scan(&row, &value))
+		testenv.Must(t, rows.Scan(&row, &value))
 		values[row] = value
 	}
-	must(t, rows.Err())
+	testenv.Must(t, rows.Err())
 	for row, value := range values {
 		exec("UPDATE records SET value = ? WHERE rowid = ?", []byte(backdate(value)), row)
 	}
 	exec("UPDATE marks SET score = score - ? WHERE score > ?", setBack.Microseconds(), firstTimeScore)
 	exec("DELETE FROM marks WHERE name = 'processes'")
 	exec("VACUUM")
-	must(t, db.Close()) // The last connection to close folds the WAL into the file.
+	testenv.Must(t, db.Close()) // The last connection to close folds the WAL into the file.
 	copyFile(t, filepath.Join(r.DataDir, localSample), path)
 }
 
@@ -137,6 +138,6 @@ func backdate(record string) string {
 
 func copyFile(t *testing.T, from, to string) {
 	content, err := os.ReadFile(from)
-	must(t, err)
-	must(t, os.WriteFile(to, content, 0o644))
+	testenv.Must(t, err)
+	testenv.Must(t, os.WriteFile(to, content, 0o644))
 }

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/internal/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
@@ -51,17 +52,17 @@ func TestAWorkerWhoseTerminalClosesStoresItsCalls(t *testing.T) {
 			t.Skip("under nohup, a worker ignores it too")
 		}
 		reader, writer, err := os.Pipe()
-		must(t, err)
+		testenv.Must(t, err)
 		hold, worker := r.Hold(anyDraft), r.Command(rig.Program(t, "worker"))
 		worker.Stderr = writer
-		must(t, worker.Start())
+		testenv.Must(t, worker.Start())
 		id := r.Enqueue("Write #1", "--no-review")
 		hold.Await(1)
-		must(t, errors.Join(reader.Close(), writer.Close(), worker.Process.Signal(syscall.SIGHUP)))
+		testenv.Must(t, errors.Join(reader.Close(), writer.Close(), worker.Process.Signal(syscall.SIGHUP)))
 		r.Await(id, "the worker is stopping", func(b tasks.Batch) bool { return len(b.Processes) == 0 })
-		must(t, errors.Join(worker.Process.Signal(syscall.SIGHUP), worker.Process.Signal(syscall.SIGTERM)))
+		testenv.Must(t, errors.Join(worker.Process.Signal(syscall.SIGHUP), worker.Process.Signal(syscall.SIGTERM)))
 		hold.Release()
-		must(t, worker.Wait())
+		testenv.Must(t, worker.Wait())
 		same(t, "jobs", outcomes(r.Jobs(id)), "completed/1")
 	})
 }
@@ -95,7 +96,7 @@ func TestCtrlCKeepsTheReviewInFlightAndTheSameCommandResumes(t *testing.T) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	run := r.Launch(cmd)
 	hold.Await(2)
-	must(t, syscall.Kill(-run.PID(), syscall.SIGINT))
+	testenv.Must(t, syscall.Kill(-run.PID(), syscall.SIGINT))
 	run.AwaitStderr("Interrupt again")
 	batch := r.Await("last", "it is stopping", func(b tasks.Batch) bool { return len(b.Processes) == 0 })
 	hold.Release()

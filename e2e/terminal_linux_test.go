@@ -24,7 +24,7 @@ func onTerminal(t *testing.T, r *rig.Rig, columns uint16, seen func(string), arg
 	defer screen.Close()
 	cmd := r.Command(rig.Program(t, "redraft"), args...)
 	cmd.Stdout, cmd.Stderr = terminal, terminal
-	must(t, cmd.Start())
+	testenv.Must(t, cmd.Start())
 	terminal.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
@@ -52,12 +52,12 @@ func openTerminal(t *testing.T, columns uint16) (screen, terminal *os.File) {
 		testenv.Missing(t, err.Error())
 	}
 	fd := int(screen.Fd())
-	must(t, unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0))
-	must(t, unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: columns}))
+	testenv.Must(t, unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0))
+	testenv.Must(t, unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: columns}))
 	number, err := unix.IoctlGetInt(fd, unix.TIOCGPTN)
-	must(t, err)
+	testenv.Must(t, err)
 	terminal, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|syscall.O_NOCTTY, 0)
-	must(t, err)
+	testenv.Must(t, err)
 	return screen, terminal
 }
 

@@ -32,7 +32,7 @@ func TestTLSWithAUserAndPassword(t *testing.T) {
 	certificate, key := selfSigned(t, r)
 	port := testenv.FreePort(t)
 	server := testenv.Redis(t, "--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no", "--tls-port", port)
-	must(t, connect(t, server).Do(t.Context(), "ACL", "SETUSER", "fleet", "on", ">p@ss/word", "~*", "&*", "+@all", "-config").Err())
+	testenv.Must(t, connect(t, server).Do(t.Context(), "ACL", "SETUSER", "fleet", "on", ">p@ss/word", "~*", "&*", "+@all", "-config").Err())
 
 	r = r.With("REDRAFT_REDIS_URL=rediss://fleet:p%40ss%2Fword@" + loopback + ":" + port + "/2")
 	r.Run("list").Exits(cannotWork).Says("certificate").Hides("p%40ss", "p@ss")
@@ -45,12 +45,12 @@ func TestTLSWithAUserAndPassword(t *testing.T) {
 
 func selfSigned(t *testing.T, r *rig.Rig) (certificate, key string) {
 	public, private, err := ed25519.GenerateKey(nil)
-	must(t, err)
+	testenv.Must(t, err)
 	template := &x509.Certificate{IPAddresses: []net.IP{net.ParseIP(loopback)}, NotAfter: time.Now().Add(time.Hour)}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	must(t, err)
+	testenv.Must(t, err)
 	encoded, err := x509.MarshalPKCS8PrivateKey(private)
-	must(t, err)
+	testenv.Must(t, err)
 	write := func(name, kind string, content []byte) string {
 		return r.Path(r.WriteFile(name, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content}))))
 	}
@@ -123,9 +123,9 @@ func startCluster(t *testing.T) []*redis.Client {
 		bus := testenv.FreePort(t)
 		server := testenv.Redis(t, "--cluster-enabled", "yes", "--cluster-port", bus, "--cluster-announce-ip", loopback)
 		node := connect(t, server)
-		must(t, node.ClusterAddSlotsRange(t.Context(), slots[0], slots[1]).Err())
+		testenv.Must(t, node.ClusterAddSlotsRange(t.Context(), slots[0], slots[1]).Err())
 		for _, earlier := range nodes {
-			must(t, earlier.Do(t.Context(), "CLUSTER", "MEET", loopback, portOf(server), bus).Err())
+			testenv.Must(t, earlier.Do(t.Context(), "CLUSTER", "MEET", loopback, portOf(server), bus).Err())
 		}
 		nodes = append(nodes, node)
 	}

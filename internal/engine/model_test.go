@@ -153,8 +153,9 @@ func (w *world) read() *ledger.Txn {
 	return t
 }
 
-func (w *world) records() []loop.Job {
-	t := w.read()
+func (w *world) records() []loop.Job { return jobsOf(w.read()) }
+
+func jobsOf(t *ledger.Txn) []loop.Job {
 	jobs := make([]loop.Job, t.Batch.Total())
 	for i := range jobs {
 		jobs[i] = *t.Job(i + 1)
@@ -164,7 +165,8 @@ func (w *world) records() []loop.Job {
 
 // checkInvariants compares the jobs with what they were before, and returns them.
 func (w *world) checkInvariants(before []loop.Job) []loop.Job {
-	t, jobs := w.read(), w.records()
+	t := w.read()
+	jobs := jobsOf(t)
 	if t.Counters.Active() > t.Batch.MaxWorkers {
 		w.Fatalf("%d jobs are in a window of %d", t.Counters.Active(), t.Batch.MaxWorkers)
 	}

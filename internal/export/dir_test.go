@@ -11,15 +11,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func wantError(t *testing.T, err error, words ...string) {
 	t.Helper()
@@ -33,7 +27,7 @@ func wantError(t *testing.T, err error, words ...string) {
 func wantFiles(t *testing.T, folder string, want map[string]string) {
 	t.Helper()
 	got := map[string]string{}
-	must(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+	testenv.Must(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
@@ -41,6 +35,7 @@ func wantFiles(t *testing.T, folder string, want map[string]string) {
 		got[name] = string(content)
 		return err
 	}))
+
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("files (-want +got):\n%s", diff)
 	}
@@ -50,7 +45,7 @@ func wantFiles(t *testing.T, folder string, want map[string]string) {
 func batch(t *testing.T, folder string, force bool, names ...string) (*Dir, []tasks.Job) {
 	t.Helper()
 	dir, err := NewDir(folder, force, each(numbered(names...)...))
-	must(t, err)
+	testenv.Must(t, err)
 	var jobs []tasks.Job
 	for i, name := range names {
 		jobs = append(jobs, tasks.Job{ID: fmt.Sprint("b.", i+1), State: tasks.Approved, OutputFile: name, FinalOutput: fmt.Sprint("new ", i+1)})
@@ -62,7 +57,7 @@ func TestOnlySuccessesAreWritten(t *testing.T) {
 	t.Parallel()
 	parent := t.TempDir()
 	dir, jobs := batch(t, filepath.Join(parent, "a", "out"), false, "", "a.go", "a.go", "pkg/b.go")
-	must(t, dir.Preflight())
+	testenv.Must(t, dir.Preflight())
 	if left, _ := os.ReadDir(parent); len(left) > 0 {
 		t.Errorf("Preflight left %v", left)
 	}
@@ -78,7 +73,7 @@ func TestOnlySuccessesAreWritten(t *testing.T) {
 func TestOtherContentNeedsForce(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(folder, "1.txt"), []byte("old 1"), 0o700))
+	testenv.Must(t, os.WriteFile(filepath.Join(folder, "1.txt"), []byte("old 1"), 0o700))
 	dir, jobs := batch(t, folder, false, "", "")
 	wantError(t, dir.Preflight(), "1.txt", "--force")
 	_, err := dir.Write(each(jobs...))
@@ -86,12 +81,12 @@ func TestOtherContentNeedsForce(t *testing.T) {
 	wantFiles(t, folder, map[string]string{"1.txt": "old 1", "2.txt": "new 2"})
 
 	dir, jobs = batch(t, folder, true, "", "")
-	must(t, dir.Preflight())
+	testenv.Must(t, dir.Preflight())
 	_, err = dir.Write(each(jobs...))
-	must(t, err)
+	testenv.Must(t, err)
 	wantFiles(t, folder, map[string]string{"1.txt": "new 1", "2.txt": "new 2"})
 	info, err := os.Stat(filepath.Join(folder, "1.txt"))
-	must(t, err)
+	testenv.Must(t, err)
 	if info.Mode().Perm() != 0o700 && runtime.GOOS != "windows" {
 		t.Errorf("the replaced file has mode %v", info.Mode())
 	}
@@ -100,8 +95,8 @@ func TestOtherContentNeedsForce(t *testing.T) {
 func TestPreflightFindsWhatForceCannotFix(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(folder, "file"), nil, 0o600))
-	must(t, os.Mkdir(filepath.Join(folder, "1.txt"), 0o700))
+	testenv.Must(t, os.WriteFile(filepath.Join(folder, "file"), nil, 0o600))
+	testenv.Must(t, os.Mkdir(filepath.Join(folder, "1.txt"), 0o700))
 	dir, _ := batch(t, folder, true, "", "file/a", "file/b", "file/c", "file/d")
 	wantError(t, dir.Preflight(), "is a folder", "and 2 more")
 	for _, path := range []string{"file", "file/out"} {
@@ -113,11 +108,11 @@ func TestPreflightFindsWhatForceCannotFix(t *testing.T) {
 func TestLinksLeadNowhereOutside(t *testing.T) {
 	t.Parallel()
 	folder, outside := t.TempDir(), t.TempDir()
-	must(t, os.WriteFile(filepath.Join(outside, "kept"), []byte("old"), 0o600))
+	testenv.Must(t, os.WriteFile(filepath.Join(outside, "kept"), []byte("old"), 0o600))
 	if err := os.Symlink(outside, filepath.Join(folder, "sub")); err != nil {
 		t.Skip(err)
 	}
-	must(t, os.Symlink(filepath.Join(outside, "kept"), filepath.Join(folder, "link")))
+	testenv.Must(t, os.Symlink(filepath.Join(outside, "kept"), filepath.Join(folder, "link")))
 	dir, jobs := batch(t, folder, true, "sub/a", "link")
 	wantError(t, dir.Preflight(), "sub")
 	_, err := dir.Write(each(jobs...))

@@ -25,10 +25,10 @@ func TestSubmitPollAndPageThroughResults(t *testing.T) {
 		rig.Work(t)
 		s := start(t, rig)
 		id := s.submit(mixedFile)
-		same(t, s.await(id, tasks.BatchFinished).Counts, counts{tasks.Approved: 3, tasks.Rejected: 1})
+		testenv.Same(t, s.await(id, tasks.BatchFinished).Counts, counts{tasks.Approved: 3, tasks.Rejected: 1})
 
 		var printed strings.Builder
-		must(t, export.JSONL(&printed, rig.Client.Results(t.Context(), id, redraft.Filter{})))
+		testenv.Must(t, export.JSONL(&printed, rig.Client.Results(t.Context(), id, redraft.Filter{})))
 		lines := strings.SplitAfter(printed.String(), "\n")
 		for query, want := range map[string]string{
 			"":                                printed.String(),
@@ -37,9 +37,9 @@ func TestSubmitPollAndPageThroughResults(t *testing.T) {
 			"?after=4":                        "",
 			"?state=approved&after=1&limit=1": lines[2],
 		} {
-			same(t, s.do("GET /v1/batches/"+id+"/results"+query, "").is(200).body, want)
+			testenv.Same(t, s.do("GET /v1/batches/"+id+"/results"+query, "").is(200).body, want)
 		}
-		same(t, s.do("GET /v1/jobs/"+id+".2", "").is(200).body, lines[1])
+		testenv.Same(t, s.do("GET /v1/jobs/"+id+".2", "").is(200).body, lines[1])
 		if metrics := s.do("GET /metrics", "").is(200).body; !strings.Contains(metrics, "redraft_calls_total") {
 			t.Errorf("the metrics count no calls:\n%s", metrics)
 		}
@@ -52,7 +52,7 @@ func TestAKeyReturnsItsBatch(t *testing.T) {
 		s := start(t, rig)
 		first := s.do("POST /v1/batches", mixedFile, "Idempotency-Key", "k").is(201)
 		again := s.do("POST /v1/batches", mixedFile, "Idempotency-Key", "k").is(200)
-		same(t, "/v1/batches/"+decode[tasks.Batch](again).ID, first.header.Get("Location"))
+		testenv.Same(t, "/v1/batches/"+decode[tasks.Batch](again).ID, first.header.Get("Location"))
 		s.do("POST /v1/batches", `{"task": "other"}`, "Idempotency-Key", "k").refuses(409, "key")
 		s.do("POST /v1/batches", mixedFile, "Idempotency-Key", " ").refuses(400, "empty")
 	})
@@ -62,7 +62,7 @@ func TestNewBatchesDoNotShiftThePages(t *testing.T) {
 	t.Parallel()
 	servertest.OnBoth(t, func(t *testing.T, rig *servertest.Rig) {
 		s := start(t, rig)
-		same(t, s.do("GET /v1/batches", "").body, `{"batches":[],"next":null}`+"\n")
+		testenv.Same(t, s.do("GET /v1/batches", "").body, `{"batches":[],"next":null}`+"\n")
 		for _, name := range []string{"a", "b", "c", "d"} {
 			s.submit(`{"task": "` + name + `"}`)
 		}
@@ -76,7 +76,7 @@ func TestNewBatchesDoNotShiftThePages(t *testing.T) {
 			pages, after = append(pages, names), string(page.Next)
 			s.submit(`{"task": "newer"}`)
 		}
-		same(t, pages, []string{"dc", "ba"})
+		testenv.Same(t, pages, []string{"dc", "ba"})
 	})
 }
 
@@ -87,23 +87,23 @@ func TestCancelAndRetry(t *testing.T) {
 		id := s.submit(mixedFile)
 		s.do("POST /v1/jobs/"+id+"/cancel", "").refuses(404, "is a batch")
 		s.do("POST /v1/batches/"+id+".1/cancel", "").refuses(404, "job's id")
-		same(t, decode[tasks.Job](s.do("POST /v1/jobs/"+id+".1/cancel", "").is(200)).State, tasks.Cancelled)
-		same(t, s.await(id, tasks.BatchRunning).Counts[tasks.Cancelled], 1)
+		testenv.Same(t, decode[tasks.Job](s.do("POST /v1/jobs/"+id+".1/cancel", "").is(200)).State, tasks.Cancelled)
+		testenv.Same(t, s.await(id, tasks.BatchRunning).Counts[tasks.Cancelled], 1)
 		s.do("POST /v1/batches/"+id+"/cancel", "{}").is(200)
-		same(t, s.await(id, tasks.BatchFinished).Counts, counts{tasks.Cancelled: 4})
+		testenv.Same(t, s.await(id, tasks.BatchFinished).Counts, counts{tasks.Cancelled: 4})
 
 		rig.Work(t)
 		s.do("POST /v1/jobs/"+id+"/retry", "").refuses(404, "is a batch")
 		s.do("POST /v1/batches/"+id+"/retry", "").is(200)
-		same(t, s.await(id, tasks.BatchFinished).Counts, counts{tasks.Approved: 3, tasks.Rejected: 1})
+		testenv.Same(t, s.await(id, tasks.BatchFinished).Counts, counts{tasks.Approved: 3, tasks.Rejected: 1})
 		s.do("POST /v1/batches/"+id+"/retry", `{"rejected": true}`).is(200)
 		s.await(id, tasks.BatchFinished)
-		same(t, len(rig.Prompts("bad")), 2)
+		testenv.Same(t, len(rig.Prompts("bad")), 2)
 
 		s.do("POST /v1/jobs/"+id+".1/retry", "").refuses(409, "nothing to retry")
 		s.do("POST /v1/jobs/"+id+".2/retry", `{"rejected": true}`).is(200)
 		s.await(id, tasks.BatchFinished)
-		same(t, len(rig.Prompts("bad")), 3)
+		testenv.Same(t, len(rig.Prompts("bad")), 3)
 	})
 }
 
@@ -113,10 +113,10 @@ func TestResumeRaisesTheBudget(t *testing.T) {
 		rig.Work(t)
 		s := start(t, rig)
 		id := s.submit(`{"budget": 0.015, "max_workers": 1, "tasks": [{"task": "[case-a]"}, {"task": "[case-b]"}]}`)
-		same(t, s.await(id, tasks.BatchPaused).ReasonCode, tasks.ReasonBudget)
-		same(t, decode[tasks.Batch](s.do("POST /v1/batches/"+id+"/resume", "").is(200)).Budget, 0.015)
-		same(t, decode[tasks.Batch](s.do("POST /v1/batches/"+id+"/resume", `{"budget": 1}`).is(200)).Budget, 1)
-		same(t, s.await(id, tasks.BatchFinished).Counts, counts{tasks.Approved: 2})
+		testenv.Same(t, s.await(id, tasks.BatchPaused).ReasonCode, tasks.ReasonBudget)
+		testenv.Same(t, decode[tasks.Batch](s.do("POST /v1/batches/"+id+"/resume", "").is(200)).Budget, 0.015)
+		testenv.Same(t, decode[tasks.Batch](s.do("POST /v1/batches/"+id+"/resume", `{"budget": 1}`).is(200)).Budget, 1)
+		testenv.Same(t, s.await(id, tasks.BatchFinished).Counts, counts{tasks.Approved: 2})
 	})
 }
 
@@ -140,7 +140,7 @@ func TestAnApprovalIsForTheAttemptThatWasSeen(t *testing.T) {
 		s.do(job+"approve", `{"attempt": "2"}`).refuses(400, `"attempt" must be a whole number`)
 		s.do(job+"reject", `{"attempt": 0, "feedback": "No."}`).refuses(400, "above 0")
 		s.do(job+"approve?attempt=1", "").refuses(400, "JSON body")
-		same(t, decode[tasks.Job](s.do(job+"approve", "").is(200)).FinalOutput, "draft 2 <of> case-a")
+		testenv.Same(t, decode[tasks.Job](s.do(job+"approve", "").is(200)).FinalOutput, "draft 2 <of> case-a")
 		s.do(job+"approve", `{"attempt": 2}`).refuses(409, "approved")
 	})
 }
@@ -185,7 +185,7 @@ func TestBadRequestsGetOneShapeAndStoreNothing(t *testing.T) {
 		} {
 			s.do(c.route, c.body).refuses(c.status, c.hint)
 		}
-		same(t, len(decode[batchPage](s.do("GET /v1/batches", "")).Batches), 1)
+		testenv.Same(t, len(decode[batchPage](s.do("GET /v1/batches", "")).Batches), 1)
 	})
 }
 
@@ -215,12 +215,12 @@ func TestResultsThatBreakOffDoNotPassForWhole(t *testing.T) {
 		specs[i].Task = strings.Repeat("word ", 4000)
 	}
 	batch, err := rig.Client.Enqueue(t.Context(), tasks.Submission{Tasks: specs})
-	must(t, err)
+	testenv.Must(t, err)
 	response := s.open("GET /v1/batches/"+batch.ID+"/results", "")
 	defer response.Body.Close()
-	must(t, rig.Client.Close())
+	testenv.Must(t, rig.Client.Close())
 	for decoder := json.NewDecoder(response.Body); err == nil; {
 		err = decoder.Decode(new(json.RawMessage))
 	}
-	same(t, err.Error(), "unexpected EOF")
+	testenv.Same(t, err.Error(), "unexpected EOF")
 }

@@ -31,7 +31,7 @@ func TestTheLinkWorksFromAnotherSite(t *testing.T) {
 		fmt.Sprintf("http://localhost:%d/", elsewhere.address.(*net.TCPAddr).Port))
 	browser.Env = []string{"HOME=" + t.TempDir(), "PATH=/usr/bin:/bin"}
 	page, err := browser.Output()
-	must(t, err)
+	testenv.Must(t, err)
 	if !strings.Contains(string(page), "/batches/"+id) {
 		t.Errorf("the browser did not land on the list of batches:\n%s", page)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/redraft/redraft/internal/server/servertest"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -19,7 +20,7 @@ func TestEventsFollowABatchThroughAPauseToItsEnd(t *testing.T) {
 		id := s.submit(`{"task": "[slow]", "require_approval": true}`)
 		response := s.open("GET /v1/batches/"+id+"/events", "")
 		defer response.Body.Close()
-		same(t, response.Header.Get("Content-Type"), "text/event-stream")
+		testenv.Same(t, response.Header.Get("Content-Type"), "text/event-stream")
 		rig.Release()
 
 		var states []tasks.BatchState
@@ -30,7 +31,7 @@ func TestEventsFollowABatchThroughAPauseToItsEnd(t *testing.T) {
 				lastID = value
 			case "data":
 				var batch tasks.Batch
-				must(t, json.Unmarshal([]byte(value), &batch))
+				testenv.Must(t, json.Unmarshal([]byte(value), &batch))
 				if len(states) > 0 && states[len(states)-1] == batch.State {
 					continue
 				}
@@ -39,8 +40,8 @@ func TestEventsFollowABatchThroughAPauseToItsEnd(t *testing.T) {
 				}
 			}
 		}
-		must(t, lines.Err())
-		same(t, states, []tasks.BatchState{tasks.BatchRunning, tasks.BatchPaused, tasks.BatchFinished})
+		testenv.Must(t, lines.Err())
+		testenv.Same(t, states, []tasks.BatchState{tasks.BatchRunning, tasks.BatchPaused, tasks.BatchFinished})
 		s.do("GET /v1/batches/"+id+"/events", "", "Last-Event-ID", lastID).is(204)
 	})
 }
@@ -50,8 +51,8 @@ func TestStoppingEndsEventStreamsCleanly(t *testing.T) {
 	s := start(t, servertest.New(t, ""))
 	response := s.open("GET /v1/batches/"+s.submit(mixedFile)+"/events", "")
 	defer response.Body.Close()
-	must(t, s.stop())
+	testenv.Must(t, s.stop())
 	// A stream that had outlasted the grace time would have been cut off, which is an error here.
 	_, err := io.ReadAll(response.Body)
-	must(t, err)
+	testenv.Must(t, err)
 }

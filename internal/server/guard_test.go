@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/redraft/redraft/internal/server/servertest"
+	"github.com/redraft/redraft/internal/testenv"
 )
 
 func TestEveryRouteButHealthNeedsTheToken(t *testing.T) {
@@ -40,14 +41,14 @@ func TestTheLinkSignsABrowserIn(t *testing.T) {
 	s := start(t, servertest.New(t, ""))
 	path := strings.TrimPrefix(SignInLink(s.address, token), "http://"+s.address.String())
 	got := s.do("GET "+path, "", "Authorization", "", "Sec-Fetch-Site", "cross-site").is(303)
-	same(t, got.header.Get("Location"), "/")
+	testenv.Same(t, got.header.Get("Location"), "/")
 	cookie, err := http.ParseSetCookie(got.header.Get("Set-Cookie"))
-	must(t, err)
+	testenv.Must(t, err)
 	if !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || cookie.Secure || strings.Contains(cookie.Value, "t0ken") {
 		t.Errorf("cookie %s", cookie)
 	}
 	pair := cookie.Name + "=" + cookie.Value
-	same(t, s.do("GET /", "", "Authorization", "", "Cookie", pair).is(200).header.Get("Content-Security-Policy"), contentPolicy)
+	testenv.Same(t, s.do("GET /", "", "Authorization", "", "Cookie", pair).is(200).header.Get("Content-Security-Policy"), contentPolicy)
 	s.do("GET /v1/batches", "", "Authorization", "", "Cookie", pair).is(200)
 	s.do("GET /v1/batches", "", "Authorization", "", "Cookie", pair+"0").is(401)
 	s.do("GET /v1/batches", "", "Authorization", "Bearer wrong", "Cookie", pair).is(401)
@@ -68,9 +69,9 @@ func TestTheFormReturnsToThePageThatWasAskedFor(t *testing.T) {
 		return s.do("POST /sign-in", url.Values{"token": {token}, "next": {next}}.Encode(),
 			"Authorization", "", "Content-Type", "application/x-www-form-urlencoded")
 	}
-	same(t, post(token+"\n", "/batches/last?state=held").is(303).header.Get("Location"), "/batches/last?state=held")
+	testenv.Same(t, post(token+"\n", "/batches/last?state=held").is(303).header.Get("Location"), "/batches/last?state=held")
 	for _, away := range []string{"", "https://other.invalid/", "//other.invalid", `/\other.invalid`, "/\t/other.invalid", `/./\other.invalid`} {
-		same(t, post(token, away).is(303).header.Get("Location"), "/")
+		testenv.Same(t, post(token, away).is(303).header.Get("Location"), "/")
 	}
 	wrong := post("wrong", `/"><script>`).is(401)
 	if wrong.header.Get("Set-Cookie") != "" || strings.Contains(wrong.body, "<script>") || !strings.Contains(wrong.body, `role="alert"`) {
@@ -115,6 +116,6 @@ func TestMonitorServesOnlyHealthAndMetrics(t *testing.T) {
 func TestSignInLinkNamesAnAddressThatCanBeOpened(t *testing.T) {
 	t.Parallel()
 	for ip, host := range map[string]string{"127.0.0.1": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "127.0.0.1", "::1": "[::1]"} {
-		same(t, SignInLink(&net.TCPAddr{IP: net.ParseIP(ip), Port: 8484}, "a+b"), "http://"+host+":8484/sign-in?token=a%2Bb")
+		testenv.Same(t, SignInLink(&net.TCPAddr{IP: net.ParseIP(ip), Port: 8484}, "a+b"), "http://"+host+":8484/sign-in?token=a%2Bb")
 	}
 }

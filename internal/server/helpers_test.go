@@ -10,8 +10,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/redraft/redraft/internal/server/servertest"
 	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
@@ -34,7 +32,7 @@ func start(t *testing.T, rig *servertest.Rig) *site {
 
 func listen(t *testing.T, handler http.Handler) *site {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	testenv.Must(t, err)
 	return serveOn(t, listener, handler)
 }
 
@@ -43,7 +41,7 @@ func serveOn(t *testing.T, listener net.Listener, handler http.Handler) *site {
 	done := make(chan error, 1)
 	go func() { done <- Serve(ctx, listener, handler, nil) }()
 	s := &site{t, listener.Addr(), sync.OnceValue(func() error { cancel(); return <-done })}
-	t.Cleanup(func() { must(t, s.stop()) })
+	t.Cleanup(func() { testenv.Must(t, s.stop()) })
 	return s
 }
 
@@ -52,7 +50,7 @@ func (s *site) open(route, body string, headers ...string) *http.Response {
 	s.t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	request, err := http.NewRequest(method, "http://"+s.address.String()+path, strings.NewReader(body))
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	request.Header.Set("Authorization", "Bearer "+token)
 	for i := 0; i < len(headers); i += 2 {
 		if request.Header.Set(headers[i], headers[i+1]); headers[i+1] == "" {
@@ -61,7 +59,7 @@ func (s *site) open(route, body string, headers ...string) *http.Response {
 	}
 	request.Host = request.Header.Get("Host")
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return response
 }
 
@@ -83,7 +81,7 @@ func (s *site) do(route, body string, headers ...string) reply {
 func replyOf(t *testing.T, route string, response *http.Response) reply {
 	t.Helper()
 	body, err := io.ReadAll(response.Body)
-	must(t, err)
+	testenv.Must(t, err)
 	return reply{t, route, response.StatusCode, response.Header, string(body)}
 }
 
@@ -102,8 +100,8 @@ func (r reply) refuses(status int, hint string) {
 	if got.Code == "" || got.Code != errorCodes[status] || !strings.Contains(got.Message, hint) {
 		r.t.Errorf("%s: got %+v, want a message with %q", r.route, got, hint)
 	}
-	same(r.t, r.header.Get("Content-Type"), "application/json")
-	same(r.t, r.header.Get("Content-Security-Policy"), contentPolicy)
+	testenv.Same(r.t, r.header.Get("Content-Type"), "application/json")
+	testenv.Same(r.t, r.header.Get("Content-Security-Policy"), contentPolicy)
 }
 
 func decode[T any](r reply) (value T) {
@@ -126,18 +124,4 @@ func (s *site) await(id string, state tasks.BatchState) (batch tasks.Batch) {
 		return batch.State == state
 	})
 	return batch
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func same[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
 }

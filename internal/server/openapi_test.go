@@ -12,6 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/redraft/redraft/internal/server/servertest"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -42,7 +43,7 @@ func TestOpenAPIHasEveryRouteAndParameter(t *testing.T) {
 		delete(operations, "parameters")
 		for method, raw := range operations {
 			var operation struct{ Parameters []struct{ Name, In string } }
-			must(t, json.Unmarshal(raw, &operation))
+			testenv.Must(t, json.Unmarshal(raw, &operation))
 			var query []string
 			for _, parameter := range operation.Parameters {
 				if parameter.In == "query" {
@@ -52,8 +53,8 @@ func TestOpenAPIHasEveryRouteAndParameter(t *testing.T) {
 			got[strings.ToUpper(method)+" "+path] = query
 		}
 	}
-	same(t, got, want)
-	same(t, slices.Sorted(maps.Keys(got)), slices.Sorted(slices.Values(Routes())))
+	testenv.Same(t, got, want)
+	testenv.Same(t, slices.Sorted(maps.Keys(got)), slices.Sorted(slices.Values(Routes())))
 
 	for _, ref := range regexp.MustCompile(`"#/components/(\w+)/(\w+)"`).FindAllStringSubmatch(s.do("GET /openapi.json", "").body, -1) {
 		if doc.Components[ref[1]][ref[2]] == nil {
@@ -72,23 +73,23 @@ func TestOpenAPIHasEveryField(t *testing.T) {
 		"BatchPage": batchPage{}, "Error": failure{},
 	} {
 		want, err := jsonschema.ForType(reflect.TypeOf(value), nil)
-		must(t, err)
+		testenv.Must(t, err)
 		if name == "Task" { // The one is refused, and defaults need not have the other.
 			delete(want.Properties, "context_files")
 			want.Required = nil
 		}
 		got := doc.schema(t, name)
-		same(t, slices.Sorted(maps.Keys(got.Properties)), slices.Sorted(maps.Keys(want.Properties)))
-		same(t, got.Required, want.Required)
+		testenv.Same(t, slices.Sorted(maps.Keys(got.Properties)), slices.Sorted(maps.Keys(want.Properties)))
+		testenv.Same(t, got.Required, want.Required)
 	}
 	var states []tasks.State
 	for _, state := range doc.schema(t, "State").Enum {
 		states = append(states, tasks.State(state.(string)))
 	}
-	same(t, states, tasks.States())
+	testenv.Same(t, states, tasks.States())
 	codes := doc.schema(t, "Error").Properties["error"].Properties["code"].Enum
 	for _, code := range errorCodes {
-		same(t, slices.Contains(codes, any(code)), true)
+		testenv.Same(t, slices.Contains(codes, any(code)), true)
 	}
 }
 
@@ -97,16 +98,16 @@ func TestAnswersFitTheOpenAPISchemas(t *testing.T) {
 	rig := servertest.New(t, "")
 	s := start(t, rig)
 	definitions, err := json.Marshal(served(s).Components["schemas"])
-	must(t, err)
+	testenv.Must(t, err)
 	fits := func(name, text string) {
 		t.Helper()
 		var schema jsonschema.Schema
 		var value any
 		whole := `{"$ref": "#/$defs/` + name + `", "$defs": ` + string(definitions) + `}`
-		must(t, json.Unmarshal([]byte(strings.ReplaceAll(whole, "components/schemas", "$defs")), &schema))
-		must(t, json.Unmarshal([]byte(text), &value))
+		testenv.Must(t, json.Unmarshal([]byte(strings.ReplaceAll(whole, "components/schemas", "$defs")), &schema))
+		testenv.Must(t, json.Unmarshal([]byte(text), &value))
 		resolved, err := schema.Resolve(nil)
-		must(t, err)
+		testenv.Must(t, err)
 		if err := resolved.Validate(value); err != nil {
 			t.Errorf("%s: %v\n%s", name, err, text)
 		}

@@ -16,6 +16,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/internal/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
@@ -34,12 +35,12 @@ func startPiped(t *testing.T, r *rig.Rig, args ...string) piped {
 	p := piped{Cmd: r.Command(rig.Program(t, "redraft"), args...)}
 	var err error
 	p.stdin, err = p.StdinPipe()
-	must(t, err)
+	testenv.Must(t, err)
 	p.stdout, err = p.StdoutPipe()
-	must(t, err)
+	testenv.Must(t, err)
 	p.stderr, err = p.StderrPipe()
-	must(t, err)
-	must(t, p.Start())
+	testenv.Must(t, err)
+	testenv.Must(t, p.Start())
 	t.Cleanup(func() { _ = p.Process.Kill() })
 	return p
 }
@@ -47,12 +48,12 @@ func startPiped(t *testing.T, r *rig.Rig, args ...string) piped {
 // signInLink returns the link that serve printed, and the site that it leads to.
 func (p piped) signInLink(t *testing.T) (*url.URL, *site) {
 	line, err := bufio.NewReader(p.stdout).ReadString('\n')
-	must(t, err)
+	testenv.Must(t, err)
 	link, err := url.Parse(strings.TrimSpace(strings.TrimPrefix(line, "Sign in at ")))
-	must(t, err)
+	testenv.Must(t, err)
 	address, err := net.ResolveTCPAddr("tcp", link.Host)
-	must(t, err)
-	same(t, address.IP.IsLoopback(), true)
+	testenv.Must(t, err)
+	testenv.Same(t, address.IP.IsLoopback(), true)
 	return link, &site{t: t, address: address}
 }
 
@@ -69,10 +70,10 @@ func TestServePrintsOnlyATokenThatItMade(t *testing.T) {
 	p := startPiped(t, r.With("REDRAFT_HTTP_TOKEN=hush"), "serve", "--listen", "0", "--no-work")
 	link, s = p.signInLink(t)
 	s.do("GET /sign-in?token=hush", "").is(303)
-	must(t, p.Process.Signal(os.Interrupt))
+	testenv.Must(t, p.Process.Signal(os.Interrupt))
 	log, err := io.ReadAll(p.stderr)
-	must(t, err)
-	must(t, p.Wait())
+	testenv.Must(t, err)
+	testenv.Must(t, p.Wait())
 	if said := link.String() + string(log); strings.Contains(said, "hush") || !strings.Contains(said, "short enough to guess") {
 		t.Errorf("it said: %s", said)
 	}
@@ -88,12 +89,12 @@ func TestServeStoresTheCallInFlightAfterItsLogHasClosed(t *testing.T) {
 		_, s := p.signInLink(t)
 		id := s.submit(`[{"task": "#1", "review": false}, {"task": "#2", "review": false}]`)
 		hold.Await(2)
-		must(t, p.stderr.Close())
-		must(t, p.Process.Signal(syscall.SIGTERM))
+		testenv.Must(t, p.stderr.Close())
+		testenv.Must(t, p.Process.Signal(syscall.SIGTERM))
 		s.await(id, tasks.BatchRunning) // It answers while it drains.
 		hold.Release()
-		must(t, p.Wait())
-		same(t, r.Batch(id).Counts, counts{tasks.Completed: 2})
+		testenv.Must(t, p.Wait())
+		testenv.Same(t, r.Batch(id).Counts, counts{tasks.Completed: 2})
 	})
 }
 
@@ -103,16 +104,16 @@ func TestMCPStoresTheCallInFlightAfterItsClientHasDied(t *testing.T) {
 	hold := r.Hold(anyCall)
 	p := startPiped(t, r, "mcp")
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: p.stdout, Writer: p.stdin}, nil)
-	must(t, err)
+	testenv.Must(t, err)
 	defer session.Close()
 	_, err = session.CallTool(t.Context(), &sdk.CallToolParams{Name: "enqueue", Arguments: json.RawMessage(`{"tasks": [{"task": "#1", "review": false}]}`)})
-	must(t, err)
+	testenv.Must(t, err)
 	hold.Await(1)
-	must(t, p.stderr.Close())
-	must(t, p.stdin.Close())
+	testenv.Must(t, p.stderr.Close())
+	testenv.Must(t, p.stdin.Close())
 	hold.Release()
-	must(t, p.Wait())
-	same(t, r.Job("last.1").State, tasks.Completed)
+	testenv.Must(t, p.Wait())
+	testenv.Same(t, r.Job("last.1").State, tasks.Completed)
 }
 
 func TestAVerdictSaysWhatTheBatchNeedsNext(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/redraft/redraft/internal/server/servertest"
+	"github.com/redraft/redraft/internal/testenv"
 )
 
 const postHead = "POST /v1/batches HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer " + token + "\r\n"
@@ -50,17 +51,17 @@ func (s *site) connect() (net.Conn, error) {
 // dial sends raw text, and leaves the connection open.
 func (s *site) dial(text string) net.Conn {
 	conn, err := s.connect()
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	s.t.Cleanup(func() { conn.Close() })
 	_, err = io.WriteString(conn, text)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	return conn
 }
 
 func (s *site) read(conn net.Conn) reply {
 	s.t.Helper()
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-	must(s.t, err)
+	testenv.Must(s.t, err)
 	defer response.Body.Close()
 	return replyOf(s.t, "a raw request", response)
 }
@@ -81,7 +82,7 @@ func TestAConnectionServesManyRequests(t *testing.T) {
 	conn := s.dial("")
 	for range 3 {
 		_, err := io.WriteString(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
-		must(t, err)
+		testenv.Must(t, err)
 		s.read(conn).is(200)
 	}
 }
@@ -121,7 +122,7 @@ func TestAStreamOutlastsTheLimits(t *testing.T) {
 		case <-r.Context().Done():
 		}
 	}), func(t *testing.T, s *site) {
-		same(t, s.read(s.dial(postHead+"\r\n")).body, "still here")
+		testenv.Same(t, s.read(s.dial(postHead+"\r\n")).body, "still here")
 	})
 }
 
@@ -136,8 +137,8 @@ func TestStoppingLetsARequestFinish(t *testing.T) {
 	}))
 	conn := s.dial(postHead + "\r\n")
 	<-entered
-	must(t, s.stop())
-	same(t, s.read(conn).body, "stored")
+	testenv.Must(t, s.stop())
+	testenv.Same(t, s.read(conn).body, "stored")
 }
 
 func TestStoppingCutsOffWhatOutlastsTheGrace(t *testing.T) {
@@ -149,16 +150,16 @@ func TestStoppingCutsOffWhatOutlastsTheGrace(t *testing.T) {
 	}), func(t *testing.T, s *site) {
 		s.dial(postHead + "\r\n")
 		synctest.Wait()
-		must(t, s.stop())
-		same(t, returned, true)
+		testenv.Must(t, s.stop())
+		testenv.Same(t, returned, true)
 	})
 }
 
 func TestServeReportsABrokenListener(t *testing.T) {
 	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, listener.Close())
+	testenv.Must(t, err)
+	testenv.Must(t, listener.Close())
 	if err := Serve(t.Context(), listener, http.NotFoundHandler(), nil); !errors.Is(err, net.ErrClosed) {
 		t.Errorf("got %v", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/redraft/redraft/internal/taskfile"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -153,15 +154,15 @@ func TestTwentyErrorsAtOnce(t *testing.T) {
 	if !ok {
 		t.Fatalf("got %v", err)
 	}
-	same(t, taskfile.Error{File: path, Line: 1, Field: "review", Message: `must be true or false, not "` + strings.Repeat("x", 60) + `"...`}, *first)
+	testenv.Same(t, *first, taskfile.Error{File: path, Line: 1, Field: "review", Message: `must be true or false, not "` + strings.Repeat("x", 60) + `"...`})
 	lines := strings.Split(err.Error(), "\n")
-	same(t, []string{"there are more errors than these 20"}, lines[20:])
+	testenv.Same(t, lines[20:], []string{"there are more errors than these 20"})
 }
 
 func TestABadFlagIsSaidOnce(t *testing.T) {
 	t.Parallel()
 	message := refusal(t, taskfile.Options{File: write(t, "tasks.txt", "a\nb\n"), Defaults: tasks.Spec{MaxRetries: new(99)}})
-	same(t, "command line: max_retries: is 99; it must be from 0 to 20", message)
+	testenv.Same(t, message, "command line: max_retries: is 99; it must be from 0 to 20")
 }
 
 func TestBadOptions(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/redraft/redraft/internal/taskfile"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -59,8 +60,8 @@ func TestEveryFormGivesTheSameTasks(t *testing.T) {
 			t.Parallel()
 			for _, options := range []taskfile.Options{{File: write(t, name, content)}, {File: "-", Stdin: strings.NewReader(content)}} {
 				in := load(t, options)
-				same(t, want, specs(t, in))
-				same(t, want, specs(t, in)) // A stream can be read again.
+				testenv.Same(t, specs(t, in), want)
+				testenv.Same(t, specs(t, in), want) // A stream can be read again.
 			}
 		})
 	}
@@ -90,7 +91,7 @@ func TestTextStaysWhole(t *testing.T) {
 			for _, s := range specs(t, load(t, taskfile.Options{File: write(t, name, test.content)})) {
 				got = append(got, s.Task)
 			}
-			same(t, test.want, got)
+			testenv.Same(t, got, test.want)
 		})
 	}
 }
@@ -113,7 +114,7 @@ func TestEveryFieldIsRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, steps, load(t, taskfile.Options{File: write(t, "tasks.json", string(data))}).Steps)
+	testenv.Same(t, load(t, taskfile.Options{File: write(t, "tasks.json", string(data))}).Steps, steps)
 }
 
 func TestCellsAsPeopleWriteThem(t *testing.T) {
@@ -124,11 +125,11 @@ func TestCellsAsPeopleWriteThem(t *testing.T) {
 	path := writeIn(t, dir, "tasks.tsv", "task\tMax Retries\tmax-tokens\tCheck\tcheck timeout\tContext Files\tfiles\tReasoningEffort\n"+
 		"x\t3.0\t4,096\ttrue\t1,5\ta.md; b.md\t{\"t.py\": \"1\"}\tHigh\n")
 	in := load(t, taskfile.Options{File: path})
-	same(t, dir, in.Dir)
-	same(t, []tasks.Spec{{
+	testenv.Same(t, in.Dir, dir)
+	testenv.Same(t, specs(t, in), []tasks.Spec{{
 		Task: "x", MaxRetries: new(3), MaxTokens: 4096, Check: "true", CheckTimeout: tasks.Duration(1500 * time.Millisecond),
 		ContextFiles: []string{"a.md", "b.md"}, Files: map[string]string{"t.py": "1"}, ReasoningEffort: "high",
-	}}, specs(t, in))
+	}})
 }
 
 func TestBatchAPIRequests(t *testing.T) {
@@ -137,10 +138,11 @@ func TestBatchAPIRequests(t *testing.T) {
 {"custom_id":"r-1","method":"POST","url":"/v1/chat/completions","body":{"model":"m","temperature":0,"max_completion_tokens":50,"top_p":0.9,"n":1,"messages":[{"role":"system","content":"Be brief."},{"role":"user","content":[{"type":"text","text":"a"},{"type":"text","text":"b"}]}]}}
 {"custom_id":2,"url":"/v1/responses","body":{"instructions":"Be kind.","input":"c","max_output_tokens":7,"reasoning":{"effort":"low"}}}
 `)})
-	same(t, []tasks.Spec{
+	testenv.Same(t, specs(t, in), []tasks.Spec{
 		{Name: "r-1", Task: "a\n\nb", SystemPrompt: "Be brief.", Model: "m", Temperature: new(0.0), MaxTokens: 50},
 		{Name: "2", Task: "c", SystemPrompt: "Be kind.", MaxTokens: 7, ReasoningEffort: "low"},
-	}, specs(t, in))
+	})
+
 	mentions(t, strings.Join(in.Notes, "\n"), `ignored "top_p"`)
 }
 
@@ -154,7 +156,7 @@ func TestABatchAPIFormatIsAskedForInTheTask(t *testing.T) {
 		`"text":{"format":{"type":"json_schema","schema":{"type":"array"}}}`:                            plain + schema,
 	} {
 		in := load(t, taskfile.Options{File: write(t, "batch.jsonl", request(parameter+`,"input":"x"`))})
-		same(t, want, specs(t, in)[0].Task)
+		testenv.Same(t, specs(t, in)[0].Task, want)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding"
 
 	"github.com/redraft/redraft/internal/taskfile"
@@ -66,13 +65,6 @@ func specs(t failer, in *taskfile.Input) []tasks.Spec {
 		return collect(t, in.Stream)
 	}
 	return append(in.Tasks, in.Steps...)
-}
-
-func same[T any](t testing.TB, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
 }
 
 func mentions(t testing.TB, text string, words ...string) {

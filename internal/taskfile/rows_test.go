@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/redraft/redraft/internal/taskfile"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -53,7 +54,7 @@ func TestRowsReadAsWritten(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			same(t, test.want, string(got))
+			testenv.Same(t, string(got), test.want)
 		})
 	}
 }
@@ -79,7 +80,7 @@ func TestBadRows(t *testing.T) {
 			t.Parallel()
 			message := refusal(t, taskfile.Options{Task: test.task, Rows: write(t, name, test.content)})
 			mentions(t, message, name, test.want)
-			same(t, 0, strings.Count(message, "\n"))
+			testenv.Same(t, strings.Count(message, "\n"), 0)
 		})
 	}
 }
@@ -88,7 +89,7 @@ func TestANearMissThatStaysGetsANote(t *testing.T) {
 	t.Parallel()
 	rows := write(t, "rows.csv", "name,Price (USD),1.2\na,1,2\n")
 	in := load(t, taskfile.Options{Task: "{{name}} {{Price(USD)}} {{.Name}} {{1,2}} {{f(x)}}", Rows: rows})
-	same(t, []string{rows + `: "{{Price(USD)}}" names no column, so it stays as it is; did you mean "Price (USD)"?`}, in.Notes)
+	testenv.Same(t, in.Notes, []string{rows + `: "{{Price(USD)}}" names no column, so it stays as it is; did you mean "Price (USD)"?`})
 }
 
 func TestEveryRowIsTriedOnEveryStep(t *testing.T) {
@@ -98,7 +99,7 @@ func TestEveryRowIsTriedOnEveryStep(t *testing.T) {
 		Rows: write(t, "good.csv", "id,Name?\n1,a\n2,b\n3,c\n"),
 	}
 	in := load(t, options)
-	same(t, []int{2, 3}, []int{len(in.Steps), len(collect(t, in.Rows))})
+	testenv.Same(t, []int{len(in.Steps), len(collect(t, in.Rows))}, []int{2, 3})
 	mentions(t, strings.Join(in.Notes, "\n"), "rows do not fill in check")
 
 	options.Rows = write(t, "bad.csv", "id,Name?\n1,a\n2,../b\n")

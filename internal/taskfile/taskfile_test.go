@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/redraft/redraft/internal/taskfile"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -20,14 +21,14 @@ func TestDefaults(t *testing.T) {
 			"name": "Spring", "max_workers": 3, "budget": 1.5,
 			"defaults": {"model": "file", "require_approval": true, "check_timeout": 5, "files": {"a": "b"}}}`),
 	})
-	same(t, []any{"Spring", 3, 1.5}, []any{in.Name, in.MaxWorkers, in.Budget})
-	same(t, []tasks.Spec{
+	testenv.Same(t, []any{in.Name, in.MaxWorkers, in.Budget}, []any{"Spring", 3, 1.5})
+	testenv.Same(t, specs(t, in), []tasks.Spec{
 		{Task: "a", Model: "file", SystemPrompt: "flag", MaxRetries: new(5), RequireApproval: true, CheckTimeout: tasks.Duration(5 * time.Second)},
 		{
 			Task: "b", Model: "own", SystemPrompt: "flag", MaxRetries: new(0),
 			Check: "true", CheckTimeout: tasks.Duration(5 * time.Second), Files: map[string]string{"a": "b"},
 		},
-	}, specs(t, in))
+	})
 }
 
 func TestStepDefaultsGoOnlyWhereTheyFit(t *testing.T) {
@@ -35,19 +36,19 @@ func TestStepDefaultsGoOnlyWhereTheyFit(t *testing.T) {
 	in := load(t, taskfile.Options{File: write(t, "chain.yaml", `
 defaults: {use_previous_output: true}
 steps: [{task: a}, {task: b}, {task: c, needs: []}, {task: d, use_previous_output: false}]`)})
-	same(t, []tasks.Spec{{Task: "a", UsePreviousOutput: true}, {Task: "b", UsePreviousOutput: true}, {Task: "c", Needs: []string{}}, {Task: "d"}}, in.Steps)
+	testenv.Same(t, in.Steps, []tasks.Spec{{Task: "a", UsePreviousOutput: true}, {Task: "b", UsePreviousOutput: true}, {Task: "c", Needs: []string{}}, {Task: "d"}})
 
 	in = load(t, taskfile.Options{File: write(t, "fan.yaml", `
 defaults: {needs: Step 1}
 steps: [{task: a}, {task: b}, {task: c, use_previous_output: true}]`)})
-	same(t, []tasks.Spec{{Task: "a"}, {Task: "b", Needs: []string{"Step 1"}}, {Task: "c", UsePreviousOutput: true}}, in.Steps)
+	testenv.Same(t, in.Steps, []tasks.Spec{{Task: "a"}, {Task: "b", Needs: []string{"Step 1"}}, {Task: "c", UsePreviousOutput: true}})
 }
 
 func TestCommandLineTask(t *testing.T) {
 	t.Parallel()
 	in := load(t, taskfile.Options{Task: " {{a}}\nb", Defaults: tasks.Spec{Review: new(false)}})
-	same(t, []tasks.Spec{{Task: " {{a}}\nb", Review: new(false)}}, in.Tasks)
-	same(t, "", in.Dir)
+	testenv.Same(t, in.Tasks, []tasks.Spec{{Task: " {{a}}\nb", Review: new(false)}})
+	testenv.Same(t, in.Dir, "")
 }
 
 func TestContextFilesCountTowardsTheLimit(t *testing.T) {
@@ -86,7 +87,7 @@ func TestAStreamCanBeLeftEarly(t *testing.T) {
 			got = append(got, s.Task)
 			break
 		}
-		same(t, []string{"a"}, got)
+		testenv.Same(t, got, []string{"a"})
 	}
 }
 
@@ -109,7 +110,7 @@ func TestParse(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, tasks.Submission{Tasks: []tasks.Spec{{Task: "a", Review: new(false)}}, Budget: 2}, got)
+	testenv.Same(t, got, tasks.Submission{Tasks: []tasks.Spec{{Task: "a", Review: new(false)}}, Budget: 2})
 
 	for body, want := range map[string]string{
 		`{"task": "a", "context_files": ["go.mod"]}`:                          "body task 1: context_files: is refused",

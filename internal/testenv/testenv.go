@@ -1,5 +1,5 @@
-// Package testenv finds the real programs that some tests need. A test skips where one is missing,
-// except in CI, where a skip would hide a broken install.
+// Package testenv holds what tests share, and finds the real programs that some need. A test skips
+// where one is missing, except in CI, where a skip would hide a broken install.
 package testenv
 
 import (

@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"html"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -17,6 +15,7 @@ import (
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/scripted"
 	"github.com/redraft/redraft/internal/server/dashboard"
+	"github.com/redraft/redraft/internal/server/servertest"
 	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
@@ -76,12 +75,9 @@ func newRig(t testing.TB, options ...func(*redraft.Config)) *rig {
 		t.Fatal(err)
 	}
 	t.Cleanup(models.Close)
-	config := redraft.Config{
-		DataDir: t.TempDir(), BaseURL: models.URL, Sandbox: "none", Logger: slog.New(slog.DiscardHandler),
-		Worker: redraft.Role{Model: "drafter"}, Reviewer: redraft.Role{Model: "judge"},
-		Claude: redraft.Claude{Bin: filepath.Join(t.TempDir(), "absent")},
-		Prices: map[string]redraft.Price{"drafter": {Input: 1, Output: 1}, "judge": {Input: 10, Output: 10}},
-	}
+	config := servertest.Config(models.URL, t.TempDir())
+	config.Sandbox = "none"
+	config.Prices = map[string]redraft.Price{"drafter": {Input: 1, Output: 1}, "judge": {Input: 10, Output: 10}}
 	for _, option := range options {
 		option(&config)
 	}

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/redraft/redraft/internal/server/servertest"
+	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -42,7 +42,7 @@ func connect(t *testing.T, rig *servertest.Rig, options Options) *caller {
 	go func() { done <- serve(ctx, rig.Client, options, theirs) }()
 	c := dial(t, ours)
 	c.stop = sync.OnceValue(func() error { cancel(); return <-done })
-	t.Cleanup(func() { must(t, c.stop()) })
+	t.Cleanup(func() { testenv.Must(t, c.stop()) })
 	return c
 }
 
@@ -53,7 +53,7 @@ func dial(t *testing.T, transport sdk.Transport) *caller {
 	})
 	var err error
 	c.ClientSession, err = client.Connect(context.Background(), transport, nil)
-	must(t, err)
+	testenv.Must(t, err)
 	t.Cleanup(func() { c.Close() })
 	return c
 }
@@ -66,7 +66,7 @@ func request(tool, arguments string) *sdk.CallToolParams {
 func (c *caller) text(tool, arguments string, wantError bool) string {
 	c.t.Helper()
 	result, err := c.CallTool(c.t.Context(), request(tool, arguments))
-	must(c.t, err)
+	testenv.Must(c.t, err)
 	text := result.Content[0].(*sdk.TextContent).Text
 	if result.IsError != wantError {
 		c.t.Fatalf("%s %s: isError is %t: %.300s", tool, arguments, result.IsError, text)
@@ -76,27 +76,13 @@ func (c *caller) text(tool, arguments string, wantError bool) string {
 
 func call[T any](c *caller, tool, arguments string) (view T) {
 	c.t.Helper()
-	must(c.t, json.Unmarshal([]byte(c.text(tool, arguments, false)), &view))
+	testenv.Must(c.t, json.Unmarshal([]byte(c.text(tool, arguments, false)), &view))
 	return view
 }
 
 func (c *caller) await(id string) batchView {
 	c.t.Helper()
 	return call[batchView](c, "status", `{"id": "`+id+`", "wait_seconds": 60}`)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func same[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%.1000s", diff)
-	}
 }
 
 func has(t *testing.T, text string, parts ...string) {

@@ -39,28 +39,28 @@ func TestClosingStdinStoresTheCallInFlight(t *testing.T) {
 	program.Env = []string{"HOME=" + t.TempDir(), "SCRIPTED_MODELS=" + rig.Config.BaseURL, "DATA_DIR=" + rig.Config.DataDir}
 	program.Stderr = os.Stderr
 	stdin, err := program.StdinPipe()
-	must(t, err)
+	testenv.Must(t, err)
 	stdout, err := program.StdoutPipe()
-	must(t, err)
-	must(t, program.Start())
+	testenv.Must(t, err)
+	testenv.Must(t, program.Start())
 	c := dial(t, &sdk.IOTransport{Reader: stdout, Writer: stdin})
 
 	// The session leaves alone a batch that is not its own.
 	_, err = rig.Client.Enqueue(t.Context(), tasks.Submission{Tasks: []tasks.Spec{{Task: "[case-other]"}}})
-	must(t, err)
+	testenv.Must(t, err)
 	const file = `{"key": "k", "tasks": [{"task": "[slow]"}]}`
 	id := call[batchView](c, "enqueue", file).ID
 	<-rig.Slow
-	must(t, stdin.Close())
+	testenv.Must(t, stdin.Close())
 	rig.Release()
-	must(t, program.Wait())
+	testenv.Must(t, program.Wait())
 
 	// A later session goes on with it, and does not pay for the draft again.
 	next := connect(t, rig, Options{})
-	same(t, call[batchView](next, "enqueue", file).ID, id)
-	same(t, next.await(id).Counts, counts{tasks.Approved: 1})
-	same(t, len(rig.Prompts("slow")), 1)
-	same(t, len(rig.Prompts("case-other")), 0)
+	testenv.Same(t, call[batchView](next, "enqueue", file).ID, id)
+	testenv.Same(t, next.await(id).Counts, counts{tasks.Approved: 1})
+	testenv.Same(t, len(rig.Prompts("slow")), 1)
+	testenv.Same(t, len(rig.Prompts("case-other")), 0)
 }
 
 // runSlowly starts a run, and returns when the worker has been called.
@@ -98,8 +98,8 @@ func TestTheEndOfASessionDoesNotCancelARun(t *testing.T) {
 	go func() { stopped <- c.stop() }()
 	<-ended
 	rig.Release()
-	must(t, <-stopped)
+	testenv.Must(t, <-stopped)
 	job, err := rig.Client.Job(t.Context(), "last.1")
-	must(t, err)
-	same(t, job.State, tasks.Completed)
+	testenv.Must(t, err)
+	testenv.Same(t, job.State, tasks.Completed)
 }

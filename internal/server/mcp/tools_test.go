@@ -21,19 +21,19 @@ import (
 func TestTheSchemasOfferWhatIsAccepted(t *testing.T) {
 	t.Parallel()
 	spec, err := jsonschema.For[tasks.Spec](nil)
-	must(t, err)
+	testenv.Must(t, err)
 	delete(spec.Properties, "context_files")
-	same(t, slices.Sorted(maps.Keys(enqueueSchema(true).Properties["steps"].Items.Properties)), slices.Sorted(maps.Keys(spec.Properties)))
+	testenv.Same(t, slices.Sorted(maps.Keys(enqueueSchema(true).Properties["steps"].Items.Properties)), slices.Sorted(maps.Keys(spec.Properties)))
 
 	for _, allowed := range []bool{false, true} {
 		listed, err := connect(t, servertest.New(t, ""), Options{AllowChecks: allowed}).ListTools(t.Context(), nil)
-		must(t, err)
+		testenv.Must(t, err)
 		var names []string
 		for _, tool := range listed.Tools {
 			names = append(names, tool.Name)
 		}
-		same(t, names, []string{"cancel", "enqueue", "results", "run", "status"})
-		same(t, strings.Contains(encode(listed), `"check":`), allowed)
+		testenv.Same(t, names, []string{"cancel", "enqueue", "results", "run", "status"})
+		testenv.Same(t, strings.Contains(encode(listed), `"check":`), allowed)
 	}
 }
 
@@ -45,7 +45,7 @@ func TestRunReturnsApprovedWorkOnly(t *testing.T) {
 		text := c.text("run", `{"task": "[bad]", "max_retries": 1}`, true)
 		has(t, text, `"state":"rejected"`, "NO RESULT", servertest.Feedback)
 		var job jobView
-		must(t, json.Unmarshal([]byte(text), &job))
+		testenv.Must(t, json.Unmarshal([]byte(text), &job))
 		batch, _, _ := strings.Cut(job.ID, ".")
 		for _, id := range []string{job.ID, batch} {
 			text += c.text("results", `{"id": "`+id+`"}`, false) + c.text("status", `{"id": "`+id+`"}`, false)
@@ -54,7 +54,7 @@ func TestRunReturnsApprovedWorkOnly(t *testing.T) {
 			t.Errorf("a rejected draft was shown unasked: %s", text)
 		}
 		job = call[jobView](c, "results", `{"id": "`+job.ID+`", "include_unapproved": true}`)
-		same(t, []string{job.Output, job.UnapprovedDraft}, []string{"", "draft 2 <of> bad"})
+		testenv.Same(t, []string{job.Output, job.UnapprovedDraft}, []string{"", "draft 2 <of> bad"})
 	})
 }
 
@@ -63,18 +63,18 @@ func TestEnqueueAnswersAtOnceAndWorksOn(t *testing.T) {
 	onBoth(t, func(t *testing.T, rig *servertest.Rig, c *caller) {
 		const file = `{"key": "k", "defaults": {"max_retries": 0}, "tasks": [{"task": "[slow]"}, {"task": "[bad]"}, {"task": "[case-c]"}]}`
 		id := call[batchView](c, "enqueue", file).ID
-		same(t, call[batchView](c, "enqueue", file).ID, id)
+		testenv.Same(t, call[batchView](c, "enqueue", file).ID, id)
 		<-rig.Slow
-		same(t, call[batchView](c, "status", `{"id": "`+id+`", "wait_seconds": 1}`).State, tasks.BatchRunning)
+		testenv.Same(t, call[batchView](c, "status", `{"id": "`+id+`", "wait_seconds": 1}`).State, tasks.BatchRunning)
 		rig.Release()
 		batch := c.await(id)
-		same(t, batch.Counts, counts{tasks.Approved: 2, tasks.Rejected: 1})
+		testenv.Same(t, batch.Counts, counts{tasks.Approved: 2, tasks.Rejected: 1})
 		has(t, batch.Note, "1 of 3")
 
 		first := call[page](c, "results", `{"id": "`+id+`", "state": "approved", "limit": 1}`)
 		second := call[page](c, "results", `{"id": "`+id+`", "state": "approved", "limit": 1, "after": 1}`)
-		same(t, []int{first.NextAfter, second.NextAfter}, []int{1, 0})
-		same(t, []string{first.Jobs[0].Output, second.Jobs[0].Output}, []string{"draft 1 <of> slow", "draft 1 <of> case-c"})
+		testenv.Same(t, []int{first.NextAfter, second.NextAfter}, []int{1, 0})
+		testenv.Same(t, []string{first.Jobs[0].Output, second.Jobs[0].Output}, []string{"draft 1 <of> slow", "draft 1 <of> case-c"})
 	})
 }
 
@@ -91,7 +91,7 @@ func TestLongResultsComeInPiecesThatAddUp(t *testing.T) {
 			}
 			jobs, after = append(jobs, p.Jobs...), p.NextAfter
 		}
-		same(t, len(jobs), 12)
+		testenv.Same(t, len(jobs), 12)
 
 		piece := jobs[11]
 		whole := piece.Output
@@ -100,7 +100,7 @@ func TestLongResultsComeInPiecesThatAddUp(t *testing.T) {
 			piece = call[jobView](c, "results", fmt.Sprintf(`{"id": %q, "offset": %d}`, piece.ID, piece.NextOffset))
 			whole += piece.Output
 		}
-		same(t, whole, servertest.Long)
+		testenv.Same(t, whole, servertest.Long)
 		has(t, c.text("results", `{"id": "`+piece.ID+`", "offset": 90001}`, true), "past the end")
 	})
 }
@@ -124,8 +124,8 @@ func TestProgressRisesToTheTotal(t *testing.T) {
 			}
 			latest = next
 		}
-		same(t, latest.Message, "1 of 1 ended")
-		must(t, <-done)
+		testenv.Same(t, latest.Message, "1 of 1 ended")
+		testenv.Must(t, <-done)
 	})
 }
 
@@ -146,10 +146,10 @@ func TestAWaitEndsWhileTheStoreIsDown(t *testing.T) {
 		select {
 		case <-c.progress:
 			redis.Kill()
-			must(t, <-done)
+			testenv.Must(t, <-done)
 			return
 		case err := <-done: // The second was over before the first look, so ask again.
-			must(t, err)
+			testenv.Must(t, err)
 		}
 	}
 }
@@ -158,13 +158,13 @@ func TestWorkGoesOnAfterAPersonsVerdict(t *testing.T) {
 	t.Parallel()
 	onBoth(t, func(t *testing.T, rig *servertest.Rig, c *caller) {
 		job := call[jobView](c, "run", `{"task": "[case-a]", "require_approval": true}`)
-		same(t, job.State, tasks.Held)
-		same(t, job.Output, "")
-		must(t, rig.Client.Reject(t.Context(), job.ID, 1, "Shorter."))
+		testenv.Same(t, job.State, tasks.Held)
+		testenv.Same(t, job.Output, "")
+		testenv.Must(t, rig.Client.Reject(t.Context(), job.ID, 1, "Shorter."))
 		testenv.Eventually(t, "a second draft is held", func() bool {
 			return rig.Client.Approve(t.Context(), job.ID, 2) == nil
 		})
-		same(t, call[jobView](c, "results", `{"id": "`+job.ID+`"}`).Output, "draft 2 <of> case-a")
+		testenv.Same(t, call[jobView](c, "results", `{"id": "`+job.ID+`"}`).Output, "draft 2 <of> case-a")
 	})
 }
 
@@ -172,7 +172,7 @@ func TestEveryAnswerSaysWhenOnlyTheUserCanHelp(t *testing.T) {
 	t.Parallel()
 	onBoth(t, func(t *testing.T, _ *servertest.Rig, c *caller) {
 		id := call[batchView](c, "enqueue", `{"budget": 0.005, "max_workers": 1, "tasks": [{"task": "a"}, {"task": "b"}]}`).ID
-		same(t, c.await(id).ReasonCode, tasks.ReasonBudget)
+		testenv.Same(t, c.await(id).ReasonCode, tasks.ReasonBudget)
 		for _, tool := range []string{"status", "results"} {
 			for _, id := range []string{id, id + ".2"} {
 				has(t, c.text(tool, `{"id": "`+id+`"}`, false), "until the user acts", "budget of $0.005")
@@ -187,7 +187,7 @@ func TestCancelStopsCallsInFlight(t *testing.T) {
 		id := call[batchView](c, "enqueue", `{"steps": [{"task": "[slow]"}, {"task": "b"}]}`).ID
 		<-rig.Slow
 		c.text("cancel", `{"id": "`+id+`"}`, false)
-		same(t, c.await(id).Counts, counts{tasks.Cancelled: 2})
+		testenv.Same(t, c.await(id).Counts, counts{tasks.Cancelled: 2})
 	})
 }
 
