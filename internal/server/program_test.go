@@ -81,6 +81,31 @@ func TestServePrintsOnlyATokenThatItMade(t *testing.T) {
 	r.Run("serve", "--listen", "0", "--host", "https://redraft.test").Exits(2).Says("--host")
 }
 
+func TestServeTakesACheckOnlyWithTheFlag(t *testing.T) {
+	t.Parallel()
+	const file = `{"task": "#1", "check": "true"}`
+	r := rig.New(t).With("REDRAFT_HTTP_TOKEN=" + token)
+	_, s := startPiped(t, r, "serve", "--listen", "0", "--no-work").signInLink(t)
+	s.do("POST /v1/batches", file).refuses(400, "--allow-checks")
+	_, s = startPiped(t, r, "serve", "--listen", "0", "--no-work", "--allow-checks").signInLink(t)
+	s.do("POST /v1/batches", file).is(201)
+}
+
+func TestAReviewerThatListensShowsTheStoresQueue(t *testing.T) {
+	rig.OnBothBackEnds(t, func(t *testing.T, r *rig.Rig) {
+		address, err := net.ResolveTCPAddr("tcp", "127.0.0.1:"+testenv.FreePort(t))
+		testenv.Must(t, err)
+		r.Enqueue("-f", r.Tasks(3))
+		r.With("REDRAFT_HTTP_TOKEN="+token).Serve("reviewer", "--listen", address.String())
+		s := &site{t: t, address: address}
+		s.do("GET /healthz", "").is(200)
+		const depth = `redraft_queue_depth{provider="default",stage="generate"} 3` + "\n"
+		if metrics := s.do("GET /metrics", "").is(200).body; !strings.Contains(metrics, depth) {
+			t.Errorf("the metrics lack %q:\n%s", depth, metrics)
+		}
+	})
+}
+
 // Ctrl-C on "redraft serve 2>&1 | tee log" ends the reader of the log first.
 func TestServeStoresTheCallInFlightAfterItsLogHasClosed(t *testing.T) {
 	rig.OnBothBackEnds(t, func(t *testing.T, r *rig.Rig) {
