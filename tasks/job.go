@@ -18,7 +18,7 @@ type Job struct {
 	Attempts int `json:"attempts"`
 
 	// FinalOutput is always a draft of the worker's: the approved one, else the last that passed
-	// its check, else the last. Use it only if State.Succeeded.
+	// its check, else the last whole one, else the last. Use it only if State.Succeeded.
 	FinalOutput string `json:"final_output"`
 	// WorkerOutput is the last raw reply.
 	WorkerOutput string `json:"worker_output"`
