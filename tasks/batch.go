@@ -17,8 +17,11 @@ type Batch struct {
 	// Counts holds the states that some job is in.
 	Counts map[State]int `json:"counts"`
 	Usage
-	Budget     float64 `json:"budget,omitempty"`
-	MaxWorkers int     `json:"max_workers,omitempty"`
+	// SetAsideUSD estimates the calls that were cut off and may have been billed. It counts against the
+	// budget, and is not part of CostUSD.
+	SetAsideUSD float64 `json:"set_aside_usd"`
+	Budget      float64 `json:"budget,omitempty"`
+	MaxWorkers  int     `json:"max_workers,omitempty"`
 
 	CreatedAt  time.Time `json:"created_at"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`

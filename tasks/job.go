@@ -46,6 +46,8 @@ type Attempt struct {
 	// Number counts from 1.
 	Number int    `json:"attempt"`
 	Draft  string `json:"draft"`
+	// Digest is the SHA-256 of Draft, in hex. A person's verdict that names it holds for no other text.
+	Digest string `json:"digest"`
 	// Call is the generation.
 	Call
 	// Flaw says why the reply was unfit to check or review: it was empty or cut off.

@@ -10,8 +10,9 @@ import (
 // A Balance is where a batch stands against its budget.
 type Balance struct {
 	// Left is the budget, less the cost so far and the mean cost for each of the Lost calls.
-	Left loop.Money
-	Lost int64
+	Left     loop.Money
+	Lost     int64
+	SetAside loop.Money
 	// Priced calls have ended so far, at a Mean cost.
 	Priced   int64
 	Mean     loop.Money
@@ -25,7 +26,8 @@ func (t *Txn) Balance() Balance {
 	if spent.Priced > 0 {
 		b.Mean = loop.Money(math.Ceil(float64(spent.Cost) / float64(spent.Priced)))
 	}
-	b.Left = t.Batch.Budget - spent.Cost - loop.Money(b.Lost)*b.Mean
+	b.SetAside = loop.Money(b.Lost) * b.Mean
+	b.Left = t.Batch.Budget - spent.Cost - b.SetAside
 	return b
 }
 

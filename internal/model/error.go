@@ -27,8 +27,13 @@ type Error struct {
 	Message string
 	// After is how long the provider asked to be left alone, or zero if it did not say.
 	After time.Duration
-	// ModelOnly marks a Stop that leaves the account's other models usable.
+	// ModelOnly marks a Wait or Stop that leaves the account's other models usable.
 	ModelOnly bool
+	// Unconfirmed marks a Stop that this one request may have caused, as when a firewall blocks a
+	// prompt. It holds for the account only if a ping is refused too.
+	Unconfirmed bool
+	// BrokeOff marks a Retry whose reply began and never ended, so that it was probably billed.
+	BrokeOff bool
 	// Answered marks a Retry in which the model replied, but not usably. It is no sign of an outage.
 	Answered bool
 }

@@ -52,7 +52,8 @@ func noteRemarks(job *tasks.Job, attempt loop.Attempt, texts ledger.Texts) {
 
 func showAttempt(number int, attempt loop.Attempt, texts ledger.Texts) tasks.Attempt {
 	shown := tasks.Attempt{
-		Number: number, Draft: texts.Of(attempt.Draft), Call: showCall(attempt.Call), Flaw: attempt.Flaw, RepeatOf: attempt.RepeatOf,
+		Number: number, Draft: texts.Of(attempt.Draft), Digest: attempt.Digest,
+		Call: showCall(attempt.Call), Flaw: attempt.Flaw, RepeatOf: attempt.RepeatOf,
 		Verdict: showVerdict(attempt.Verdict, texts), Person: showVerdict(attempt.Person, texts),
 	}
 	if check := attempt.Check; check != nil {

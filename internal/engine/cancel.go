@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/tasks"
+)
+
+// Cancel ends a job, or every job of a batch that has not ended. A call in flight is cut off at the
+// next renewal of its lease.
+func (e *Engine) Cancel(ctx context.Context, id ledger.JobID) error {
+	if id.N > 0 {
+		return e.changeJob(ctx, id, func(_ *ledger.Txn, job *loop.Job) error {
+			job.Cancel()
+			return nil
+		})
+	}
+	_, err := e.ledger.Update(ctx, id.Batch, ledger.Want{Counters: true}, func(t *ledger.Txn) error {
+		t.Batch.Cancelled = t.Batch.Cancelled || !t.Counters.Finished(&t.Batch)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return e.Advance(ctx, id.Batch)
+}
+
+func (e *Engine) cancelSome(ctx context.Context, t *ledger.Txn) (more bool, err error) {
+	for _, state := range []tasks.State{tasks.Queued, tasks.Held, tasks.Waiting} {
+		open, err := e.ledger.InState(ctx, t.ID, state, 0, jobsPerCommit)
+		if err == nil {
+			err = t.Load(ctx, open)
+		}
+		if err != nil {
+			return false, err
+		}
+		for _, n := range open {
+			t.Job(n).Cancel()
+		}
+	}
+	t.Touch() // A retry must not lift the cancel between the read and this commit.
+	return true, nil
+}

@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/model/provider"
+	"github.com/redraft/redraft/tasks"
+)
+
+// A releaser fills the room in one batch's window. Only a releaser adds to the window, and each one
+// touches the batch, so two at once cannot overfill it.
+type releaser struct {
+	ledger *ledger.Ledger
+	t      *ledger.Txn
+	plan   *ledger.Plan
+	texts  ledger.Texts
+	room   int
+	// ended notes that a job was skipped or passed straight through, which may finish the batch.
+	ended bool
+}
+
+// release reports whether another round may do more.
+func (e *Engine) release(ctx context.Context, t *ledger.Txn, texts ledger.Texts) (more bool, err error) {
+	fleet, err := e.fleet.get(time.Second/2, func() (ledger.Fleet, error) { return e.ledger.Fleet(ctx, t.Now) })
+	if err != nil {
+		return false, err
+	}
+	r := releaser{ledger: e.ledger, t: t, texts: texts, room: fleet.For(t.ID).Window(&t.Batch) - t.Counters.Active()}
+	if r.room <= 0 {
+		return false, nil
+	}
+	if r.plan, err = e.ledger.Plan(ctx, t.ID); err != nil {
+		return false, err
+	}
+	// Unblocked steps go before new rows, so that rows finish in order.
+	if more, err = r.resumeUnits(ctx); err == nil && !more {
+		more, err = r.openUnits(ctx)
+	}
+	return more && r.room > 0 || r.ended, err
+}
+
+func (r *releaser) unitsPerCommit() int {
+	fit := min(jobsPerCommit/r.t.Batch.Width, bytesPerCommit/(r.t.Batch.LargestInput+1))
+	return min(r.room, max(fit, 1))
+}
+
+// resumeUnits looks at the units in which a step has ended or a job waits anew.
+func (r *releaser) resumeUnits(ctx context.Context) (more bool, err error) {
+	if r.t.Counters.In(tasks.Waiting) == 0 && r.t.Batch.Width == 1 {
+		return false, nil
+	}
+	limit := r.unitsPerCommit() + 1
+	woken, err := r.ledger.Woken(ctx, r.t.ID, limit)
+	if err != nil {
+		return false, err
+	}
+	units := make([]int, len(woken))
+	for i, n := range woken {
+		units[i] = r.t.Batch.UnitOf(n)
+	}
+	if err := r.releaseUnits(ctx, slices.Compact(units)); err != nil {
+		return false, err
+	}
+	for _, n := range woken {
+		r.t.Settle(n)
+	}
+	return len(woken) == limit, nil
+}
+
+// openUnits gives records to the next units in input order.
+func (r *releaser) openUnits(ctx context.Context) (more bool, err error) {
+	batch := &r.t.Batch
+	units := make([]int, min(r.unitsPerCommit(), batch.Units-batch.Opened))
+	for i := range units {
+		units[i] = batch.Opened + i
+	}
+	if err := r.releaseUnits(ctx, units); err != nil {
+		return false, err
+	}
+	for _, n := range batch.Jobs(units...) {
+		r.t.Keep(n)
+	}
+	batch.Opened += len(units)
+	return batch.Opened < batch.Units, nil
+}
+
+func (r *releaser) releaseUnits(ctx context.Context, units []int) error {
+	if len(units) == 0 {
+		return nil
+	}
+	r.t.Touch()
+	jobs := r.t.Batch.Jobs(units...)
+	if err := r.t.Load(ctx, jobs); err != nil {
+		return err
+	}
+	var inputs []string
+	for unit := range slices.Chunk(jobs, r.t.Batch.Width) {
+		inputs = append(inputs, r.plan.InputKey(unit[0]))
+	}
+	if err := r.ledger.Fetch(ctx, r.t.ID, r.texts, inputs...); err != nil {
+		return err
+	}
+	for unit := range slices.Chunk(jobs, r.t.Batch.Width) {
+		if err := r.releaseSteps(unit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// releaseSteps takes the numbers of one unit's jobs.
+func (r *releaser) releaseSteps(unit []int) error {
+	states := make([]tasks.State, len(unit))
+	for step, n := range unit {
+		states[step] = r.t.Job(n).State
+	}
+	start, skips := r.plan.Graph().Next(states)
+	for _, skip := range skips {
+		cause := r.t.Job(unit[skip.Cause])
+		r.t.Job(unit[skip.Step]).Skip(fmt.Sprintf("it depends on step %d, which ended %s", skip.Cause+1, cause.State))
+		r.ended = true
+	}
+	for _, step := range start {
+		n := unit[step]
+		if r.room == 0 {
+			r.t.Wake(n)
+			break
+		}
+		template, err := r.plan.Template(n, r.texts)
+		if err != nil {
+			return err
+		}
+		r.t.Job(n).Release(rulesOf(template), r.inputs(unit, step))
+		if r.t.Job(n).Active() {
+			r.room--
+		} else {
+			r.ended = true
+		}
+	}
+	return nil
+}
+
+// inputs pins the outputs that a step receives.
+func (r *releaser) inputs(unit []int, step int) []loop.Input {
+	var inputs []loop.Input
+	for _, earlier := range r.plan.Graph().Inputs(step) {
+		job := r.t.Job(unit[earlier])
+		inputs = append(inputs, loop.Input{Step: earlier, Draft: job.Best().Draft, Rejected: job.State == tasks.Rejected})
+	}
+	return inputs
+}
+
+// rulesOf takes a resolved task.
+func rulesOf(task tasks.Spec) loop.Rules {
+	named := func(name string) loop.Model {
+		owner, _ := provider.Split(name)
+		return loop.Model{Name: name, Provider: owner}
+	}
+	return loop.Rules{
+		Attempts:   *task.MaxRetries + 1,
+		Check:      task.Check != "",
+		Review:     *task.Review,
+		Approval:   task.RequireApproval,
+		Worker:     named(task.Model),
+		Escalation: named(task.EscalateTo),
+	}
+}
