@@ -270,7 +270,7 @@ components:
         next: {type: [string, "null"], description: The `after` of the next page.}
     Batch:
       type: object
-      required: [id, name, state, reason, reason_code, total, counts, tokens, cost_usd, subscription_usd, created_at, report, processes]
+      required: [id, name, state, reason, reason_code, total, counts, tokens, cost_usd, subscription_usd, set_aside_usd, created_at, report, processes]
       properties:
         id: {type: string}
         name: {type: string}
@@ -285,6 +285,7 @@ components:
         tokens: &tokens {$ref: "#/components/schemas/Tokens"}
         cost_usd: &cost {type: [number, "null"], description: Null if a model has no known price.}
         subscription_usd: &subscription {type: number, description: The list price of calls that a subscription covered.}
+        set_aside_usd: {type: number, description: An estimate for calls that were cut off and may have been billed. It counts against the budget.}
         budget: {type: number}
         max_workers: {type: integer}
         created_at: &time {type: string, format: date-time}
@@ -354,10 +355,11 @@ components:
         history: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
     Attempt:
       type: object
-      required: [attempt, draft, model, tokens, cost_usd, subscription_usd, started_at, finished_at, check, verdict]
+      required: [attempt, draft, digest, model, tokens, cost_usd, subscription_usd, started_at, finished_at, check, verdict]
       properties:
         attempt: {type: integer}
         draft: {type: string}
+        digest: {type: string, description: The SHA-256 of the draft in hex.}
         model: {type: string}
         tokens: *tokens
         cost_usd: *cost
