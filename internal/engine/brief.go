@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/prompt"
 	"github.com/redraft/redraft/tasks"
 )
@@ -18,8 +20,14 @@ func (c *claim) brief(ctx context.Context) (brief prompt.Brief, err error) {
 	for _, text := range consumed(c.job) {
 		keys = append(keys, text.Key)
 	}
+	if !c.holdsDraft() {
+		delete(c.texts, c.job.LastWhole().Draft.Key)
+	}
 	if err := c.ledger.Fetch(ctx, c.id.Batch, c.texts, keys...); err != nil {
 		return brief, err
+	}
+	if !c.holdsDraft() {
+		return brief, errDraftReplaced
 	}
 	var row tasks.Row
 	if brief.Spec, row, err = plan.Task(c.id.N, c.texts); err != nil || c.job.Stage == tasks.StageCheck {
@@ -29,6 +37,9 @@ func (c *claim) brief(ctx context.Context) (brief prompt.Brief, err error) {
 		name := plan.StepName(input.Step, row)
 		brief.Inputs = append(brief.Inputs, prompt.Document{Name: name, Text: c.texts.Of(input.Draft), Rejected: input.Rejected})
 	}
+	for _, feedback := range c.job.Instructions() {
+		brief.Instructions = append(brief.Instructions, c.texts.Of(feedback))
+	}
 	for _, path := range brief.ContextFiles {
 		key := ledger.ContextKey(path)
 		if err := c.ledger.Fetch(ctx, c.id.Batch, c.texts, key); err != nil {
@@ -37,6 +48,15 @@ func (c *claim) brief(ctx context.Context) (brief prompt.Brief, err error) {
 		brief.Context = append(brief.Context, prompt.Document{Name: path, Text: c.texts[key]})
 	}
 	return brief, nil
+}
+
+var errDraftReplaced = fmt.Errorf("%w: the draft is not the one that the job names", ledger.ErrDamaged)
+
+// holdsDraft reports whether the job's last whole draft is in hand. The first release stores drafts under
+// keys that do not follow from their text, so after lost writes a copy may be of another draft.
+func (c *claim) holdsDraft() bool {
+	last := c.job.LastWhole()
+	return last == nil || len(c.texts[last.Draft.Key]) >= last.Draft.To && loop.Digest(c.texts.Of(last.Draft)) == last.Digest
 }
 
 // setback says why the job is being drafted again, or nil if this is its first attempt. A reply that
@@ -53,7 +73,7 @@ func (c *claim) setback() *prompt.Setback {
 	s.Draft, s.Repeat = c.texts.Of(last.Draft), last.RepeatOf != 0
 	switch {
 	case last.Person != nil:
-		s.Feedback, s.ByPerson = c.texts.Of(last.Person.Feedback), true
+		s.ByPerson = true
 	case last.Verdict != nil:
 		s.Feedback, s.Improved = c.texts.Of(last.Verdict.Feedback), c.texts.Of(last.Verdict.Improved)
 	case last.Check != nil:

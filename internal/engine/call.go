@@ -8,20 +8,18 @@ import (
 	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model"
-	"github.com/redraft/redraft/internal/prompt"
 	"github.com/redraft/redraft/tasks"
 )
 
 // callModel makes the stage's call. Unless it was answered, the outcome is complete.
 //
-// A job's own call cannot tell an outage from a request that the service chokes on, so a ping
-// decides both when an outage is over and whether a job is to blame for its failures.
+// A job's own call cannot tell a fault of the service from a request that the service will not take, so a
+// ping decides both when an outage is over and whether a job is to blame for its failures.
 func (c *claim) callModel(ctx context.Context, request model.Request) (reply model.Reply, o outcome, answered bool) {
 	if !c.pace(ctx) {
 		return reply, o, false
 	}
 	o = c.begin()
-	o.call.Model, o.call.Subscription = c.target.String(), c.target.Subscription
 	if c.pass.Outage {
 		if o.failure = c.ping(ctx, &o); o.failure != nil || ctx.Err() != nil {
 			return reply, o, false
@@ -30,45 +28,61 @@ func (c *claim) callModel(ctx context.Context, request model.Request) (reply mod
 		_ = c.ledger.UpdateGates(ctx, func(gates gate.Table, _ time.Time) { gates.Pinged(c.caller) })
 		c.pass = gate.Pass{}
 	}
+	if !c.markSent(ctx) {
+		return reply, o, false
+	}
 	sent := time.Now()
-	reply, err := c.request(ctx, request, &o)
-	o.failure, _ = errors.AsType[*model.Error](err)
-	o.lost = err != nil && reply.Tokens == tasks.Tokens{} && (ctx.Err() != nil || time.Since(sent) >= c.Role(c.job.Stage).Timeout)
-	// No other work hangs on a lone job, so someone who is waiting for it gets an answer.
-	if unanswered(o.failure) && c.job.OnLastTry() && !c.alone {
-		switch failure := c.ping(ctx, &o); {
-		case failure != nil:
-			failure.After = max(failure.After, o.failure.After)
-			o.failure = failure
-		case ctx.Err() != nil:
-			o.failure = nil
-		}
-	}
-	return reply, o, err == nil
-}
-
-// ping returns why the account cannot be used, or nil if it can.
-func (c *claim) ping(ctx context.Context, o *outcome) *model.Error {
-	_, err := c.request(ctx, prompt.Ping(), o)
-	switch failure, _ := errors.AsType[*model.Error](err); {
-	case unanswered(failure):
-		return gate.Outage(failure)
-	case shutsGate(failure):
-		return failure
-	}
-	return nil
-}
-
-// request adds what one request consumed to the outcome's call.
-func (c *claim) request(ctx context.Context, request model.Request, o *outcome) (model.Reply, error) {
 	reply, err := c.Call(ctx, c.job.Stage, c.target, request)
+	o.call, o.pause = c.record(o.call.Token, o.call.Started, reply), reply.Pause
+	if err == nil {
+		return reply, o, true
+	}
+	o.failure, _ = errors.AsType[*model.Error](err)
+	cutOff := ctx.Err() != nil || time.Since(sent) >= c.Role(c.job.Stage).Timeout || o.failure != nil && o.failure.BrokeOff
+	if o.lost = cutOff && reply.Tokens == (tasks.Tokens{}); o.lost {
+		o.promptCost = c.promptCost(request)
+	}
+	if o.failure != nil && c.inDoubt(o.failure) {
+		c.assignBlame(ctx, &o)
+	}
+	return reply, o, false
+}
+
+// inDoubt reports whether a failure is about to stop an account or to fail a job, and may be the other's fault.
+func (c *claim) inDoubt(failure *model.Error) bool {
+	switch {
+	case unanswered(failure): // No other work hangs on a lone job, so someone who is waiting for it gets an answer.
+		return c.job.OnLastTry() && !c.alone
+	case failure.Code == tasks.ReasonRateLimit:
+		return c.job.OnLastRefusal() && !c.pass.Probe
+	}
+	return failure.Unconfirmed
+}
+
+// assignBlame pings. If that fails too, the fault is the account's, and otherwise the job's.
+func (c *claim) assignBlame(ctx context.Context, o *outcome) {
+	switch failure := c.ping(ctx, o); {
+	case failure != nil:
+		failure.After = max(failure.After, o.failure.After)
+		o.failure = failure
+	case ctx.Err() != nil:
+		o.failure = nil
+	case shutsGate(o.failure):
+		o.failure = &model.Error{Class: model.Fail, Message: "only this job is refused, and other requests are answered: " + o.failure.Message}
+	}
+}
+
+// record returns the stored form of a request that has just ended.
+func (c *claim) record(token string, started time.Time, reply model.Reply) loop.Call {
 	usd, known := c.target.Cost(reply)
-	call := &o.call
-	call.Finished, call.Cost, call.Unpriced = c.now(), call.Cost+loop.Dollars(usd), !known
-	call.Tokens.Input += reply.Tokens.Input
-	call.Tokens.Output += reply.Tokens.Output
-	call.Tokens.Cached += reply.Tokens.Cached
-	call.Tokens.Reasoning += reply.Tokens.Reasoning
-	o.pause = reply.Pause
-	return reply, err
+	return loop.Call{
+		Token: token, Stage: c.job.Stage, Model: c.target.String(), Tokens: reply.Tokens, Started: started, Finished: c.now(),
+		Cost: loop.Dollars(usd), Unpriced: !known, Subscription: c.target.Subscription,
+	}
+}
+
+func (c *claim) promptCost(request model.Request) loop.Money {
+	const bytesPerToken = 4
+	usd, _ := c.target.Cost(model.Reply{Tokens: tasks.Tokens{Input: int64(len(request.System)+len(request.Prompt)) / bytesPerToken}})
+	return loop.Dollars(usd)
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -20,6 +21,8 @@ const (
 	behindCallsDelay = time.Second
 	behindGateDelay  = 3 * time.Second
 	parkedDelay      = time.Minute
+	// declinedRest keeps a slot from taking the job that it has just left to another process.
+	declinedRest = 250 * time.Millisecond
 )
 
 // A claim is one delivery, on its way to becoming a call.
@@ -29,16 +32,23 @@ type claim struct {
 	id    ledger.JobID
 	texts ledger.Texts
 	lease loop.Lease
+	// renewing guards lease and leased while the call runs.
+	renewing sync.Mutex
 
 	// These are set once the job has been read.
 	job  *loop.Job
 	turn loop.Turn
 	// leased is the commit that last took or renewed the lease, if it is known to have.
-	leased *ledger.Txn
-	alone  bool // It is the only job of its batch.
-	target provider.Target
-	caller gate.Caller
-	pass   gate.Pass
+	leased   *ledger.Txn
+	alone    bool // It is the only job of its batch.
+	budgeted bool
+	// declined marks a job that was given back for want of a price.
+	declined bool
+	// laneBlocked marks a refusal by a gate that would refuse most of the lane's other jobs too.
+	laneBlocked bool
+	target      provider.Target
+	caller      gate.Caller
+	pass        gate.Pass
 	// skew is how far the store's clock is ahead of this host's.
 	skew time.Duration
 }
@@ -48,8 +58,10 @@ func (w *Worker) handle(l *lane, task queue.Task) {
 	switch c, won := w.claim(l, task); {
 	case won:
 		c.commit(c.underLease(c.perform))
-	case c.pass.Refused() && c.laneIsBlocked():
+	case c.laneBlocked:
 		c.rest()
+	case c.declined:
+		sleep(c.serving, declinedRest)
 	}
 }
 
@@ -70,15 +82,28 @@ func (w *Worker) claim(l *lane, task queue.Task) (c *claim, won bool) {
 		return c, false // The sweeper sends the task again, if the job still exists.
 	}
 	c.job, c.alone, c.skew = t.Job(c.id.N), t.Batch.Total() == 1, time.Until(t.Now)
-	c.turn, c.leased = c.job.Turn(), t
+	c.turn, c.leased, c.budgeted = c.job.Turn(), t, t.Batch.Budget > 0
 	w.handOn(t, c.id.N, c.texts)
-	return c, c.job.HeldBy(c.lease.Token)
+	switch won = c.job.HeldBy(c.lease.Token); {
+	case won:
+		l.started(c.caller.Model)
+	case c.pass.Refused() && t.Batch.HasChoice():
+		w.nudge(t.ID) // Its jobs for other models may now have room.
+	}
+	return c, won
 }
 
 // laneIsBlocked reports whether the gate that refused this job would refuse most of its lane too.
 func (c *claim) laneIsBlocked() bool {
-	namedModelOnly := c.pass.ModelOnly && ledger.Route(c.caller.Route).NamesModel()
-	return !c.caller.Aside && !namedModelOnly
+	switch {
+	case c.caller.Aside:
+		return false
+	case !c.pass.ModelOnly:
+		return true
+	case c.pass.NeedsPerson && ledger.Route(c.caller.Route).NamesModel():
+		return false
+	}
+	return !c.lane.servesOtherThan(c.caller.Model)
 }
 
 // update changes the job and the gates, however long the store takes to let it. It carries out a
@@ -115,24 +140,22 @@ func (w *Worker) handOn(t *ledger.Txn, n int, texts ledger.Texts) {
 
 // admit takes the lease if the budget and the gates allow the call, and requeues the job if not.
 func (c *claim) admit(ctx context.Context, t *ledger.Txn, job *loop.Job) error {
-	c.pass = gate.Pass{}
+	c.pass, c.declined, c.laneBlocked = gate.Pass{}, false, false
 	unusable := c.aim(job)
 	if c.lease.Paid && t.Batch.Budget > 0 {
-		if err := t.LoadCounters(ctx); err != nil {
+		if reserved, err := c.reserveOrRequeue(ctx, t, job); !reserved {
 			return err
-		}
-		if !c.reserveOrRequeue(t, job) {
-			return nil
 		}
 	}
 	if unusable != nil {
 		t.Gates.Refused(t.Now, c.caller, c.pass, unusable) // So that status shows it like any other stop.
 	}
 	c.pass = t.Gates.Enter(t.Now, c.caller)
-	switch {
+	switch c.laneBlocked = c.pass.Refused() && c.laneIsBlocked(); {
 	case !c.pass.Refused():
+		c.lease.Unsent = c.lease.Paid && (c.Role(job.Stage).RPM > 0 || c.pass.Outage)
 		job.Hold(t.Now, c.lease)
-	case c.laneIsBlocked():
+	case c.laneBlocked:
 		job.Requeue(time.Time{}) // This slot rests, and another host may take the job.
 	default:
 		// The lane goes on with its other jobs, so this one must not come straight back.
@@ -145,7 +168,8 @@ func (c *claim) admit(ctx context.Context, t *ledger.Txn, job *loop.Job) error {
 func (c *claim) aim(job *loop.Job) (unusable *model.Error) {
 	route := ledger.RouteOf(job)
 	c.caller = gate.Caller{
-		Job: c.id.String(), Account: c.lane.account, Lane: string(route.Lane()), Route: string(route), FailingSince: job.FailingSince,
+		Job: c.id.String(), Account: c.lane.account, Lane: string(route.Lane()), Route: string(route),
+		FailingSince: job.FailingSince, WasRefused: job.Refusals > 0,
 	}
 	if job.Stage == tasks.StageCheck {
 		return nil
@@ -157,24 +181,8 @@ func (c *claim) aim(job *loop.Job) (unusable *model.Error) {
 	}
 	c.caller.Account, c.caller.Model, c.lease.Paid = c.target.Account, c.target.Name, !c.target.Subscription
 	c.caller.Aside = c.caller.Account != c.lane.account
-	return nil
-}
-
-// reserveOrRequeue reserves part of the budget for the call and reports true, or requeues the job.
-func (c *claim) reserveOrRequeue(t *ledger.Txn, job *loop.Job) bool {
-	switch balance := t.Balance(); {
-	case c.target.Price == nil:
-		job.Park(tasks.ReasonNoPrice, t.Now.Add(parkedDelay))
-	case balance.Left <= 0:
-		job.Park(tasks.ReasonBudget, t.Now.Add(parkedDelay))
-		t.RelyOnBatch() // A resume that raises the budget meanwhile would not find this job parked.
-	case balance.Priced > 0 && *c.target.Price == provider.Price{}:
-		return true // It is free.
-	case balance.Spare() <= 0:
-		job.Requeue(t.Now.Add(behindCallsDelay))
-	default:
-		t.AllowPaidLeases(balance.Spare())
-		return true
+	if c.lease.Paid {
+		c.lease.Meter = loop.MeterOf(job.Stage, c.target.String())
 	}
-	return false
+	return nil
 }

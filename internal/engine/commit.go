@@ -28,8 +28,10 @@ type outcome struct {
 	// pause asks the account to rest after a good reply.
 	pause *model.Error
 	call  loop.Call
-	// lost marks a request that was cut off or timed out, and so may have been billed.
-	lost bool
+	pings []loop.Call
+	// lost marks a request that was cut off, timed out or broke off, and so may have been billed.
+	lost       bool
+	promptCost loop.Money
 }
 
 // underLease renews the lease while work runs. It cuts work off when the job no longer wants the
@@ -51,6 +53,8 @@ func (c *claim) underLease(work func(context.Context) outcome) outcome {
 
 // renew reports whether the job still wants this call's result.
 func (c *claim) renew(ctx context.Context) bool {
+	c.renewing.Lock()
+	defer c.renewing.Unlock()
 	t, err := c.update(ctx, nil, func(t *ledger.Txn, job *loop.Job) error {
 		if job.Awaits(c.turn) {
 			job.Hold(t.Now, c.lease)
@@ -67,6 +71,16 @@ func (c *claim) renew(ctx context.Context) bool {
 	return t.Job(c.id.N).Awaits(c.turn)
 }
 
+// markSent notes that the call is about to go out, and reports whether the job still wants it. Under a
+// budget that is stored first; otherwise the next renewal stores it.
+func (c *claim) markSent(ctx context.Context) bool {
+	c.renewing.Lock()
+	waited := c.lease.Unsent
+	c.lease.Unsent = false
+	c.renewing.Unlock()
+	return !waited || !c.budgeted || c.renew(ctx)
+}
+
 // commit stores an outcome. The first result for a turn wins; a later one records only its cost.
 func (c *claim) commit(o outcome) {
 	before := c.leased
@@ -75,15 +89,27 @@ func (c *claim) commit(o outcome) {
 	t, err := c.update(c.storing, before, func(t *ledger.Txn, job *loop.Job) error {
 		// Counted from each try, the waits of calls that were refused together would outbid each other.
 		heard = cmp.Or(heard, t.Now)
-		c.tellGates(t.Gates, heard, o)
-		job.SetLost(c.lease, o.lost)
+		blamed := t.Gates.Blames(heard, c.caller, c.pass, o.failure)
+		if !blamed {
+			c.tellGates(t.Gates, heard, o)
+		}
+		if job.Found(c.lease); o.lost {
+			job.Lose(c.lease, o.promptCost)
+		}
+		for _, ping := range o.pings {
+			job.Waste(ping)
+		}
 		if o.result != nil && job.Awaits(c.turn) {
 			o.result(job)
 			t.PutTexts(o.texts)
 			return nil
 		}
 		job.Waste(o.call)
-		if job.HeldBy(c.lease.Token) {
+		switch {
+		case !job.HeldBy(c.lease.Token):
+		case blamed:
+			job.WaitAlone(t.Now, o.failure.Message, o.failure.After)
+		default:
 			c.setBack(t, job, o.failure)
 		}
 		return nil
@@ -96,6 +122,9 @@ func (c *claim) commit(o outcome) {
 	}
 	maps.Copy(c.texts, o.texts)
 	c.handOn(t, c.id.N, c.texts)
+	if shutsGate(o.failure) && t.Batch.HasChoice() {
+		c.nudge(t.ID) // Its jobs for other models may now have room.
+	}
 	c.report(o, t.Job(c.id.N))
 }
 
@@ -104,6 +133,7 @@ func (c *claim) commit(o outcome) {
 //	the call was          the gate (see tellGates)    the job
 //	cut off               is left alone               is requeued
 //	refused: wait, stop   shuts                       is requeued
+//	refused again, alone  is left alone               waits by itself (see commit)
 //	not answered          counts towards an outage    backs off, unless it is an outage
 //	answered badly        opens                       backs off
 //	refused: fail         opens                       fails
@@ -117,6 +147,9 @@ func (c *claim) setBack(t *ledger.Txn, job *loop.Job, failure *model.Error) {
 		job.Excuse(t.Now)
 	case failure.Class == model.Retry:
 		job.Stumble(t.Now, failure.Message, failure.Answered)
+	case failure.Code == tasks.ReasonRateLimit:
+		job.Requeue(time.Time{})
+		job.Refusals++
 	default:
 		job.Requeue(time.Time{})
 	}
@@ -156,6 +189,9 @@ func (c *claim) report(o outcome, job *loop.Job) {
 		cause = slog.String("error", o.failure.Message)
 	case o.result == nil:
 		name, message = "cut_off", "call cut off"
+	}
+	for _, ping := range o.pings {
+		c.Observe(ping, "ping")
 	}
 	c.Observe(o.call, name)
 	c.Log.LogAttrs(c.storing, level, message, slog.String("job", c.id.String()), slog.String("stage", string(c.turn.Stage)),

@@ -18,7 +18,7 @@ type Limits struct {
 	MaxWorkers int
 }
 
-// Resume has every job that waits for a person's mending try again at once.
+// Resume requeues the jobs that were paused for a key, a login or the budget, and probes every shut gate.
 func (e *Engine) Resume(ctx context.Context, batch string, limits Limits) error {
 	if err := intake.CheckBudget(limits.Budget); err != nil {
 		return err
@@ -31,7 +31,7 @@ func (e *Engine) Resume(ctx context.Context, batch string, limits Limits) error 
 			t.Batch.MaxWorkers = limits.MaxWorkers
 		}
 		t.Gates.Reopen(anyAccount)
-		t.Gates.ProbeUsageLimits(t.Now)
+		t.Gates.ProbeNow(t.Now)
 		return nil
 	})
 	if err == nil {

@@ -76,6 +76,7 @@ func consumed(job *loop.Job) []loop.Text {
 		for _, input := range job.Inputs {
 			texts = append(texts, input.Draft)
 		}
+		texts = append(texts, job.Instructions()...)
 	}
 	last := job.LastWhole()
 	if last == nil {

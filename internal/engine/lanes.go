@@ -38,6 +38,9 @@ type lane struct {
 	close    context.CancelFunc // Nil while the lane is closed.
 	handling int
 	wanted   time.Time
+	// lastModel is that of the call which the lane last started, and lastStart is when.
+	lastModel string
+	lastStart time.Time
 }
 
 // planLanes subscribes only to the providers that this process has credentials for.
@@ -126,4 +129,17 @@ func (l *lane) count(delta int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.handling, l.wanted = l.handling+delta, time.Now()
+}
+
+func (l *lane) started(model string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lastModel, l.lastStart = model, time.Now()
+}
+
+// servesOtherThan reports whether the lane has lately had work for another model.
+func (l *lane) servesOtherThan(model string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.lastModel != model && time.Since(l.lastStart) < laneIdleTime
 }

@@ -124,3 +124,12 @@ func (*memStore) Health(context.Context) (store.Health, error) {
 }
 
 func (*memStore) Close() error { return nil }
+
+// snapshot returns a function that takes the store back to how it is now.
+func (m *memStore) snapshot() (restore func()) {
+	records, counters, indexes := maps.Clone(m.records), maps.Clone(m.counters), maps.Clone(m.indexes)
+	for key, index := range indexes {
+		indexes[key] = maps.Clone(index)
+	}
+	return func() { m.records, m.counters, m.indexes = records, counters, indexes }
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model/provider"
@@ -19,34 +20,46 @@ type releaser struct {
 	t      *ledger.Txn
 	plan   *ledger.Plan
 	texts  ledger.Texts
-	room   int
+	window ledger.Window
 	// ended notes that a job was skipped or passed straight through, which may finish the batch.
 	ended bool
 }
 
 // release reports whether another round may do more.
 func (e *Engine) release(ctx context.Context, t *ledger.Txn, texts ledger.Texts) (more bool, err error) {
-	fleet, err := e.fleet.get(time.Second/2, func() (ledger.Fleet, error) { return e.ledger.Fleet(ctx, t.Now) })
+	fleet, err := e.fleetFor(ctx, t)
+	var gates gate.Table
+	if err == nil && t.Batch.HasChoice() {
+		gates, _, err = e.ledger.Gates(ctx)
+	}
 	if err != nil {
 		return false, err
 	}
-	r := releaser{ledger: e.ledger, t: t, texts: texts, room: fleet.For(t.ID).Window(&t.Batch) - t.Counters.Active()}
-	if r.room <= 0 {
+	r := releaser{ledger: e.ledger, t: t, texts: texts, window: t.Window(fleet, gates)}
+	if r.window.Room <= 0 {
 		return false, nil
 	}
 	if r.plan, err = e.ledger.Plan(ctx, t.ID); err != nil {
 		return false, err
 	}
-	// Unblocked steps go before new rows, so that rows finish in order.
-	if more, err = r.resumeUnits(ctx); err == nil && !more {
-		more, err = r.openUnits(ctx)
+	// Unblocked steps and deferred jobs go before new rows, so that rows finish in order.
+	for _, fill := range []func(context.Context) (bool, error){r.resumeUnits, r.resumeDeferred, r.openUnits} {
+		if more, err = fill(ctx); more || err != nil {
+			break
+		}
 	}
-	return more && r.room > 0 || r.ended, err
+	return more && r.window.Room > 0 || r.ended, err
+}
+
+// fleetFor returns the processes that may take a batch's jobs, as of a moment ago.
+func (e *Engine) fleetFor(ctx context.Context, t *ledger.Txn) (ledger.Fleet, error) {
+	fleet, err := e.fleet.get(time.Second/2, func() (ledger.Fleet, error) { return e.ledger.Fleet(ctx, t.Now) })
+	return fleet.For(t.ID), err
 }
 
 func (r *releaser) unitsPerCommit() int {
 	fit := min(jobsPerCommit/r.t.Batch.Width, bytesPerCommit/(r.t.Batch.LargestInput+1))
-	return min(r.room, max(fit, 1))
+	return min(r.window.Room, max(fit, 1))
 }
 
 // resumeUnits looks at the units in which a step has ended or a job waits anew.
@@ -59,17 +72,38 @@ func (r *releaser) resumeUnits(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	units := make([]int, len(woken))
-	for i, n := range woken {
-		units[i] = r.t.Batch.UnitOf(n)
-	}
-	if err := r.releaseUnits(ctx, slices.Compact(units)); err != nil {
+	if err := r.releaseUnits(ctx, r.unitsOf(woken)); err != nil {
 		return false, err
 	}
 	for _, n := range woken {
 		r.t.Settle(n)
 	}
 	return len(woken) == limit, nil
+}
+
+// resumeDeferred looks at the jobs that were passed over for a model that can be called again.
+func (r *releaser) resumeDeferred(ctx context.Context) (more bool, err error) {
+	limit := r.unitsPerCommit()
+	if limit == 0 {
+		return false, nil
+	}
+	deferred, err := r.t.Deferred(ctx, &r.window, limit)
+	if err != nil {
+		return false, err
+	}
+	for _, n := range deferred {
+		r.t.Undefer(n)
+	}
+	return len(deferred) == limit, r.releaseUnits(ctx, r.unitsOf(deferred))
+}
+
+// unitsOf takes jobs in order.
+func (r *releaser) unitsOf(jobs []int) []int {
+	units := make([]int, len(jobs))
+	for i, n := range jobs {
+		units[i] = r.t.Batch.UnitOf(n)
+	}
+	return slices.Compact(units)
 }
 
 // openUnits gives records to the next units in input order.
@@ -127,7 +161,7 @@ func (r *releaser) releaseSteps(unit []int) error {
 	}
 	for _, step := range start {
 		n := unit[step]
-		if r.room == 0 {
+		if r.window.Room == 0 {
 			r.t.Wake(n)
 			break
 		}
@@ -135,12 +169,18 @@ func (r *releaser) releaseSteps(unit []int) error {
 		if err != nil {
 			return err
 		}
-		r.t.Job(n).Release(rulesOf(template), r.inputs(unit, step))
-		if r.t.Job(n).Active() {
-			r.room--
-		} else {
+		job := *r.t.Job(n)
+		job.Release(rulesOf(template), r.inputs(unit, step))
+		switch route := ledger.RouteOf(&job); {
+		case !job.Active():
 			r.ended = true
+		case r.window.Defers(route):
+			r.t.Defer(&r.window, route, n)
+			continue
+		default:
+			r.window.Admit(route)
 		}
+		*r.t.Job(n) = job
 	}
 	return nil
 }

@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"maps"
 	"strings"
@@ -47,8 +45,7 @@ func (c *claim) generate(ctx context.Context, brief prompt.Brief) outcome {
 	}
 	whole := validText(reply.Text)
 	text := draft.Extract(whole, brief.OutputFile)
-	digest := sha256.Sum256([]byte(text))
-	attempt := loop.Attempt{Call: o.call, Digest: hex.EncodeToString(digest[:]), Flaw: flawOf(reply, text)}
+	attempt := loop.Attempt{Call: o.call, Digest: loop.Digest(text), Flaw: flawOf(reply, text)}
 	attempt.Reply, attempt.Draft = o.texts.AddReply(c.id.N, c.turn.Attempt, whole, text)
 	o.result = func(job *loop.Job) { job.Drafted(attempt) }
 	return o
@@ -130,7 +127,8 @@ func (c *claim) keep(o outcome, kind, text string) loop.Text {
 }
 
 func (c *claim) begin() outcome {
-	return outcome{texts: ledger.Texts{}, call: loop.Call{Token: c.lease.Token, Stage: c.job.Stage, Started: c.now()}}
+	call := loop.Call{Token: c.lease.Token, Stage: c.job.Stage, Model: c.target.String(), Started: c.now()}
+	return outcome{texts: ledger.Texts{}, call: call}
 }
 
 // now is the store's clock, without asking the store.

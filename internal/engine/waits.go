@@ -10,6 +10,9 @@ import (
 // gatePoll is how often a process that waits at a gate looks whether it has opened.
 const gatePoll = 250 * time.Millisecond
 
+// longestModelRest bounds a rest at one model's gate, since the lane may have jobs for other models.
+const longestModelRest = time.Second
+
 // A gateView is the gates as they were lately, for reading only.
 type gateView struct {
 	gates gate.Table
@@ -22,18 +25,14 @@ func (c *claim) gateIsShut(ctx context.Context) bool {
 		view.gates, view.now, err = c.ledger.Gates(ctx)
 		return view, err
 	})
-	return err != nil || view.gates[c.caller.Account].Shut(view.now)
+	return err != nil || view.gates.Shut(view.now, c.caller)
 }
 
 // rest keeps the slot, with no job in it, while a gate is in the way of its lane. Once all slots rest,
 // the process has stopped pulling from that queue, and the jobs go to other processes.
 func (c *claim) rest() {
-	if c.pass.ModelOnly {
-		sleep(c.serving, behindGateDelay) // No longer, since jobs that name another model can run.
-		return
-	}
-	for sleep(c.serving, gatePoll) {
-		if !c.gateIsShut(c.serving) {
+	for began := time.Now(); sleep(c.serving, gatePoll) && c.gateIsShut(c.serving); {
+		if c.pass.ModelOnly && time.Since(began) >= longestModelRest {
 			return
 		}
 	}

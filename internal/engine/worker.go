@@ -43,8 +43,9 @@ type Worker struct {
 	self       ledger.Process
 	announced  *ledger.Process
 
-	gates     cached[gateView]
-	sandboxOK atomic.Bool
+	gates        cached[gateView]
+	sandboxOK    atomic.Bool
+	pingTimeouts pingTimeouts
 }
 
 // Start starts a worker on the stages. With ownOnly it serves only the batches that it adopts.

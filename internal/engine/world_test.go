@@ -33,6 +33,12 @@ type world struct {
 	view   view.Reader
 	batch  string
 
+	// script, if set, answers every call in place of the dice.
+	script func(c *claim, request model.Request) (model.Reply, error)
+
+	// passRate is the percentage of checks that pass.
+	passRate int
+
 	// hostile is set while commits may be raced, lost or repeated, and calls may fail.
 	hostile bool
 	racing  bool
@@ -57,14 +63,14 @@ var errCrash = errors.New("the process died")
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		T: t, dice: rand.New(rand.NewPCG(seed, 1)), store: newMemStore(), now: time.Unix(1e9, 0),
-		pending: map[string]queue.Task{}, approved: map[string]bool{},
+		pending: map[string]queue.Task{}, approved: map[string]bool{}, passRate: 70,
 	}
 	w.store.now, w.store.around = func() time.Time { return w.now }, w.interfere
 	l, err := ledger.Open(t.Context(), w.store, false)
 	w.must(err)
 	models := provider.New(provider.Config{
 		Custom: provider.Endpoint{URL: "http://127.0.0.1:1/never-called"},
-		Prices: map[string]provider.Price{"small": {Input: 1}},
+		Prices: map[string]provider.Price{"small": {Input: 1}, "large": {Input: 10}},
 	})
 	role := Role{Model: "small", Timeout: time.Minute}
 	e := New(Config{Models: models, Worker: role, Reviewer: role, Log: slog.New(slog.DiscardHandler), Observe: func(loop.Call, string) {}}, l, w)
@@ -172,11 +178,14 @@ func (w *world) deliver() {
 
 func (w *world) perform(c *claim) outcome {
 	if c.job.Stage == tasks.StageCheck {
-		o, passed := c.begin(), w.chance(70)
+		o, passed := c.begin(), w.chance(w.passRate)
 		o.result = func(job *loop.Job) { job.Checked(loop.Check{Passed: passed}) }
 		return o
 	}
 	c.target.Model = modelFunc(func(ctx context.Context, request model.Request) (model.Reply, error) {
+		if w.script != nil {
+			return w.script(c, request)
+		}
 		reply, err := w.Call(ctx, request)
 		if strings.Contains(reply.Text, `"approved":true`) {
 			w.approved[fmt.Sprint(c.id.N, c.texts.Of(c.job.Newest().Draft))] = true

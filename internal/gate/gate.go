@@ -19,6 +19,8 @@ const (
 	probeTime = 10 * time.Second
 	// rateProbeTime is how soon a rate limit refuses a call that it is going to refuse.
 	rateProbeTime = 3 * time.Second
+	// headStart is how long a job that a rate limit has refused leaves the probe to other jobs.
+	headStart = 500 * time.Millisecond
 	// slack is added to a wait that is lengthened, so that a thousand refusals need only a few writes.
 	slack = 250 * time.Millisecond
 	// outageJobs is how many different jobs must fail in a row to make an outage.
@@ -63,6 +65,8 @@ type Caller struct {
 	Aside bool
 	// FailingSince is when the job's present run of failed calls began, if it has one.
 	FailingSince time.Time
+	// WasRefused marks a job that has met a rate limit since its last result.
+	WasRefused bool
 }
 
 // ModelKey is the key of one model's gate. That of an account's gate is the account.
@@ -76,6 +80,8 @@ type Pass struct {
 	Until time.Time
 	// ModelOnly marks a refusal that leaves the account's other models usable.
 	ModelOnly bool
+	// NeedsPerson marks a refusal that waiting will not end.
+	NeedsPerson bool
 	// Probe marks the call that finds out whether the gate can open; Outage says what shut it.
 	Probe, Outage bool
 }
@@ -86,6 +92,30 @@ func (p Pass) Refused() bool { return !p.Until.IsZero() }
 // Shut reports whether the gate is shut at the moment.
 func (g *Gate) Shut(now time.Time) bool { return g != nil && g.Code != "" && now.Before(g.Until) }
 
+// opensFor returns when the caller may probe. A job that was refused before may be the cause, so any
+// other job goes first.
+func (g *Gate) opensFor(caller Caller) time.Time {
+	switch {
+	case g == nil || g.Code == "":
+		return time.Time{}
+	case caller.WasRefused && g.Code == tasks.ReasonRateLimit && !g.Probing:
+		return g.Until.Add(headStart)
+	}
+	return g.Until
+}
+
+// Shut reports whether the gate of the caller's account or model would refuse it.
+func (t Table) Shut(now time.Time, caller Caller) bool {
+	keys := caller.keys()
+	return now.Before(t[keys[0]].opensFor(caller)) || now.Before(t[keys[1]].opensFor(caller))
+}
+
+// Blames reports whether a refusal is the job's own: a rate limit has refused it before, other calls have
+// opened the gate since, and none of them has shut it again.
+func (t Table) Blames(now time.Time, caller Caller, pass Pass, failure *model.Error) bool {
+	return failure != nil && failure.Code == tasks.ReasonRateLimit && caller.WasRefused && !pass.Probe && !t.Shut(now, caller)
+}
+
 // HoldsUp reports whether the gate, shut or being probed, is in the way of a lane or of one route in it.
 func (g *Gate) HoldsUp(lane, route string) bool {
 	return g.Code != "" && (slices.Contains(g.Blocks, lane) || slices.Contains(g.Blocks, route))
@@ -95,9 +125,9 @@ func (g *Gate) HoldsUp(lane, route string) bool {
 // the call may be made only once that change is stored.
 func (t Table) Enter(now time.Time, caller Caller) Pass {
 	for i, key := range caller.keys() {
-		if g := t[key]; g.Shut(now) {
+		if g := t[key]; now.Before(g.opensFor(caller)) {
 			g.block(caller, i > 0)
-			return Pass{Until: g.Until, ModelOnly: i > 0}
+			return Pass{Until: g.opensFor(caller), ModelOnly: i > 0, NeedsPerson: g.NeedsPerson}
 		}
 	}
 	var pass Pass
@@ -166,11 +196,12 @@ func (t Table) Reopen(match func(account string) bool) {
 	maps.DeleteFunc(t, func(_ string, g *Gate) bool { return g.NeedsPerson && match(g.Account) })
 }
 
-// ProbeUsageLimits lets one call test each usage limit now, since a person may have raised it.
-func (t Table) ProbeUsageLimits(now time.Time) {
+// ProbeNow ends every wait, however long it was said to be, since a person may have raised the limit.
+// One call then tests each gate.
+func (t Table) ProbeNow(now time.Time) {
 	for _, g := range t {
-		if g.Code == tasks.ReasonUsageLimit {
-			g.Until = now
+		if g.Shut(now) {
+			g.Until, g.Probing = now.Add(-headStart), false
 		}
 	}
 }

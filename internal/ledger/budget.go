@@ -1,47 +1,82 @@
 package ledger
 
 import (
-	"math"
-
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/store"
 )
 
 // A Balance is where a batch stands against its budget.
 type Balance struct {
-	// Left is the budget, less the cost so far and the mean cost for each of the Lost calls.
-	Left     loop.Money
-	Lost     int64
+	// Left is the budget, less the cost so far and what is set aside.
+	Left loop.Money
+	// SetAside estimates the Lost calls, which were cut off and may have been billed.
 	SetAside loop.Money
-	// Priced calls have ended so far, at a Mean cost.
-	Priced   int64
-	Mean     loop.Money
-	InFlight int64
+	Lost     int64
+
+	counters Counters
+	// means holds the mean cost of a job's call, for each meter on which one has ended.
+	means   map[loop.Meter]loop.Money
+	dearest loop.Money
 }
 
 // Balance needs the counters.
 func (t *Txn) Balance() Balance {
-	_, spent := t.Counters.Uses()
-	b := Balance{Lost: t.Counters[lostCalls], Priced: spent.Priced, InFlight: t.Counters[paidInFlight]}
-	if spent.Priced > 0 {
-		b.Mean = loop.Money(math.Ceil(float64(spent.Cost) / float64(spent.Priced)))
+	uses, spent := t.Counters.Uses()
+	b := Balance{Lost: t.Counters[lostCalls], counters: t.Counters, means: map[loop.Meter]loop.Money{}}
+	for user, use := range uses {
+		if calls := use.Priced - use.Pings; calls > 0 {
+			mean := loop.Money(divideUp(int64(use.Cost-use.PingCost), calls))
+			b.means[loop.MeterOf(user.Stage, user.Model)], b.dearest = mean, max(b.dearest, mean)
+		}
 	}
-	b.SetAside = loop.Money(b.Lost) * b.Mean
+	b.SetAside = b.estimate(lostOn, b.Lost)
+	for meter, cost := range t.Counters.family(lostPrompts) {
+		if !b.Knows(loop.Meter(meter)) {
+			b.SetAside += loop.Money(cost)
+		}
+	}
 	b.Left = t.Batch.Budget - spent.Cost - b.SetAside
 	return b
 }
 
-// Spare is how many more paid calls may start now. One may while the cost so far, plus the mean for
-// each call in flight, is under the budget. Until there is a mean, one call goes alone.
-func (b Balance) Spare() int64 {
-	switch {
-	case b.Left <= 0:
-		return 0
-	case b.Mean == 0:
-		return 1 - b.InFlight
-	}
-	return int64((b.Left+b.Mean-1)/b.Mean) - b.InFlight
+// Knows reports whether a job's call has ended on the meter.
+func (b Balance) Knows(meter loop.Meter) bool {
+	_, known := b.means[meter]
+	return known
 }
+
+// estimate prices some calls, which a family of counters divides by meter. A call whose meter is not
+// known, or has no mean yet, is taken to be of the dearest kind.
+func (b Balance) estimate(family string, calls int64) loop.Money {
+	var cost loop.Money
+	rest := calls
+	for meter, n := range b.counters.family(family) {
+		if mean, known := b.means[loop.Meter(meter)]; known {
+			n = min(n, calls)
+			cost, rest = cost+loop.Money(n)*mean, rest-n
+		}
+	}
+	return cost + loop.Money(max(rest, 0))*b.dearest
+}
+
+// Spare is how many more paid calls may start now, for a process that would start one on the meter. One
+// may while the cost so far, plus the estimate for the calls in flight, is under the budget. A meter's
+// first call goes alone, to learn its mean.
+func (b Balance) Spare(meter loop.Meter) int64 {
+	inFlight := b.counters[paidInFlight]
+	switch free := b.Left - b.estimate(inFlightOn, inFlight); {
+	case free <= 0:
+		return 0
+	case b.dearest == 0:
+		return 1 - inFlight
+	case b.means[meter] == 0:
+		return 1 - min(b.counters[inFlightOn+string(meter)], inFlight)
+	default:
+		return divideUp(int64(free), int64(b.dearest))
+	}
+}
+
+func divideUp(a, b int64) int64 { return (a + b - 1) / b }
 
 // AllowPaidLeases lets the update through only if it and all others since the counters were read
 // take at most that many paid leases.

@@ -21,6 +21,12 @@ const (
 	succeededAt = "succeeded-at/"
 	used        = "used/" // STAGE/MEASURE/MODEL
 
+	// These are by meter. They leave out the first release's calls, and stay too high if a released
+	// process rewrites the job, so readers cap them at paidInFlight and lostCalls.
+	inFlightOn  = "in-flight/"
+	lostOn      = "lost/"
+	lostPrompts = "lost-prompts/"
+
 	paidLeases     = "paid-leases"
 	paidInFlight   = "paid-in-flight"
 	lostCalls      = "lost-calls"
@@ -43,11 +49,18 @@ func Tally(job *loop.Job) Counters {
 		c.add(queuedOn+string(RouteOf(job)), 1)
 	case job.Lease != nil && job.Lease.Paid:
 		c.add(paidInFlight, 1)
+		if job.Lease.Meter != "" {
+			c.add(inFlightOn+string(job.Lease.Meter), 1)
+		}
 	case job.State.Succeeded():
 		c.add(succeededAt+strconv.Itoa(len(job.Current())), 1)
 		final := job.Newest().Call.Tokens
 		c.add(finalInput, job.Current()[0].Call.Tokens.Input)
 		c.add(finalOutput, final.Output-final.Reasoning)
+	}
+	for _, call := range job.LostCalls {
+		c.add(lostOn+string(call.Meter), 1)
+		c.add(lostPrompts+string(call.Meter), int64(call.PromptCost))
 	}
 	for _, attempt := range job.History {
 		switch {

@@ -22,7 +22,8 @@ func (t Texts) Add(n, attempt int, kind, text string) loop.Text {
 	if text == "" {
 		return loop.Text{}
 	}
-	key := fmt.Sprintf("%s/%d/%d", kind, n, attempt)
+	// The key follows from the text, so a job that is worked on again after lost writes never reuses one.
+	key := fmt.Sprintf("%s/%d/%d/%.10s", kind, n, attempt, loop.Digest(text))
 	t[key] = text
 	return loop.Text{Key: key, To: len(text)}
 }

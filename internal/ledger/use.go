@@ -15,6 +15,9 @@ type Use struct {
 	// which would have cost ListPrice.
 	Priced, Unpriced int64
 	Cost, ListPrice  loop.Money
+	// Pings are among the Priced calls, and PingCost is part of Cost.
+	Pings    int64
+	PingCost loop.Money
 }
 
 // A User is a model in a stage.
@@ -33,6 +36,8 @@ func UseOf(calls ...loop.Call) Use {
 			use.ListPrice = call.Cost
 		case call.Unpriced:
 			use.Unpriced = 1
+		case call.Ping:
+			use.Priced, use.Cost, use.Pings, use.PingCost = 1, call.Cost, 1, call.Cost
 		default:
 			use.Priced, use.Cost = 1, call.Cost
 		}
@@ -56,7 +61,7 @@ type measure struct {
 	value *int64
 }
 
-func (u *Use) measures() [9]measure {
+func (u *Use) measures() [11]measure {
 	return [...]measure{
 		{"calls", &u.Calls},
 		{"input", &u.Tokens.Input},
@@ -67,6 +72,8 @@ func (u *Use) measures() [9]measure {
 		{"unpriced", &u.Unpriced},
 		{"cost", (*int64)(&u.Cost)},
 		{"list-price", (*int64)(&u.ListPrice)},
+		{"pings", &u.Pings},
+		{"ping-cost", (*int64)(&u.PingCost)},
 	}
 }
 

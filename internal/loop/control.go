@@ -40,7 +40,7 @@ func (j *Job) Revive() {
 		j.Granted = len(j.History)
 	}
 	j.settle(tasks.Waiting)
-	j.Error = ""
+	j.Error, j.Retried = "", len(j.History)
 }
 
 // Restart makes a job begin anew, because an output that it used is being made again. Its attempts

@@ -8,6 +8,8 @@
 package loop
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"strings"
 	"time"
@@ -30,24 +32,32 @@ type Job struct {
 	Obsolete int `json:"obsolete,omitempty"`
 	// Granted counts the attempts allowed beyond Rules.Attempts.
 	Granted int `json:"granted,omitempty"`
+	// Retried counts the attempts that came before the last retry. Their failed checks are run again.
+	Retried int `json:"retried,omitempty"`
 	// Round rises at each restart, so that no reply to the old inputs is taken for the new.
 	Round int `json:"round,omitempty"`
 	// Wasted are the billed calls that gave no draft or verdict, or gave it too late.
 	Wasted []Call `json:"wasted,omitempty"`
 	// Lost holds the tokens of paid calls whose reply never came. They may have been billed.
 	Lost []string `json:"lost,omitempty"`
+	// LostCalls says more of each of Lost. The first release neither writes nor keeps it.
+	LostCalls []LostCall `json:"lost_calls,omitempty"`
 
 	// Epoch rises on every entry to the queue. Only a delivery of the current epoch may claim.
 	Epoch     int       `json:"epoch,omitempty"`
 	NotBefore time.Time `json:"not_before,omitzero"`
-	// Parked is set while the batch's budget keeps a queued job from starting.
+	// Parked is set while a queued job waits for a reason of its own or of its batch, and not at a gate.
 	Parked tasks.ReasonCode `json:"parked,omitempty"`
-	Lease  *Lease           `json:"lease,omitempty"`
+	// DeclinedBy lists the processes that gave the job back for want of a price.
+	DeclinedBy []string `json:"declined_by,omitempty"`
+	Lease      *Lease   `json:"lease,omitempty"`
 	// PaidLeases counts the leases ever taken for a call that a budget covers.
 	PaidLeases int `json:"paid_leases,omitempty"`
 	// Failures and Expiries count the failed calls and lapsed leases since the last result.
 	Failures int `json:"failures,omitempty"`
 	Expiries int `json:"expiries,omitempty"`
+	// Refusals counts the calls that met a rate limit since the last result.
+	Refusals int `json:"refusals,omitempty"`
 	// FailingSince is when a call first failed since the last result.
 	FailingSince time.Time `json:"failing_since,omitzero"`
 }
@@ -90,7 +100,7 @@ type Attempt struct {
 	Call  Call `json:"call"`
 	Reply Text `json:"reply,omitzero"`
 	Draft Text `json:"draft,omitzero"`
-	// Digest is equal for equal drafts.
+	// Digest is the [Digest] of the draft. A check or a verdict is taken only for the draft that it names.
 	Digest string `json:"digest"`
 	// Flaw says why the reply is unfit to check or review.
 	Flaw     string `json:"flaw,omitempty"`
@@ -127,10 +137,18 @@ type Call struct {
 	Tokens tasks.Tokens `json:"tokens"`
 	Cost   Money        `json:"cost,omitempty"`
 	// Unpriced marks a Cost that is not known, and Subscription one that nobody is billed for.
-	Unpriced     bool      `json:"unpriced,omitempty"`
-	Subscription bool      `json:"subscription,omitempty"`
-	Started      time.Time `json:"started"`
-	Finished     time.Time `json:"finished"`
+	Unpriced     bool `json:"unpriced,omitempty"`
+	Subscription bool `json:"subscription,omitempty"`
+	// Ping marks a tiny request that tested the service. It says nothing of what a job's call costs.
+	Ping     bool      `json:"ping,omitempty"`
+	Started  time.Time `json:"started"`
+	Finished time.Time `json:"finished"`
+}
+
+// Digest identifies a text.
+func Digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
 }
 
 // Remarks lists the texts that the check, the reviewer and a person wrote about the draft.

@@ -17,6 +17,9 @@ const (
 	// A job fails after this many failed calls in a row; fewer when each is billed.
 	maxFailures       = 6
 	maxBilledFailures = 4
+	// Under a real rate limit any job may be refused many times, so it takes about half an hour of
+	// refusals to blame the job.
+	maxRefusals = 30
 )
 
 // A Lease is one process's hold on a running job.
@@ -26,6 +29,18 @@ type Lease struct {
 	Until time.Time `json:"until"`
 	// Paid marks a call that counts against a budget.
 	Paid bool `json:"paid,omitempty"`
+	// Meter is set for a paid call, except by the first release.
+	Meter Meter `json:"meter,omitempty"`
+	// Unsent marks a call that still waits for its turn, so that it cannot have been billed.
+	Unsent bool `json:"unsent,omitempty"`
+}
+
+// A LostCall is a paid call whose reply never came.
+type LostCall struct {
+	Token string `json:"token"`
+	Meter Meter  `json:"meter"`
+	// PromptCost is roughly what its prompt alone cost, if that is known.
+	PromptCost Money `json:"prompt_cost,omitempty"`
 }
 
 // A Turn is one stage of one attempt. The first result for a turn wins, whoever holds the lease.
@@ -33,6 +48,9 @@ type Turn struct {
 	Round   int
 	Attempt int
 	Stage   tasks.Stage
+	// Subject identifies the texts that the stage works on. A store that has lost writes may come to the
+	// same attempt again with other texts, and a result for the old ones must not be taken for them.
+	Subject string
 }
 
 // Turn returns what an active job is at.
@@ -40,6 +58,14 @@ func (j *Job) Turn() Turn {
 	turn := Turn{Round: j.Round, Attempt: len(j.History), Stage: j.Stage}
 	if j.Stage == tasks.StageGenerate {
 		turn.Attempt++
+	} else if newest := j.Newest(); newest != nil {
+		turn.Subject = newest.Digest
+	}
+	for _, input := range j.Inputs {
+		turn.Subject += " " + input.Draft.Key
+	}
+	for _, feedback := range j.Instructions() {
+		turn.Subject += " " + feedback.Key
 	}
 	return turn
 }
@@ -65,9 +91,9 @@ func (j *Job) Hold(now time.Time, lease Lease) {
 	case j.State != tasks.Queued && !j.HeldBy(lease.Token):
 		return
 	}
-	j.SetLost(lease, false)
+	j.Found(lease)
 	lease.Until = now.Add(LeaseTime)
-	j.State, j.Lease, j.NotBefore, j.Parked = tasks.Running, &lease, time.Time{}, ""
+	j.State, j.Lease, j.NotBefore, j.Parked, j.DeclinedBy = tasks.Running, &lease, time.Time{}, "", nil
 }
 
 // Requeue puts an active job back in the queue, at no cost to it.
@@ -79,7 +105,7 @@ func (j *Job) Requeue(notBefore time.Time) {
 // Resend makes way for a new task for a queued job whose task is lost.
 func (j *Job) Resend() { j.Epoch++ }
 
-// Park requeues a job that the batch's budget keeps from starting.
+// Park requeues a job that must wait for a reason that its batch's status then shows.
 func (j *Job) Park(why tasks.ReasonCode, notBefore time.Time) {
 	j.Requeue(notBefore)
 	j.Parked = why
@@ -87,7 +113,7 @@ func (j *Job) Park(why tasks.ReasonCode, notBefore time.Time) {
 
 // Expire takes a running job from a process that has stopped renewing its lease.
 func (j *Job) Expire() {
-	j.SetLost(*j.Lease, true)
+	j.Lose(*j.Lease, 0)
 	j.Expiries++
 	if j.Expiries >= maxExpiries {
 		j.Fail(fmt.Sprintf("%d processes in a row died or froze while working on this job", maxExpiries))
@@ -111,6 +137,17 @@ func (j *Job) Stumble(now time.Time, why string, billed bool) {
 	j.Error = why
 }
 
+// OnLastRefusal reports whether the job has met a rate limit so often that it may be the cause.
+func (j *Job) OnLastRefusal() bool { return j.Refusals+1 >= maxRefusals }
+
+// WaitAlone parks a job that meets a rate limit again while other jobs are answered. It waits for the
+// stated time, and for longer with each refusal.
+func (j *Job) WaitAlone(now time.Time, why string, stated time.Duration) {
+	j.Park(tasks.ReasonRateLimit, now.Add(max(stated, min(time.Second<<min(j.Refusals-1, 6), time.Minute))))
+	j.Refusals++
+	j.Error = why
+}
+
 // Excuse requeues a job whose failed calls turned out to be an outage, and does not count them.
 func (j *Job) Excuse(now time.Time) {
 	j.Failures, j.FailingSince, j.Error = 0, cmp.Or(j.FailingSince, now), ""
@@ -131,13 +168,21 @@ func (j *Job) Waste(call Call) {
 	}
 }
 
-// SetLost notes whether the call under a lease went unanswered after it may have been billed. A late
-// reply takes that back.
-func (j *Job) SetLost(lease Lease, lost bool) {
-	j.Lost = slices.DeleteFunc(j.Lost, func(token string) bool { return token == lease.Token })
-	if lost && lease.Paid {
-		j.Lost = append(j.Lost, lease.Token)
+// Lose notes that the call under a lease went unanswered after it may have been billed.
+func (j *Job) Lose(lease Lease, promptCost Money) {
+	if j.Found(lease); !lease.Paid || lease.Unsent {
+		return
 	}
+	j.Lost = append(j.Lost, lease.Token)
+	if lease.Meter != "" {
+		j.LostCalls = append(j.LostCalls, LostCall{lease.Token, lease.Meter, promptCost})
+	}
+}
+
+// Found takes back [Job.Lose], for a call whose process has been heard from after all.
+func (j *Job) Found(lease Lease) {
+	j.Lost = slices.DeleteFunc(j.Lost, func(token string) bool { return token == lease.Token })
+	j.LostCalls = slices.DeleteFunc(j.LostCalls, func(call LostCall) bool { return call.Token == lease.Token })
 }
 
 func (j *Job) enqueue(stage tasks.Stage) {

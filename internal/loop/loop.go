@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"slices"
 	"time"
 
 	"github.com/redraft/redraft/tasks"
@@ -12,7 +13,7 @@ import (
 //	    ^         |fails   |rejects   |rejects
 //	    +---------+--------+----------+    until the attempts are spent: rejected
 func (j *Job) proceed() {
-	j.Error, j.Failures, j.Expiries, j.FailingSince = "", 0, 0, time.Time{}
+	j.Error, j.Failures, j.Expiries, j.Refusals, j.FailingSince = "", 0, 0, 0, time.Time{}
 	switch last := j.Newest(); {
 	case last == nil:
 		j.enqueue(tasks.StageGenerate)
@@ -37,21 +38,43 @@ func (a *Attempt) fellShort() bool {
 	return a.Flaw != "" ||
 		a.Check != nil && !a.Check.Passed ||
 		a.Verdict != nil && !a.Verdict.Approved ||
-		a.Person != nil && !a.Person.Approved
+		a.sentBack()
 }
 
 // Drafted takes the worker's reply. A draft that the job has seen before costs an attempt, but no
-// second check or review.
+// second check or review, as long as what was said of it still stands.
 func (j *Job) Drafted(attempt Attempt) {
-	for i, earlier := range j.Current() {
-		if attempt.Flaw == "" && earlier.Flaw == "" && earlier.Digest == attempt.Digest {
-			attempt.RepeatOf = j.Obsolete + i + 1
-			attempt.Check, attempt.Verdict = earlier.Check, earlier.Verdict
+	for i := j.Obsolete; i < len(j.History) && attempt.Flaw == ""; i++ {
+		if earlier := j.History[i]; earlier.Flaw == "" && earlier.Digest == attempt.Digest && j.stillJudged(i) {
+			attempt.RepeatOf, attempt.Check, attempt.Verdict = i+1, earlier.Check, earlier.Verdict
 			break
 		}
 	}
 	j.History = append(j.History, attempt)
 	j.proceed()
+}
+
+// stillJudged reports whether the check and the verdict of History[i] hold for a repeat of its draft.
+// A retry may have mended a check, and a person's feedback changes what the reviewer is asked.
+func (j *Job) stillJudged(i int) bool {
+	if check := j.History[i].Check; check != nil && !check.Passed {
+		return i >= j.Retried
+	}
+	return !slices.ContainsFunc(j.History[i:], Attempt.sentBack)
+}
+
+func (a Attempt) sentBack() bool { return a.Person != nil && !a.Person.Approved }
+
+// Instructions returns all the feedback with which a person sent the job back, oldest first. It holds
+// for every later draft and review.
+func (j *Job) Instructions() []Text {
+	var feedback []Text
+	for _, attempt := range j.History {
+		if attempt.sentBack() {
+			feedback = append(feedback, attempt.Person.Feedback)
+		}
+	}
+	return feedback
 }
 
 // Checked takes the outcome of the check.

@@ -70,7 +70,7 @@ func TestTheRule(t *testing.T) {
 		{held, "A approve yes", "approved A"},
 		{held, "A approve no B approve", "held B"},
 		{held, "A approve no B reject", "rejected B"},
-		{held, "A approve no A", "held A"},
+		{held, "A approve no A", "review A"},
 	} {
 		job := play(test.rules, test.events)
 		got := string(job.State)

@@ -57,8 +57,7 @@ func (p *page) explain(s Setback) {
 			p.say("It failed the automatic check:")
 			p.quote("check", *s.CheckOutput)
 		case s.ByPerson:
-			p.say("The person who asked for it rejected it:")
-			p.quote("feedback", s.Feedback)
+			p.say("The person who asked for it rejected it, with the last requirement above.")
 		default:
 			p.say("The reviewer rejected it:")
 			p.quote("feedback", s.Feedback)

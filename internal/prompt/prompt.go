@@ -19,6 +19,8 @@ type Brief struct {
 	Context []Document
 	// Inputs are the outputs of earlier steps.
 	Inputs []Document
+	// Instructions are the feedback with which a person has sent the job back, oldest first.
+	Instructions []string
 }
 
 // A Document is a context file, or the output of a step.
@@ -42,7 +44,7 @@ func (p *page) say(format string, args ...any) {
 // quote adds text between markers.
 func (p *page) quote(tag, text string) { p.parts = append(p.parts, part{text, tag}) }
 
-// show adds the context files and the inputs.
+// show adds the context files, the inputs and a person's instructions.
 func (p *page) show(brief Brief) {
 	for _, file := range brief.Context {
 		p.say("For context, the file %q:", file.Name)
@@ -55,6 +57,10 @@ func (p *page) show(brief Brief) {
 			p.say("The output of the earlier step %q:", input.Name)
 		}
 		p.quote("input", input.Text)
+	}
+	for _, instruction := range brief.Instructions {
+		p.say("The person who asked for the work also requires this, which goes before the task where they differ:")
+		p.quote("requirement", instruction)
 	}
 }
 

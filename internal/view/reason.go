@@ -28,7 +28,7 @@ func (r Reader) explain(ctx context.Context, batch *tasks.Batch, t *ledger.Txn, 
 	if t.Batch.Cancelled {
 		return false, nil
 	}
-	waits := slices.Concat(budgetWaits(t), gateWaits(t, fleet))
+	waits := slices.Concat(budgetWaits(t), gateWaits(t, fleet), loneWaits(t))
 	stuck := 0
 	for _, w := range waits {
 		stuck += w.stuck
@@ -54,7 +54,8 @@ func (r Reader) explain(ctx context.Context, batch *tasks.Batch, t *ledger.Txn, 
 
 // standsStill reports whether a batch whose active jobs are all stuck has none left to release.
 func (r Reader) standsStill(ctx context.Context, t *ledger.Txn, fleet ledger.Fleet) (still, moved bool, err error) {
-	if t.Counters.Active() >= fleet.Window(&t.Batch) {
+	window := t.Window(fleet, t.Gates)
+	if window.Room <= 0 {
 		return true, false, nil
 	}
 	if t.Batch.Opened < t.Batch.Units {
@@ -64,7 +65,10 @@ func (r Reader) standsStill(ctx context.Context, t *ledger.Txn, fleet ledger.Fle
 	if err != nil || len(woken) > 0 && t.Counters.In(tasks.Waiting) > 0 {
 		return false, false, err
 	}
-	// The index was read later than the counters, and speaks for them only if nothing moved between.
+	if deferred, err := t.Deferred(ctx, &window, 1); err != nil || len(deferred) > 0 {
+		return false, false, err
+	}
+	// The indexes were read later than the counters, and speak for them only if nothing moved between.
 	again, err := r.Ledger.Read(ctx, t.ID, ledger.Want{Counters: true})
 	if err != nil {
 		return false, false, err
@@ -78,7 +82,7 @@ func budgetWaits(t *ledger.Txn) []wait {
 	if parked, balance := t.Counters.Parked(tasks.ReasonBudget), t.Balance(); parked > 0 && balance.Left <= 0 {
 		spent := fmt.Sprintf("the budget of $%g is spent", t.Batch.Budget.USD())
 		if balance.Lost > 0 {
-			spent += fmt.Sprintf(", counting the calls that were cut off and may have been billed (%d)", balance.Lost)
+			spent += fmt.Sprintf(", counting $%.2f for the calls that were cut off and may have been billed (%d)", balance.SetAside.USD(), balance.Lost)
 		}
 		waits = append(waits, wait{code: tasks.ReasonBudget, stuck: parked, message: spent + "; resume with a higher one"})
 	}
@@ -121,31 +125,36 @@ var waitingStage = map[tasks.Stage]string{
 
 // blocking returns the shut gates in a route's way, or none if some live process gets past them all.
 func blocking(table gate.Table, route ledger.Route, fleet ledger.Fleet) []*gate.Gate {
-	shut := slices.DeleteFunc(slices.Sorted(maps.Keys(table)), func(key string) bool {
-		return !table[key].HoldsUp(string(route.Lane()), string(route))
-	})
 	var gates []*gate.Gate
 	for _, process := range fleet {
 		if process.Slots[route.Lane()] == 0 {
 			continue
 		}
-		i := slices.IndexFunc(shut, func(key string) bool {
-			if isModelGate := key != table[key].Account; isModelGate && !route.NamesModel() {
-				return slices.Contains(process.OwnModels, key)
-			}
-			return slices.Contains(process.Accounts, table[key].Account)
-		})
-		if i < 0 {
+		g := process.BlockedBy(table, route)
+		if g == nil {
 			return nil
 		}
-		gates = append(gates, table[shut[i]])
+		gates = append(gates, g)
 	}
-	if gates == nil { // With no process alive, what stopped the last one is still the reason.
-		for _, key := range shut {
+	if gates != nil {
+		return gates
+	}
+	// With no process alive, what stopped the last one is still the reason.
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		if table[key].HoldsUp(string(route.Lane()), string(route)) {
 			gates = append(gates, table[key])
 		}
 	}
 	return gates
+}
+
+// loneWaits finds the jobs that meet a rate limit of their own.
+func loneWaits(t *ledger.Txn) []wait {
+	parked := t.Counters.Parked(tasks.ReasonRateLimit)
+	if parked == 0 {
+		return nil
+	}
+	return []wait{{code: tasks.ReasonRateLimit, message: jobsWait(parked) + " at a rate limit that other jobs do not meet"}}
 }
 
 // absences finds the lanes that the batch needs and no live process serves.

@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/queue"
+	"github.com/redraft/redraft/tasks"
+)
+
+func TestAModelThatIsShutLeavesTheWindowToOthers(t *testing.T) {
+	w := newWorld(t, 1)
+	w.join("worker")
+	specs := unreviewed(100)
+	for i := 0; i < len(specs); i += 2 {
+		specs[i].Model = "large"
+	}
+	w.submit(tasks.Submission{Tasks: specs})
+	w.script = func(c *claim, request model.Request) (model.Reply, error) {
+		if c.target.Name == "large" {
+			return model.Reply{}, &model.Error{Class: model.Stop, Code: tasks.ReasonModel, ModelOnly: true}
+		}
+		return oblige(c, request)
+	}
+	w.work(25 * time.Second)
+	if batch := w.status(); batch.Counts[tasks.Completed] != 50 || batch.Counts[tasks.Queued] > 4 || batch.State != tasks.BatchPaused {
+		t.Fatalf("the batch is %s with %v; want the other model's jobs done, and a window of these queued", batch.State, batch.Counts)
+	}
+
+	w.script = oblige
+	w.must(w.worker.Resume(t.Context(), w.batch, Limits{}))
+	if queued := w.status().Counts[tasks.Queued]; queued != 4 {
+		t.Errorf("%d jobs were released into a window of 4", queued)
+	}
+	w.work(15 * time.Second)
+	w.wantCounts(map[tasks.State]int{tasks.Completed: 100})
+}
+
+func TestDraftsThatWaitForAReviewFillTheWindow(t *testing.T) {
+	w := newWorld(t, 1)
+	w.join("worker")
+	specs := slices.Repeat([]tasks.Spec{{Task: "x"}, {Task: "x", Model: "openrouter:unserved"}}, 20)
+	w.submit(tasks.Submission{Tasks: specs})
+	w.script = oblige
+	for range 10 {
+		maps.DeleteFunc(w.pending, func(_ string, task queue.Task) bool { return task.Lane != ledger.LaneOf(tasks.StageGenerate, "") })
+		w.deliver()
+		w.land()
+		w.must(w.worker.Advance(t.Context(), w.batch))
+	}
+	if cost := *w.status().CostUSD; cost != 4 {
+		t.Errorf("$%v of drafts wait for a reviewer, want a window of 4", cost)
+	}
+}

@@ -1,0 +1,124 @@
+package ledger
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/redraft/redraft/internal/gate"
+	"github.com/redraft/redraft/internal/model/provider"
+	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/store"
+	"github.com/redraft/redraft/tasks"
+)
+
+// A Window says which of a batch's waiting jobs may be released.
+//
+// When some of a batch's models cannot be called and others can, the jobs that wait for a draft from
+// the former take no room. Further ones are deferred: they stay waiting, so that the queue does not
+// grow and they are not all drafted at once when the model is back.
+type Window struct {
+	// Room is how many more jobs may become active.
+	Room int
+	// routes are the batch's drafting routes, in the order of Needs.Models.
+	routes []Route
+	// blocked counts the queued jobs on each route that cannot be served while another can.
+	blocked map[Route]int
+}
+
+// HasChoice reports whether one model's trouble could leave the batch other work. A batch with its own
+// max_workers has none, since that bounds all of its queued jobs.
+func (b *Batch) HasChoice() bool { return len(b.Needs.Models) > 1 && b.MaxWorkers == 0 }
+
+// Window needs the counters, and the gates if the batch [Batch.HasChoice].
+func (t *Txn) Window(fleet Fleet, gates gate.Table) Window {
+	w := Window{Room: fleet.Window(&t.Batch) - t.Counters.Active(), blocked: map[Route]int{}}
+	if len(t.Batch.Needs.Models) < 2 {
+		return w
+	}
+	queued := t.Counters.Queued()
+	for _, name := range t.Batch.Needs.Models {
+		owner, _ := provider.Split(name)
+		route := Route(string(LaneOf(tasks.StageGenerate, owner)) + "/" + name)
+		w.routes = append(w.routes, route)
+		if t.Batch.HasChoice() && len(fleet.Serving(route, gates)) == 0 {
+			w.blocked[route] = queued[route]
+		}
+	}
+	if len(w.blocked) == len(w.routes) {
+		clear(w.blocked)
+	}
+	for _, n := range w.blocked {
+		w.Room += n
+	}
+	return w
+}
+
+// Defers reports whether a job for the route must stay waiting. A blocked route keeps one job queued,
+// which probes its gate and gives the batch's status its reason.
+func (w *Window) Defers(route Route) bool { return w.blocked[route] > 0 }
+
+// Admit counts a job that has been released.
+func (w *Window) Admit(route Route) {
+	if _, blocked := w.blocked[route]; blocked {
+		w.blocked[route]++
+	} else {
+		w.Room--
+	}
+}
+
+// deferredIndex lists the deferred jobs by route, and within a route by number.
+func deferredIndex(batch string) store.Key { return store.Key{Space: batch, Name: "deferred"} }
+
+const scoresPerRoute = spec.MaxJobs + 1
+
+// Defer has the batch look at a waiting job again when its route can be served.
+func (t *Txn) Defer(w *Window, route Route, n int) {
+	t.tx.Mark(deferredIndex(t.ID), strconv.Itoa(n), int64(slices.Index(w.routes, route)*scoresPerRoute+n))
+}
+
+// Undefer notes that a deferred job has been looked at. It gives way to a [Txn.Defer] in the same update.
+func (t *Txn) Undefer(n int) { t.tx.Unmark(deferredIndex(t.ID), strconv.Itoa(n)) }
+
+// Deferred returns, in order, up to limit of the deferred jobs that the window would now take.
+func (t *Txn) Deferred(ctx context.Context, w *Window, limit int) ([]int, error) {
+	var jobs []int
+	for i, route := range w.routes {
+		if w.Defers(route) || t.Counters.In(tasks.Waiting) == 0 {
+			continue
+		}
+		first := int64(i * scoresPerRoute)
+		entries, err := t.ledger.store.Range(ctx, deferredIndex(t.ID), store.Span{Min: first, Max: first + spec.MaxJobs, Limit: limit})
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			jobs = append(jobs, int(entry.Score-first))
+		}
+	}
+	slices.Sort(jobs)
+	return jobs[:min(limit, len(jobs))], nil
+}
+
+// Serving returns the processes that could take a route's jobs now.
+func (f Fleet) Serving(route Route, gates gate.Table) Fleet {
+	return slices.DeleteFunc(slices.Clone(f), func(p Process) bool {
+		return p.Slots[route.Lane()] == 0 || p.BlockedBy(gates, route) != nil
+	})
+}
+
+// BlockedBy returns the gate that keeps the process from a route's jobs, or nil.
+func (p Process) BlockedBy(gates gate.Table, route Route) *gate.Gate {
+	for _, key := range slices.Sorted(maps.Keys(gates)) {
+		g := gates[key]
+		inTheWay := slices.Contains(p.Accounts, g.Account)
+		if isModelGate := key != g.Account; isModelGate && !route.NamesModel() {
+			inTheWay = slices.Contains(p.OwnModels, key)
+		}
+		if inTheWay && g.HoldsUp(string(route.Lane()), string(route)) {
+			return g
+		}
+	}
+	return nil
+}
