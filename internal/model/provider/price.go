@@ -12,7 +12,8 @@ type Price struct{ Input, Output float64 }
 
 // Of returns what tokens cost. It counts cached ones in full, so that a budget errs on the safe side.
 func (p Price) Of(tokens tasks.Tokens) float64 {
-	return (float64(tokens.Input)*p.Input + float64(tokens.Output)*p.Output) / 1e6
+	const maxPrice = 1e12 // Keeps the result finite.
+	return (float64(tokens.Input)*min(p.Input, maxPrice) + float64(tokens.Output)*min(p.Output, maxPrice)) / 1e6
 }
 
 // listPrices are as of 2026-12-25. The aliases of Claude Code stand for the 5.5 models.

@@ -41,7 +41,7 @@ func (t Target) Cost(reply model.Reply) (usd float64, known bool) {
 	case reply.ListUSD != nil && !t.ownPrice:
 		return *reply.ListUSD, true
 	case t.Price != nil:
-		return t.Price.Of(reply.Tokens), true
+		return min(t.Price.Of(reply.Tokens), maxCallUSD), true
 	default:
 		return 0, false
 	}
