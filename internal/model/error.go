@@ -2,6 +2,8 @@ package model
 
 import (
 	"fmt"
+	"net/http"
+	"strings"
 	"time"
 
 	"github.com/redraft/redraft/tasks"
@@ -13,7 +15,7 @@ type Class string
 // Every failure has one of these classes.
 const (
 	Retry Class = "retry" // Try this job again soon.
-	Wait  Class = "wait"  // The whole account waits for a time.
+	Wait  Class = "wait"  // The account, or one model of it, waits for a time.
 	Stop  Class = "stop"  // The account, or one model of it, waits for a person.
 	Fail  Class = "fail"  // This job can never succeed.
 )
@@ -41,6 +43,19 @@ type Error struct {
 // Stopf returns a failure that waits for a person.
 func Stopf(code tasks.ReasonCode, format string, args ...any) *Error {
 	return &Error{Class: Stop, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// MarkUnconfirmed sets Unconfirmed, and makes the message true whether the request or the account is
+// at fault. said is what the provider answered; the rest of the message is taken for advice.
+func (e *Error) MarkUnconfirmed(said string) {
+	e.Unconfirmed = true
+	e.Message = said + ". The cause may be this request alone. If others fail too: " + strings.TrimPrefix(e.Message, said+". ")
+}
+
+// IsGatewayTimeout reports whether a status says that a gateway gave up on a model that was still at work.
+func IsGatewayTimeout(status int) bool {
+	const cloudflareTimeout = 524
+	return status == http.StatusGatewayTimeout || status == cloudflareTimeout
 }
 
 // TimeoutAdvice ends the message of a call whose deadline passed.

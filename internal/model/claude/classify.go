@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,18 +11,37 @@ import (
 	"time"
 
 	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/model/echo"
 	"github.com/redraft/redraft/internal/model/excerpt"
 	"github.com/redraft/redraft/tasks"
 )
 
-// classifyResult decides for a run that reported a failure. It matches fields and not text: the
-// wording changes often, and a review may quote it.
-func (m *Model) classifyResult(t transcript) *model.Error {
+// classifyResult decides for a run that reported a failure.
+func (m *Model) classifyResult(request model.Request, t transcript) *model.Error {
 	r, status := t.result, t.result.APIErrorStatus
 	if !r.IsError {
 		return &model.Error{Class: model.Retry, Message: "claude was cut off before it could exit"}
 	}
-	said := "claude: " + m.quote(cmp.Or(r.Result, strings.Join(r.Errors, "; "), r.Subtype))
+	said := "claude: " + m.quote(r.errorText())
+	failure := m.classifyFields(request, t, said)
+	switch failure.Class {
+	case model.Stop:
+		// A firewall may refuse one prompt with a 403, and the CLI takes the cause of a 400 from its words.
+		if status == http.StatusForbidden || status == http.StatusBadRequest || status == http.StatusUnprocessableEntity {
+			failure.Message = strings.TrimPrefix(failure.Message, said+". ")
+			failure.MarkUnconfirmed(fmt.Sprintf("%s (status %d)", said, status))
+		}
+	case model.Retry:
+		uncounted := t.usage().Tokens == tasks.Tokens{}
+		failure.BrokeOff = uncounted && !failure.Answered && (t.began || model.IsGatewayTimeout(status))
+	default:
+	}
+	return failure
+}
+
+// classifyFields matches fields and not text: the wording changes often, and a review may quote it.
+func (m *Model) classifyFields(request model.Request, t transcript, said string) *model.Error {
+	r, status := t.result, t.result.APIErrorStatus
 	switch {
 	case r.APIError == "usage_limit_reached":
 		return usageLimit(said, t.limits.untilReset(time.Now()))
@@ -39,11 +57,11 @@ func (m *Model) classifyResult(t transcript) *model.Error {
 		}
 		return problem
 	case t.cause == "rate_limit", status == http.StatusTooManyRequests:
-		return &model.Error{Class: model.Wait, Code: tasks.ReasonRateLimit, Message: said}
+		return &model.Error{Class: model.Wait, Code: tasks.ReasonRateLimit, Message: said, ModelOnly: true}
 	case r.StopReason == "refusal", r.TerminalReason == "prompt_too_long", status == http.StatusRequestEntityTooLarge:
 		return &model.Error{Class: model.Fail, Message: said}
 	case status == http.StatusBadRequest:
-		return badRequest(said)
+		return badRequest(said, echo.NewFilter(request.System, request.Prompt, string(request.Schema)).Mask(r.errorText()))
 	case t.cause == "max_output_tokens", strings.HasPrefix(r.Subtype, "error_max_"):
 		return noVerdict(said)
 	default:
@@ -51,10 +69,10 @@ func (m *Model) classifyResult(t transcript) *model.Error {
 	}
 }
 
-// badRequest has to read the words, which here are the API's and never the model's. No field tells
+// badRequest has to read the API's words, less what they quote of the request. No field tells
 // a fault of the account, which would fail every job in turn, from a fault of one request.
-func badRequest(said string) *model.Error {
-	switch words := strings.ToLower(said); {
+func badRequest(said, words string) *model.Error {
+	switch {
 	case strings.Contains(words, "api usage limit"):
 		return model.Stopf(tasks.ReasonCredit, "%s. Raise the spending limit of the Anthropic account, or wait until then", said)
 	case strings.Contains(words, "consumer terms"), strings.Contains(words, "organization has been disabled"):
@@ -64,7 +82,18 @@ func badRequest(said string) *model.Error {
 	}
 }
 
-// classifyExit decides for a run that gave no result.
+// classifyNoResult decides for a call that gave no result. Once the model has begun to answer, the
+// set-up is known to work, whatever the CLI printed as it died.
+func (m *Model) classifyNoResult(run *outcome, t transcript) *model.Error {
+	failure := m.classifyExit(run)
+	if t.began && failure.Class == model.Stop {
+		failure = &model.Error{Class: model.Retry, Message: "claude failed in the middle of its answer: " + m.quote(string(run.stderr.kept))}
+	}
+	failure.BrokeOff = t.began
+	return failure
+}
+
+// classifyExit decides from how the process ended.
 func (m *Model) classifyExit(run *outcome) *model.Error {
 	exit, exited := errors.AsType[*exec.ExitError](run.err)
 	stderr := m.quote(string(run.stderr.kept))

@@ -77,7 +77,7 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 
 	switch {
 	case run.err != nil && ctx.Err() != nil:
-		return reply, interrupted(ctx, model.TimeoutAdvice)
+		return reply, interrupted(ctx, model.TimeoutAdvice, transcript.began && transcript.result == nil)
 	case len(request.Schema) == 0 && (run.stdout.overflowed || transcript.hitOutputLimit()):
 		reply.Text, _ = charset.Clip(transcript.text(), model.MaxReplyBytes)
 		reply.Truncated = true
@@ -85,9 +85,9 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 	case run.stdout.overflowed:
 		return reply, noVerdict("claude's reply was too large")
 	case transcript.result == nil:
-		return reply, m.classifyExit(run)
+		return reply, m.classifyNoResult(run, transcript)
 	case transcript.result.IsError || run.err != nil:
-		problem := m.classifyResult(transcript)
+		problem := m.classifyResult(request, transcript)
 		if problem.Code == tasks.ReasonUsageLimit {
 			reply.Pause = nil // The error says as much.
 		}
@@ -149,9 +149,9 @@ func (b *boundedBuffer) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func interrupted(ctx context.Context, advice string) error {
+func interrupted(ctx context.Context, advice string, brokeOff bool) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
-	return &model.Error{Class: model.Retry, Message: "claude did not answer before the time-out. " + advice}
+	return &model.Error{Class: model.Retry, Message: "claude did not answer before the time-out. " + advice, BrokeOff: brokeOff}
 }

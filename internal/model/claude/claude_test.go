@@ -89,6 +89,7 @@ func TestFailuresAreClassified(t *testing.T) {
 	failed := func(cause, fields string) string {
 		return fmt.Sprintf(`{"type":"assistant","error":%q}`+"\n"+`{"type":"result","subtype":"success","is_error":true,"result":"Words."%s}`, cause, fields)
 	}
+	const began = `{"type":"assistant","message":{"content":[{"type":"thinking"}]}}`
 	const approved = `{"type":"result","structured_output":{"approved":true}`
 	for name, c := range map[string]struct {
 		stdout, stderr string
@@ -104,14 +105,18 @@ func TestFailuresAreClassified(t *testing.T) {
 		"SIGTERM":         {stderr: "Terminated", exit: 143, want: model.Error{Class: model.Retry}},
 		"a wrapper fails": {stderr: "node is not recognized", exit: 255, want: model.Error{Class: model.Stop, Code: tasks.ReasonSetup}},
 		"silence":         {want: model.Error{Class: model.Retry}},
-		"rate limit":      {stdout: failed("rate_limit", `,"api_error_status":429`), exit: 1, want: model.Error{Class: model.Wait, Code: tasks.ReasonRateLimit}},
+		"rate limit":      {stdout: failed("rate_limit", `,"api_error_status":429`), exit: 1, want: model.Error{Class: model.Wait, Code: tasks.ReasonRateLimit, ModelOnly: true}},
 		"usage limit":     {stdout: failed("rate_limit", `,"api_error":"usage_limit_reached"`), exit: 1, want: model.Error{Class: model.Wait, Code: tasks.ReasonUsageLimit}},
 		"refusal":         {stdout: failed("invalid_request", `,"stop_reason":"refusal"`), exit: 1, want: model.Error{Class: model.Fail}},
 		"too long":        {stdout: failed("invalid_request", `,"terminal_reason":"prompt_too_long"`), exit: 1, want: model.Error{Class: model.Fail}},
 		"too large":       {stdout: failed("", `,"api_error_status":413`), exit: 1, want: model.Error{Class: model.Fail}},
 		"no login":        {stdout: failed("authentication_failed", ""), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonAuth, Message: "Log in"}},
 		"mangled token":   {stdout: failed("invalid_request", `,"api_error":"invalid_credential_header"`), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonAuth}},
-		"no credit":       {stdout: failed("billing_error", `,"api_error_status":400`), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonCredit}},
+		"no credit":       {stdout: failed("billing_error", `,"api_error_status":400`), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonCredit, Unconfirmed: true, Message: "Words (status 400)"}},
+		"firewall":        {stdout: failed("authentication_failed", `,"api_error_status":403`), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonAuth, Unconfirmed: true, Message: "If others fail too: Log in"}},
+		"gateway gave up": {stdout: failed("server_error", `,"api_error_status":504`), exit: 1, want: model.Error{Class: model.Retry, BrokeOff: true}},
+		"killed midway":   {stdout: began, exit: 137, want: model.Error{Class: model.Retry, BrokeOff: true}},
+		"crashed midway":  {stdout: began, stderr: "out of memory", exit: 1, want: model.Error{Class: model.Retry, BrokeOff: true}},
 		"unknown model":   {stdout: failed("model_not_found", ""), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonModel, ModelOnly: true}},
 		"unknown flag":    {stderr: "error: unknown option '--safe-mode'", exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonSetup, Message: MinVersion}},
 		"token on stderr": {stderr: "bad made-up-token-1234", exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonSetup, Message: "bad [key]."}},
@@ -197,6 +202,21 @@ func TestABadRequestMayBeTheAccountsFault(t *testing.T) {
 		stdout := fmt.Sprintf(`{"type":"result","is_error":true,"api_error_status":400,"result":"API Error: 400 %s"}`, words)
 		_, err := printing(t, Config{}, stdout, "", 1).Call(t.Context(), model.Request{})
 		if got := classified(t, err); got.Code != code || (got.Class == model.Fail) != (code == "") {
+			t.Errorf("%s: got %+v", words, *got)
+		}
+	}
+}
+
+func TestABadRequestIsNotJudgedByWhatItQuotes(t *testing.T) {
+	t.Parallel()
+	const prompt = "Answer this ticket: why does it say that my organization has been disabled?"
+	for words, want := range map[string]model.Class{
+		"Invalid content: " + prompt:                             model.Fail,
+		"This organization has been disabled. Write to support.": model.Stop,
+	} {
+		stdout := fmt.Sprintf(`{"type":"result","is_error":true,"api_error_status":400,"result":"API Error: 400 %s"}`, words)
+		_, err := printing(t, Config{}, stdout, "", 1).Call(t.Context(), model.Request{Prompt: prompt})
+		if got := classified(t, err); got.Class != want || got.Unconfirmed != (want == model.Stop) {
 			t.Errorf("%s: got %+v", words, *got)
 		}
 	}

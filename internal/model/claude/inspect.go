@@ -25,7 +25,7 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 	version := string(versionNumber.Find(run.stdout.kept))
 	switch {
 	case ctx.Err() != nil:
-		return found, interrupted(ctx, advice)
+		return found, interrupted(ctx, advice, false)
 	case run.err != nil:
 		return found, m.classifyExit(run)
 	case version == "":
@@ -42,7 +42,7 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 	run = m.run(ctx, invocation{args: []string{"auth", "status"}})
 	switch err := json.Unmarshal(run.stdout.kept, &status); {
 	case ctx.Err() != nil:
-		return found, interrupted(ctx, advice)
+		return found, interrupted(ctx, advice, false)
 	case err != nil:
 		found.Doubt = "its login status could not be read; see what `claude auth status` says"
 	case !status.LoggedIn:

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 	case "":
 		os.Exit(m.Run())
 	case "echo":
-		echo()
+		printView()
 	case "hang":
 		time.Sleep(time.Minute)
 	case "print":
@@ -45,7 +45,7 @@ type view struct {
 	Files             int
 }
 
-func echo() {
+func printView() {
 	stdin, _ := io.ReadAll(os.Stdin)
 	system, _ := os.ReadFile(systemFilePath)
 	folder, _ := os.Getwd()

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -49,6 +50,9 @@ type event struct {
 	} `json:"usage"`
 }
 
+// errorText is what a result says of its failure.
+func (e *event) errorText() string { return cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype) }
+
 // A transcript is what matters of one run's events.
 type transcript struct {
 	// result is nil if the run did not get that far.
@@ -56,6 +60,8 @@ type transcript struct {
 	// cause is the error field of the last assistant event.
 	cause  string
 	limits limits
+	// began marks a run in which the model sent something, if only its thinking.
+	began bool
 	// texts has the text of each of the model's messages that has some.
 	texts      []string
 	lastTextID string
@@ -88,6 +94,7 @@ func (t *transcript) addMessage(e *event) {
 	if t.cause = e.Error; t.cause != "" {
 		return
 	}
+	t.began = true
 	for _, block := range e.Message.Content {
 		switch {
 		case block.Text == "":

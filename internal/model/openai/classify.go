@@ -37,6 +37,18 @@ var (
 	limited = regexp.MustCompile(`rate[_ -]?limit|too many requests|resource_exhausted|in_flight`)
 )
 
+// classifyCall is classify for a request that held a prompt. A Stop is unconfirmed if it rests on
+// the reply's words alone, or on a 403, which is also how a firewall refuses one prompt.
+func (m *Model) classifyCall(p problem) *model.Error {
+	failure := m.classify(p)
+	wordless := p
+	wordless.text = p.codes
+	if failure.Class == model.Stop && (p.status == http.StatusForbidden || m.classify(wordless).Class != model.Stop) {
+		failure.MarkUnconfirmed(m.said(p))
+	}
+	return failure
+}
+
 // classify turns a reply that holds no completion into a class and a message.
 func (m *Model) classify(p problem) *model.Error {
 	said := m.said(p)
@@ -140,8 +152,12 @@ func (m *Model) unknownModel(said string) *model.Error {
 	return problem
 }
 
+// wait holds back one model, as providers count their limits by model. A 402 is about the account's credit.
 func wait(said string, p problem) *model.Error {
-	return &model.Error{Class: model.Wait, Code: tasks.ReasonRateLimit, Message: said, After: statedWait(p)}
+	return &model.Error{
+		Class: model.Wait, Code: tasks.ReasonRateLimit, Message: said, After: statedWait(p),
+		ModelOnly: p.status != http.StatusPaymentRequired,
+	}
 }
 
 func retry(said string, p problem) *model.Error {

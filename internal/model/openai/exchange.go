@@ -2,6 +2,8 @@ package openai
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -54,15 +56,29 @@ type exchange struct {
 	config *Config
 	// extra is a JSON object whose members are added to the request's.
 	extra []byte
+	// texts are the contents of the request's messages, which an error may quote.
+	texts []string
 
 	// status stays zero unless a reply was read.
 	status     int
 	header     http.Header
 	body       []byte
 	overflowed bool
+	// brokeOff marks a request that the server took, and whose reply could not be read.
+	brokeOff bool
 }
 
 func (e *exchange) succeeded() bool { return e.status/100 == 2 }
+
+// cutShort reports a success whose JSON stops before its end. Some gateways send spaces while they
+// wait for the model, so a body of spaces alone counts too.
+func (e *exchange) cutShort() bool {
+	if !e.succeeded() || len(e.body) == 0 {
+		return false
+	}
+	err := json.NewDecoder(bytes.NewReader(e.body)).Decode(new(json.RawMessage))
+	return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
+}
 
 // Do implements go-openai's HTTPDoer.
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
@@ -72,11 +88,14 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	response, err := e.config.HTTP.Do(request)
+	var progress progress
+	response, err := e.config.HTTP.Do(request.WithContext(progress.trace(request.Context())))
 	if err != nil {
+		e.brokeOff = request.Context().Err() == nil && progress.delivered(err)
 		return nil, err
 	}
 	if err := e.capture(response); err != nil {
+		e.brokeOff = true
 		return nil, err
 	}
 	response.Body = io.NopCloser(bytes.NewReader(e.body))

@@ -63,7 +63,7 @@ func TestBrokenConnectionsAreRetried(t *testing.T) {
 		},
 	} {
 		_, err := serveHTTP(t, Config{}, handler).Call(t.Context(), model.Request{})
-		if got := classified(t, err); got.Class != model.Retry || got.Answered || !strings.Contains(got.Message, "THE_URL") {
+		if got := classified(t, err); got.Class != model.Retry || got.Answered || !got.BrokeOff || !strings.Contains(got.Message, "THE_URL") {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -17,7 +17,7 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 	exchange := exchange{config: &m.config}
 	_, err := m.client(&exchange).ListModels(ctx)
 	if exchange.status == 0 {
-		return found, m.unanswered(ctx, err, m.checkServer())
+		return found, m.unanswered(ctx, &exchange, err, m.checkServer())
 	}
 	var list struct {
 		Data []struct {

@@ -73,10 +73,13 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 	for sends := 1; ; sends++ {
 		chat, extra := dialect.compose(m.config.Model, request)
 		exchange := exchange{config: &m.config, extra: extra}
+		for _, message := range chat.Messages {
+			exchange.texts = append(exchange.texts, message.Content)
+		}
 		completion, err := m.client(&exchange).CreateChatCompletion(ctx, chat)
 		switch {
 		case exchange.status == 0:
-			return model.Reply{}, m.unanswered(ctx, err, model.TimeoutAdvice)
+			return model.Reply{}, m.unanswered(ctx, &exchange, err, model.TimeoutAdvice)
 		case exchange.overflowed:
 			return oversized(request), nil
 		case exchange.succeeded() && decoded(completion, err):
@@ -86,7 +89,9 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 		problem := parseProblem(&exchange)
 		change, lasting := dialect.adapt(request, problem)
 		if change == nil || sends == maxSends {
-			return model.Reply{Tokens: reportedTokens(completion.Usage)}, m.classify(problem)
+			failure := m.classifyCall(problem)
+			failure.BrokeOff = failure.Class == model.Retry && (exchange.cutShort() || model.IsGatewayTimeout(problem.status))
+			return model.Reply{Tokens: reportedTokens(completion.Usage)}, failure
 		}
 		change(&dialect)
 		if lasting {
@@ -117,14 +122,16 @@ func (m *Model) remember(change func(*dialect)) {
 }
 
 // unanswered classifies a request that got no whole reply. ifLate is the advice for a time-out.
-func (m *Model) unanswered(ctx context.Context, err error, ifLate string) error {
+func (m *Model) unanswered(ctx context.Context, e *exchange, err error, ifLate string) error {
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return ctx.Err()
 	case ctx.Err() != nil:
-		return &model.Error{Class: model.Retry, Message: m.host() + " did not answer before the time-out. " + ifLate}
+		return &model.Error{Class: model.Retry, Message: m.host() + " did not answer before the time-out. " + ifLate, BrokeOff: e.brokeOff}
 	default:
-		return m.classifyTransport(err)
+		failure := m.classifyTransport(err)
+		failure.BrokeOff = failure.Class == model.Retry && e.brokeOff
+		return failure
 	}
 }
 

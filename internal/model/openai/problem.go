@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/redraft/redraft/internal/model/echo"
 )
 
 // A problem is a reply that holds no completion, whichever shape its server gave it.
@@ -21,8 +23,11 @@ type problem struct {
 	message string
 	// param is the parameter that the server blames.
 	param string
-	// text is the message and every code, in lower case, for matching.
-	text string
+	// codes are the server's structured codes, in lower case.
+	codes string
+	// text is the message and the codes, and maskedBody is the body. Both are for matching: they are
+	// in lower case, and lack what the server quoted from the request.
+	text, maskedBody string
 }
 
 // errorFields are those that servers put in an error, or beside it.
@@ -62,7 +67,9 @@ func parseProblem(e *exchange) problem {
 		p.message = string(bytes.TrimSpace(p.body[:min(len(p.body), maxErrorBody)]))
 	}
 	codes := []string{string(fields.Code), string(fields.Type), string(fields.Status), string(fields.Metadata.Reason)}
-	p.text = strings.ToLower(p.message + " " + strings.Join(codes, " "))
+	p.codes = strings.ToLower(strings.Join(codes, " "))
+	echoes := echo.NewFilter(e.texts...)
+	p.text, p.maskedBody = echoes.Mask(p.message)+" "+p.codes, echoes.Mask(string(p.body))
 
 	if e.succeeded() {
 		if code, err := strconv.Atoi(string(fields.Code)); err == nil && code >= 400 && code < 600 {

@@ -40,7 +40,7 @@ func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatC
 		if !holdsError(e.body) {
 			problem.message = "its finish_reason is " + finish
 		}
-		return reply, m.classify(problem)
+		return reply, m.classifyCall(problem)
 	case promptWasCut(request, reported.Input):
 		return reply, &model.Error{Class: model.Fail, Message: fmt.Sprintf(
 			"%s cut the prompt to %d tokens without saying so. Raise the model's context size (OLLAMA_CONTEXT_LENGTH for Ollama) or shorten the task",

@@ -14,7 +14,7 @@ const maxWait = 7 * 24 * time.Hour
 
 var (
 	// waitPhrase finds "try again in 6m0s", "retry after 20 seconds" and "retryDelay": "26s".
-	waitPhrase = regexp.MustCompile(`(?:(?:again|retry|retrying|resets?) (?:in|after)|wait(?: for)?|retrydelay\\?":) ?\\?"?` +
+	waitPhrase = regexp.MustCompile(`(?:(?:again|retry|retrying|resets?) (?:in|after)|wait(?: for)?|retrydelay":) ?"?` +
 		`((?:\d+(?:\.\d+)? ?(?:ms|milli|s|m|h|d)[a-z]* ?)+)`)
 	waitPart = regexp.MustCompile(`(\d+(?:\.\d+)?) ?(ms|milli|s|m|h|d)`)
 	// waitField finds a header that a gateway copied into the body, or a field of that name.
@@ -31,7 +31,7 @@ func statedWait(p problem) time.Duration {
 		duration(p.header.Get("Retry-After-Ms"), time.Millisecond),
 		duration(p.header.Get("Retry-After"), time.Second),
 		untilDate(p.header),
-		waitInBody(strings.ToLower(string(p.body))),
+		waitInBody(p.maskedBody),
 	))
 }
 
