@@ -70,5 +70,5 @@ func TestARepeatOfWhatAPersonRejectedIsNeverApprovedWithoutThem(t *testing.T) {
 	r.Run("run", "Write #1", "--require-approval").Exits(needsPerson)
 	r.Run("reject", "last.1", "--feedback", "Not that").Exits(ok)
 	same(t, "jobs", outcomes(runJSON(r, needsPerson, "resume", "last")), "held/2")
-	same(t, "reviews", len(r.Reviews()), 1)
+	same(t, "reviews, the second with the feedback", len(r.Reviews()), 2)
 }
