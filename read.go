@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/view"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -61,7 +63,8 @@ type ListOptions struct {
 	After string
 }
 
-// List yields the batches, newest first. An error is the last thing yielded.
+// List yields the batches, newest first. One whose record is damaged is paused, with the damage as
+// its reason. An error is the last thing yielded.
 func (c *Client) List(ctx context.Context, options ListOptions) iter.Seq2[tasks.Batch, error] {
 	return func(yield func(tasks.Batch, error) bool) {
 		b, err := c.connect(ctx)
@@ -74,6 +77,8 @@ func (c *Client) List(ctx context.Context, options ListOptions) iter.Seq2[tasks.
 			if err == nil {
 				if batch, err = b.view.Batch(ctx, id); errors.Is(err, ErrNotFound) {
 					continue // It was deleted just now.
+				} else if errors.Is(err, ledger.ErrDamaged) {
+					batch, err = view.DamagedBatch(id, err), nil
 				}
 			}
 			if !yield(batch, err) || err != nil {

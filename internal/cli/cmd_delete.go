@@ -41,10 +41,13 @@ func (a *app) delete() *cobra.Command {
 // deleteOne says which batch it was, since the id may be "last".
 func (a *app) deleteOne(ctx context.Context, client *redraft.Client, id string) error {
 	batch, err := client.Batch(ctx, id)
-	if err == nil {
-		err = client.Delete(ctx, pinned(id, batch))
+	if err != nil { // A batch that cannot be read can still be deleted.
+		if err = client.Delete(ctx, id); err == nil {
+			a.err.Printf("Deleted batch %s, whose records were damaged or lost.\n", id)
+		}
+		return err
 	}
-	if err == nil {
+	if err = client.Delete(ctx, pinned(id, batch)); err == nil {
 		a.err.Printf("Deleted batch %s: %s\n", batch.ID, screen.Line(batch.Name, 60))
 	}
 	return err

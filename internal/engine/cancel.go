@@ -18,7 +18,7 @@ func (e *Engine) Cancel(ctx context.Context, id ledger.JobID) error {
 		})
 	}
 	_, err := e.ledger.Update(ctx, id.Batch, ledger.Want{Counters: true}, func(t *ledger.Txn) error {
-		t.Batch.Cancelled = t.Batch.Cancelled || !t.Counters.Finished(&t.Batch)
+		t.Batch.Cancelled = t.Batch.Cancelled || t.Miscounted() || !t.Counters.Finished(&t.Batch)
 		return nil
 	})
 	if err != nil {
@@ -27,6 +27,7 @@ func (e *Engine) Cancel(ctx context.Context, id ledger.JobID) error {
 	return e.Advance(ctx, id.Batch)
 }
 
+// cancelSome reports [errOutOfStep] if the indexes list no job to cancel.
 func (e *Engine) cancelSome(ctx context.Context, t *ledger.Txn) (more bool, err error) {
 	for _, state := range []tasks.State{tasks.Queued, tasks.Held, tasks.Waiting} {
 		open, err := e.ledger.InState(ctx, t.ID, state, 0, jobsPerCommit)
@@ -37,8 +38,12 @@ func (e *Engine) cancelSome(ctx context.Context, t *ledger.Txn) (more bool, err 
 			return false, err
 		}
 		for _, n := range open {
+			more = more || t.Damaged(n) || !t.Job(n).State.Ended()
 			t.Job(n).Cancel()
 		}
+	}
+	if !more {
+		return false, errOutOfStep
 	}
 	t.Touch() // A retry must not lift the cancel between the read and this commit.
 	return true, nil

@@ -22,10 +22,7 @@ func (l *Ledger) UpdateGates(ctx context.Context, change func(gates gate.Table, 
 		if err != nil {
 			return err
 		}
-		gates := gate.Table{}
-		if err := decode(gatesKey, record, &gates); err != nil {
-			return err
-		}
+		gates, _ := decodeGates(record)
 		change(gates, now)
 		tx := store.NewTx()
 		if writeGates(tx, record, gates); tx.Empty() {
@@ -33,6 +30,16 @@ func (l *Ledger) UpdateGates(ctx context.Context, change func(gates gate.Table, 
 		}
 		return l.store.Commit(ctx, tx)
 	})
+}
+
+// decodeGates returns open gates for a damaged record, which the next write replaces. A gate that
+// should be shut is shut again by the next refusal.
+func decodeGates(record store.Record) (gates gate.Table, damage error) {
+	damage = decode(gatesKey, record, &gates)
+	if damage != nil || gates == nil {
+		return gate.Table{}, damage
+	}
+	return gates, nil
 }
 
 func writeGates(tx *store.Tx, read store.Record, gates gate.Table) {

@@ -80,7 +80,17 @@ func checkFormat(record store.Record) error {
 func (l *Ledger) Local() bool { return l.local }
 
 // Health reports on the store.
-func (l *Ledger) Health(ctx context.Context) (store.Health, error) { return l.store.Health(ctx) }
+func (l *Ledger) Health(ctx context.Context) (store.Health, error) {
+	health, err := l.store.Health(ctx)
+	if err != nil {
+		return health, err
+	}
+	gates, _, err := l.get(ctx, gatesKey)
+	if _, damage := decodeGates(gates); damage != nil {
+		health.Warnings = append(health.Warnings, damage.Error()+"; the stored waits are lost, and the next call replaces the record")
+	}
+	return health, err
+}
 
 // Now reads the store's clock.
 func (l *Ledger) Now(ctx context.Context) (time.Time, error) {

@@ -117,7 +117,10 @@ func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm 
 	case staging.Version != s.version:
 		return "", errSwept
 	case byKey.Exists():
-		return string(byKey.Value), s.requireSameTasks(ctx, string(byKey.Value), batch)
+		// The key of a batch whose record is gone is free.
+		if err := s.requireSameTasks(ctx, string(byKey.Value), batch); !errors.Is(err, fault.ErrNotFound) {
+			return string(byKey.Value), err
+		}
 	}
 	twinIsOpen, err := s.ledger.isOpen(ctx, string(byDigest.Value))
 	if err != nil || twinIsOpen && reuse && batch.Key == "" {
@@ -132,7 +135,7 @@ func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm 
 	tx.Expect(stagingKey(s.id), s.version)
 	tx.Puts = append(tx.Puts, s.tx.Puts...)
 	if batch.Key != "" {
-		tx.Expect(userKey(batch.Key), 0)
+		tx.Expect(userKey(batch.Key), byKey.Version)
 		tx.Put(userKey(batch.Key), []byte(s.id))
 	}
 	if s.ledger.local && !twinIsOpen {
@@ -166,7 +169,7 @@ func (l *Ledger) isOpen(ctx context.Context, batch string) (bool, error) {
 		return false, nil
 	}
 	t, err := l.Read(ctx, batch, Want{Counters: true})
-	if errors.Is(err, fault.ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) || errors.Is(err, ErrDamaged) {
 		return false, nil
 	}
 	return err == nil && !t.Batch.Cancelled && !t.Counters.Finished(&t.Batch), err

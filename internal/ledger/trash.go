@@ -3,22 +3,20 @@ package ledger
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/store"
 )
 
-// Delete removes a finished batch. It vanishes in one commit; if this process dies before its
-// records are dropped, the sweeper drops them.
+// Delete removes a batch that has finished, or whose record is damaged or lost. It vanishes in one
+// commit; if this process dies before its records are dropped, the sweeper drops them.
 func (l *Ledger) Delete(ctx context.Context, batch string) error {
 	err := untilStored(func() error {
-		t, err := l.Read(ctx, batch, Want{Counters: true})
+		t, err := l.deletable(ctx, batch)
 		if err != nil {
 			return err
-		}
-		if !t.Counters.Finished(&t.Batch) {
-			return fault.Conflictf("batch %s has not finished; cancel it first: redraft cancel %[1]s", batch)
 		}
 		tx := store.NewTx()
 		tx.MakesRoom = true
@@ -45,6 +43,30 @@ func (l *Ledger) Delete(ctx context.Context, batch string) error {
 	return l.drop(ctx, batch)
 }
 
+// deletable reads a batch that may be deleted. If its record is damaged or lost, the Batch is empty.
+func (l *Ledger) deletable(ctx context.Context, batch string) (*Txn, error) {
+	t, err := l.Read(ctx, batch, Want{Counters: true})
+	if err == nil && t.Miscounted() {
+		if err = l.Rebuild(ctx, batch); err == nil {
+			t, err = l.Read(ctx, batch, Want{Counters: true})
+		}
+	}
+	switch {
+	case err == nil && (t.Miscounted() || !t.Counters.Finished(&t.Batch)):
+		return nil, fault.Conflictf("batch %s has not finished; cancel it first: redraft cancel %[1]s", batch)
+	case errors.Is(err, errDamagedBatch), errors.Is(err, fault.ErrNotFound) && l.listed(ctx, batch):
+		record, now, err := l.get(ctx, batchKey(batch))
+		return &Txn{Now: now, batch: record}, errors.Join(err, l.unqueue(ctx, JobID{Batch: batch}))
+	}
+	return t, err
+}
+
+// listed reports whether the index of batches is known to hold one.
+func (l *Ledger) listed(ctx context.Context, batch string) bool {
+	batches, _ := l.members(ctx, batchesIndex, everything)
+	return slices.Contains(batches, batch)
+}
+
 // EmptyTrash drops abandoned staging and what is left of deleted batches.
 func (l *Ledger) EmptyTrash(ctx context.Context, now time.Time) error {
 	spaces, err := l.members(ctx, trashIndex, store.Span{Max: score(now), Limit: 100})
@@ -58,6 +80,7 @@ func (l *Ledger) EmptyTrash(ctx context.Context, now time.Time) error {
 // a submitter that was only slow from publishing half a batch.
 func (l *Ledger) drop(ctx context.Context, space string) error {
 	fence := store.NewTx()
+	fence.MakesRoom = true
 	fence.Expect(batchKey(space), 0)
 	fence.Delete(stagingKey(space))
 	if err := l.store.Commit(ctx, fence); errors.Is(err, store.ErrConflict) {
@@ -69,6 +92,7 @@ func (l *Ledger) drop(ctx context.Context, space string) error {
 		return err
 	}
 	done := store.NewTx()
+	done.MakesRoom = true
 	done.Unmark(trashIndex, space)
 	return l.store.Commit(ctx, done)
 }

@@ -46,8 +46,9 @@ type loadedJob struct {
 	job    loop.Job
 	record store.Record
 	// before is what the record had put into the counters and indexes.
-	before footprint
-	keep   bool
+	before  footprint
+	keep    bool
+	damaged bool
 	// written and after are the record and its footprint once the job has been committed.
 	written store.Record
 	after   footprint
@@ -75,16 +76,14 @@ func (l *Ledger) read(ctx context.Context, batch string, want Want, tx *store.Tx
 	if !t.batch.Exists() {
 		return nil, unknownBatch(batch)
 	}
-	if err := decode(batchKey(batch), t.batch, &t.Batch); err != nil {
+	if err := t.decodeBatch(); err != nil {
 		return nil, err
 	}
 	if want.Gates {
-		t.Gates, t.gates = gate.Table{}, snapshot.Records[len(want.Jobs)+1]
-		if err := decode(gatesKey, t.gates, &t.Gates); err != nil {
-			return nil, err
-		}
+		t.gates = snapshot.Records[len(want.Jobs)+1]
+		t.Gates, _ = decodeGates(t.gates)
 	}
-	return t, t.take(want.Jobs, snapshot.Records)
+	return t, t.take(ctx, want.Jobs, snapshot.Records)
 }
 
 // Update reads, calls change and commits. After a conflict it does all three again, so change must
@@ -99,6 +98,9 @@ func (l *Ledger) Update(ctx context.Context, batch string, want Want, change fun
 		}
 		return t.commit(ctx)
 	})
+	if errors.Is(err, errDamagedBatch) { // Its jobs must not stay at the head of a lane.
+		err = errors.Join(err, l.unqueue(ctx, JobID{Batch: batch}))
+	}
 	return t, err
 }
 
@@ -136,7 +138,7 @@ func (t *Txn) Load(ctx context.Context, numbers []int) error {
 	if err != nil {
 		return err
 	}
-	return t.take(numbers, snapshot.Records)
+	return t.take(ctx, numbers, snapshot.Records)
 }
 
 // LoadCounters reads the counters as they are now.
@@ -154,16 +156,17 @@ func (t *Txn) jobKeys(numbers []int) []store.Key {
 	return keys
 }
 
-func (t *Txn) take(numbers []int, records []store.Record) error {
+func (t *Txn) take(ctx context.Context, numbers []int, records []store.Record) error {
 	for i, n := range numbers {
 		if n > t.Batch.Total() {
 			return fault.NotFoundf("batch %s has no job %d; its jobs are 1 to %d", t.ID, n, t.Batch.Total())
 		}
-		loaded := &loadedJob{job: loop.Job{State: tasks.Waiting}, record: records[i]}
-		if err := decode(jobKey(JobID{t.ID, n}), loaded.record, &loaded.job); err != nil {
-			return err
-		}
-		if t.tx != nil && loaded.record.Exists() {
+		loaded := &loadedJob{record: records[i]}
+		if damage := t.decodeJob(n, loaded); damage != nil {
+			if err := t.failDamaged(ctx, n, loaded, damage); err != nil {
+				return err
+			}
+		} else if t.tx != nil && loaded.record.Exists() {
 			loaded.before = t.ledger.footprintOf(&loaded.job)
 		}
 		t.jobs[n] = loaded

@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 
@@ -98,12 +99,18 @@ func (r Reader) present(ctx context.Context, t *ledger.Txn, numbers []int) ([]ta
 		}
 	}
 	texts := ledger.Texts{}
-	if err := r.Ledger.Fetch(ctx, t.ID, texts, keys...); err != nil {
+	// Damage is left for each job to find in its own texts.
+	if err := r.Ledger.Fetch(ctx, t.ID, texts, keys...); err != nil && !errors.Is(err, ledger.ErrDamaged) {
 		return nil, err
 	}
 	jobs := make([]tasks.Job, fit)
 	for i, n := range numbers[:fit] {
-		if jobs[i], err = showJob(t, plan, n, texts); err != nil {
+		if err = r.fetchWhole(ctx, t, plan, n, texts); err == nil {
+			jobs[i], err = showJob(t, plan, n, texts)
+		}
+		if errors.Is(err, ledger.ErrDamaged) {
+			jobs[i] = showDamaged(t, n, err)
+		} else if err != nil {
 			return nil, err
 		}
 	}

@@ -61,6 +61,9 @@ func (s *Store) read(ctx context.Context, body func(*conn) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if s.cramped {
+		return s.failed(s.visit(body))
+	}
 	select {
 	case reader := <-s.readers:
 		defer func() { s.readers <- reader }()

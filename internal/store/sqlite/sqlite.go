@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"modernc.org/sqlite"
@@ -48,7 +49,11 @@ const readerCount = 2
 type Store struct {
 	path    string
 	db      *sql.DB
+	source  string
 	readers chan *conn
+	// cramped is set if the disk was too full to keep connections open.
+	cramped  bool
+	visiting sync.Mutex
 
 	writes  chan *write
 	closing chan struct{}
@@ -84,14 +89,21 @@ func (s *Store) open(ctx context.Context) error {
 	source := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_pragma=busy_timeout(20000)&_pragma=synchronous(FULL)",
+		RawQuery: "_pragma=busy_timeout(20000)",
 	}
-	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
+	s.source = source.String()
+	if s.db, err = sql.Open("sqlite", s.source+"&_pragma=synchronous(FULL)"); err != nil {
 		return err
 	}
-	if err := s.migrate(ctx); err != nil {
+	if err = s.migrate(ctx); isFull(err) && s.spendReserve() {
+		err = s.migrate(ctx)
+	}
+	if isFull(err) {
+		return s.openCramped()
+	} else if err != nil {
 		return err
 	}
+	s.keepReserve()
 	for range readerCount {
 		reader, err := connect(ctx, s.db)
 		if err != nil {
@@ -104,6 +116,18 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	go s.writeLoop(writer)
+	return nil
+}
+
+func (s *Store) openCramped() error {
+	s.cramped = true
+	var found int
+	err := errors.Join(s.db.Close(), s.visit(func(c *conn) error {
+		return c.each(func(row *sql.Rows) error { return row.Scan(&found) }, "PRAGMA user_version")
+	}))
+	if err != nil || found != layout {
+		return errors.Join(errors.New("the disk is full"), err)
+	}
 	return nil
 }
 
@@ -142,14 +166,12 @@ func (s *Store) migrate(ctx context.Context) error {
 	}
 }
 
-// Health implements [store.Store].
-func (s *Store) Health(context.Context) (store.Health, error) {
-	return store.Health{Summary: "the local file " + s.path, Room: freeBytes(filepath.Dir(s.path))}, nil
-}
-
 // Close implements [store.Store]. It waits for reads and writes under way.
 func (s *Store) Close() error {
 	close(s.closing)
+	if s.cramped {
+		return nil
+	}
 	<-s.closed
 	for range readerCount {
 		(<-s.readers).close()
@@ -162,6 +184,9 @@ var errClosed = errors.New("the store is closed")
 func (s *Store) failed(err error) error {
 	if err == nil || errors.Is(err, store.ErrConflict) {
 		return err
+	}
+	if isFull(err) {
+		return fmt.Errorf("%s: %w; free a few MiB on that disk, or delete old batches", s.path, err)
 	}
 	return fmt.Errorf("%s: %w", s.path, err)
 }

@@ -32,7 +32,7 @@ type group struct {
 
 // Commit implements [store.Store].
 func (s *Store) Commit(ctx context.Context, tx *store.Tx) error {
-	return s.write(ctx, func(g *group) error {
+	return s.writeOrMakeRoom(ctx, tx.MakesRoom, func(g *group) error {
 		if replay, err := g.guard(tx); replay || err != nil {
 			return err
 		}
@@ -42,22 +42,28 @@ func (s *Store) Commit(ctx context.Context, tx *store.Tx) error {
 
 // Drop implements [store.Store].
 func (s *Store) Drop(ctx context.Context, space string, _ []string) error {
-	for removed := int64(1); removed > 0; {
+	for removed, chunk := int64(1), dropChunk; removed > 0; {
 		began := time.Now()
-		err := s.write(ctx, func(g *group) error {
+		err := s.writeOrMakeRoom(ctx, true, func(g *group) error {
 			records, recordsErr := g.exec(
-				"DELETE FROM records WHERE rowid IN (SELECT rowid FROM records WHERE space = ? LIMIT ?)", space, dropChunk)
+				"DELETE FROM records WHERE rowid IN (SELECT rowid FROM records WHERE space = ? LIMIT ?)", space, chunk)
+			if recordsErr != nil { // SQLite may have rolled the transaction back.
+				return recordsErr
+			}
 			marks, marksErr := g.exec("DELETE FROM marks WHERE space = ?1 AND (name, member) IN "+
-				"(SELECT name, member FROM marks WHERE space = ?1 LIMIT ?2)", space, dropChunk)
+				"(SELECT name, member FROM marks WHERE space = ?1 LIMIT ?2)", space, chunk)
 			g.changed[space] = map[string]int64{}
 			removed = records + marks
-			return errors.Join(recordsErr, marksErr)
+			return marksErr
 		})
-		if err != nil {
+		if isFull(err) && chunk > 1 { // Fewer rows need less room in the log.
+			removed, chunk = 1, chunk/2
+		} else if err != nil {
 			return err
 		}
 		time.Sleep(time.Since(began) / 2) // SQLite's lock has no queue, so other processes need gaps.
 	}
+	s.emptyLog(ctx)
 	return nil
 }
 
@@ -65,6 +71,13 @@ func (s *Store) Drop(ctx context.Context, space string, _ []string) error {
 func (s *Store) write(ctx context.Context, apply func(*group) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	if s.cramped {
+		return s.failed(s.visit(func(c *conn) error {
+			w := &write{apply: apply, done: make(chan struct{})}
+			s.writeGroup(c, w)
+			return w.err
+		}))
 	}
 	w := &write{apply: apply, done: make(chan struct{})}
 	select {
