@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os/exec"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -53,4 +54,24 @@ func TestASubmissionThatFillsTheDiskLeavesNoBatch(t *testing.T) {
 	r.Launch(limited).Wait().Exits(cannotWork).Says("redraft.db")
 	same(t, "batches", len(r.Batches()), 1)
 	r.Run("resume", first).Exits(ok)
+}
+
+func TestAFullDiskCanBeReadAndEmptied(t *testing.T) {
+	const script = `mount -t tmpfs -o size=48m tmpfs "$REDRAFT_DATA_DIR"
+		id=$("$0" enqueue -f "$1")
+		eval "$2"
+		cat /dev/zero > "$REDRAFT_DATA_DIR/other" || true
+		for command in status results cancel delete; do "$0" $command $id > /dev/null; done
+		"$0" enqueue "Write #1"`
+	unshare := testenv.Need(t, "unshare")
+	if exec.Command(unshare, "-rm", "true").Run() != nil {
+		testenv.Missing(t, "a mount namespace")
+	}
+	for name, prepare := range map[string]string{"with a reserve": "", "with none": `rm "$REDRAFT_DATA_DIR"/*-reserve`} {
+		t.Run(name, func(t *testing.T) {
+			r := parallel(t).With("REDRAFT_DATA_DIR=" + t.TempDir())
+			r.Launch(r.Command(unshare, "-rm", "env", "PATH=/usr/bin:/bin", "sh", "-ec", script,
+				rig.Program(t, "redraft"), r.Tasks(20_000), prepare)).Wait().Exits(ok).Says("Deleted batch")
+		})
+	}
 }

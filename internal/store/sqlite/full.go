@@ -57,6 +57,9 @@ func (s *Store) writeOrMakeRoom(ctx context.Context, makesRoom bool, apply func(
 		s.emptyLog(ctx)
 		err = s.write(ctx, apply)
 	}
+	if isFull(err) && makesRoom && s.cramped {
+		return s.failed(s.writeInPlace(apply, err))
+	}
 	return err
 }
 
@@ -77,32 +80,4 @@ func (s *Store) Health(ctx context.Context) (store.Health, error) {
 	})
 	room := min(freeBytes(filepath.Dir(s.path)), store.Unlimited-freed) + freed
 	return store.Health{Summary: "the local file " + s.path, Room: room}, err
-}
-
-// visit runs body on a connection that lasts only that long. It serves a store that was opened on a
-// full disk with no reserve. While there is no room for the index that processes share, it locks the
-// file, which lets SQLite keep that index in memory.
-func (s *Store) visit(body func(*conn) error) (err error) {
-	s.visiting.Lock()
-	defer s.visiting.Unlock()
-	for _, locking := range []string{"NORMAL", "EXCLUSIVE"} {
-		if err = s.visitWith(locking, body); !isFull(err) {
-			break
-		}
-	}
-	return err
-}
-
-func (s *Store) visitWith(locking string, body func(*conn) error) error {
-	db, err := sql.Open("sqlite", s.source+"&_pragma=locking_mode("+locking+")")
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	c, err := connect(context.Background(), db)
-	if err != nil {
-		return err
-	}
-	defer c.close()
-	return body(c)
 }

@@ -73,11 +73,7 @@ func (s *Store) write(ctx context.Context, apply func(*group) error) error {
 		return err
 	}
 	if s.cramped {
-		return s.failed(s.visit(func(c *conn) error {
-			w := &write{apply: apply, done: make(chan struct{})}
-			s.writeGroup(c, w)
-			return w.err
-		}))
+		return s.failed(s.visit(func(c *conn) error { return s.writeAlone(c, apply) }))
 	}
 	w := &write{apply: apply, done: make(chan struct{})}
 	select {
