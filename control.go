@@ -49,7 +49,7 @@ func (c *Client) Cancel(ctx context.Context, id string) error {
 	return b.engine.Cancel(ctx, found)
 }
 
-// Delete removes a finished batch and frees its key.
+// Delete removes a finished batch, with any of its prompts that are still in a queue, and frees its key.
 func (c *Client) Delete(ctx context.Context, id string) error {
 	b, found, err := c.find(ctx, id)
 	if err != nil {
@@ -58,7 +58,7 @@ func (c *Client) Delete(ctx context.Context, id string) error {
 	if found.N > 0 {
 		return fault.Invalidf("%s is a job; only a whole batch can be deleted", found)
 	}
-	return b.ledger.Delete(ctx, found.Batch)
+	return b.engine.Delete(ctx, found.Batch)
 }
 
 // Approve gives a person's approval to a held job. Pass the attempt that the person saw, and a newer

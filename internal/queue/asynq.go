@@ -18,6 +18,9 @@ import (
 // forever switches off asynq's own time-out. A job's lease does that work.
 const forever = 365 * 24 * time.Hour
 
+// registeredQueues is asynq's set of the names of all queues.
+const registeredQueues = "asynq:queues"
+
 // Asynq delivers through asynq queues named NAMESPACE:STAGE:PROVIDER.
 type Asynq struct {
 	namespace string
@@ -66,7 +69,15 @@ func (q *Asynq) Send(ctx context.Context, task Task) error {
 // Pending implements [Queue].
 func (q *Asynq) Pending(task Task) (bool, error) {
 	info, err := q.inspector.GetTaskInfo(q.name(task.Lane), taskID(task))
-	if errors.Is(err, asynq.ErrTaskNotFound) || errors.Is(err, asynq.ErrQueueNotFound) {
+	if errors.Is(err, asynq.ErrQueueNotFound) {
+		// asynq registers a queue once for each client, so a Redis that has lost its data never hears
+		// of it again. Every task in it would then count as missing, and be sent over and over.
+		if err := q.redis.SAdd(context.Background(), registeredQueues, q.name(task.Lane)).Err(); err != nil {
+			return false, err
+		}
+		info, err = q.inspector.GetTaskInfo(q.name(task.Lane), taskID(task))
+	}
+	if errors.Is(err, asynq.ErrTaskNotFound) {
 		return false, nil
 	}
 	return err == nil && info.State == asynq.TaskStatePending, err

@@ -43,6 +43,9 @@ func (q *Local) bell(lane ledger.Lane) chan struct{} {
 // Pending implements [Queue].
 func (*Local) Pending(Task) (bool, error) { return true, nil }
 
+// Discard has nothing to do: a ready row holds no text, and goes when its job ends.
+func (*Local) Discard(context.Context, string, []ledger.Lane) error { return nil }
+
 // Close implements [Queue].
 func (*Local) Close() error { return nil }
 

@@ -37,6 +37,9 @@ type Queue interface {
 	Send(ctx context.Context, task Task) error
 	// Pending reports whether a task that was sent is still to be delivered.
 	Pending(task Task) (bool, error)
+	// Discard removes every task of a batch, whatever its epoch, and leaves the others in order. It
+	// looks in the given lanes, and in all that the queue has a record of.
+	Discard(ctx context.Context, batch string, lanes []ledger.Lane) error
 	// Serve delivers tasks until ctx ends, and then waits for every Handle to return.
 	Serve(ctx context.Context, consumer Consumer) error
 	Close() error

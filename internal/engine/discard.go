@@ -1,0 +1,29 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/redraft/redraft/internal/ledger"
+)
+
+// Delete removes a finished batch, and the copies of its texts that its deliveries carry.
+//
+// The queues are cleared before the records go, so that a delete that is cut off can be repeated. They
+// are cleared again afterwards, for a delivery sent meanwhile and for a batch that could not be read.
+func (e *Engine) Delete(ctx context.Context, batch string) error {
+	var lanes []ledger.Lane
+	if t, err := e.ledger.Read(ctx, batch, ledger.Want{Counters: true}); err == nil && t.Counters.Finished(&t.Batch) {
+		lanes = t.Batch.Needs.Lanes
+		if err := e.queue.Discard(ctx, batch, lanes); err != nil {
+			return fmt.Errorf("cannot take batch %s out of the queues: %w; delete it again", batch, err)
+		}
+	}
+	if err := e.ledger.Delete(ctx, batch); err != nil {
+		return err
+	}
+	if err := e.queue.Discard(ctx, batch, lanes); err != nil {
+		return fmt.Errorf("batch %s is deleted, but the queues may still hold some of its prompts: %w", batch, err)
+	}
+	return nil
+}

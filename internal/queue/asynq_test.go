@@ -1,0 +1,60 @@
+package queue
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/testenv"
+)
+
+const testLane ledger.Lane = "generate:default"
+
+func openAsynq(t *testing.T) *Asynq {
+	q := NewAsynq(goredis.NewClient(&goredis.Options{Addr: testenv.Redis(t).Address}), "test")
+	t.Cleanup(func() { q.Close() })
+	return q
+}
+
+func send(t *testing.T, q *Asynq, lane ledger.Lane, batch string, epoch int) Task {
+	task := Task{Lane: lane, Job: ledger.JobID{Batch: batch, N: 1}, Epoch: epoch, Texts: ledger.Texts{"input": "A prompt."}}
+	testenv.Must(t, q.Send(t.Context(), task))
+	return task
+}
+
+func TestATaskIsFoundAfterRedisCameBackEmpty(t *testing.T) {
+	q := openAsynq(t)
+	lost := send(t, q, testLane, "a", 1)
+	testenv.Must(t, q.redis.FlushAll(t.Context()).Err())
+	sent := send(t, q, testLane, "b", 1)
+	if pending, err := q.Pending(sent); !pending || err != nil {
+		t.Errorf("a task in the queue: got %t, %v", pending, err)
+	}
+	if pending, err := q.Pending(lost); pending || err != nil {
+		t.Errorf("a lost task: got %t, %v", pending, err)
+	}
+}
+
+func TestDiscardRemovesOneBatchFromAFullRedis(t *testing.T) {
+	q, ctx := openAsynq(t), t.Context()
+	const keys = "asynq:{test:generate:default}:"
+	var kept []string
+	for epoch := range 3 {
+		send(t, q, testLane, "gone", epoch)
+		kept = slices.Insert(kept, 0, taskID(send(t, q, testLane, "kept", epoch)))
+	}
+	send(t, q, "review:default", "gone", 0)
+	// One task was taken by a process that died, and its queue is not registered.
+	testenv.Must(t, q.redis.RPopLPush(ctx, keys+"pending", keys+"active").Err())
+	testenv.Must(t, q.redis.SRem(ctx, registeredQueues, q.name(testLane)).Err())
+	testenv.Must(t, q.redis.ConfigSet(ctx, "maxmemory", "1").Err())
+
+	testenv.Must(t, q.Discard(ctx, "gone", []ledger.Lane{testLane}))
+	testenv.Same(t, strings.Join(q.redis.Keys(ctx, "*gone*").Val(), " "), "")
+	testenv.Same(t, q.redis.LLen(ctx, keys+"active").Val(), 0)
+	testenv.Same(t, q.redis.LRange(ctx, keys+"pending", 0, -1).Val(), kept)
+	testenv.Same(t, len(q.redis.Keys(ctx, "*kept*").Val()), len(kept))
+}
