@@ -66,13 +66,14 @@ type ReasonCode string
 // MarshalJSON implements [encoding/json.Marshaler].
 func (c ReasonCode) MarshalJSON() ([]byte, error) { return Optional(c).MarshalJSON() }
 
-// These waits end by themselves, or when a process is started.
+// These waits end by themselves, or when a process is started or room is made.
 const (
 	ReasonRateLimit  ReasonCode = "rate_limit"
 	ReasonUsageLimit ReasonCode = "usage_limit"
 	ReasonOutage     ReasonCode = "outage"
 	ReasonNoWorker   ReasonCode = "no_worker"
 	ReasonNoReviewer ReasonCode = "no_reviewer"
+	ReasonStoreFull  ReasonCode = "store_full" // Redis is out of memory, or the disk is full.
 )
 
 // These need a person.

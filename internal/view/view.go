@@ -51,7 +51,9 @@ func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved 
 		batch.FinishedAt = cmp.Or(t.Batch.Finished, t.Now)
 		return batch, false, nil
 	}
-	moved, err = r.explain(ctx, &batch, t, fleet)
+	if moved, err = r.explain(ctx, &batch, t, fleet); err == nil {
+		r.explainFullStore(ctx, &batch)
+	}
 	return batch, moved, err
 }
 

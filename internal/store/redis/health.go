@@ -33,6 +33,13 @@ func (s *Store) Health(ctx context.Context) (store.Health, error) {
 	return health, nil
 }
 
+// Full reports whether Redis refuses writes for lack of memory. Its figures cannot tell, since it may
+// evict keys instead, so this tries a write that changes nothing: to a key that does not exist, and
+// only if it exists.
+func (s *Store) Full(ctx context.Context) bool {
+	return goredis.HasErrorPrefix(s.client.SetXX(ctx, s.prefix+"absent", "", 0).Err(), "OOM")
+}
+
 // requireVersion refuses a server on which asynq breaks.
 func (s *Store) requireVersion(ctx context.Context) error {
 	info, err := s.info(ctx, "server")
