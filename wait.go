@@ -23,7 +23,8 @@ type WaitOptions struct {
 
 // Wait returns the batch when it has finished or, given a job's id, when that job has ended. If
 // nothing can move until a person acts, it returns the batch and [ErrNeedsPerson]. It sits out
-// limits and outages, those of the store too.
+// limits and outages, those of the store too. If the worker that it started stops by itself, as when
+// a newer Redraft takes over the store, it returns the cause.
 func (c *Client) Wait(ctx context.Context, id string, options WaitOptions) (tasks.Batch, error) {
 	b, target, err := c.find(ctx, id)
 	if err != nil {
@@ -32,12 +33,17 @@ func (c *Client) Wait(ctx context.Context, id string, options WaitOptions) (task
 	if !options.Work {
 		return b.poll(ctx, target, options.Progress)
 	}
-	stop, err := b.workOn(ctx, target.Batch)
+	working, workerStopped := context.WithCancelCause(ctx)
+	defer workerStopped(nil)
+	stop, err := b.workOn(ctx, target.Batch, workerStopped)
 	if err != nil {
 		return tasks.Batch{}, err
 	}
-	batch, err := b.poll(ctx, target, options.Progress)
+	batch, err := b.poll(working, target, options.Progress)
 	stop()
+	if ctx.Err() == nil && errors.Is(err, context.Canceled) {
+		return batch, context.Cause(working)
+	}
 	if ctx.Err() != nil && err != nil && c.local() {
 		// The calls that were in flight may have been the last. Then there are results to hand over.
 		if last, done, lookErr := b.look(context.WithoutCancel(ctx), target); done && lookErr == nil {

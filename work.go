@@ -23,14 +23,14 @@ func (c *Client) Work(ctx context.Context, stages ...tasks.Stage) error {
 	if len(stages) == 0 {
 		stages = allStages
 	}
-	worker, err := c.startWorker(ctx, stages)
+	worker, stop, err := c.startWorker(ctx, stages)
 	if err != nil {
 		if errors.Is(err, ctx.Err()) {
 			return nil // It was stopped while it started.
 		}
 		return err
 	}
-	defer worker.Stop()
+	defer stop()
 	c.config.Logger.Info("serving", "stages", stages)
 	if slices.Contains(stages, tasks.StageCheck) {
 		if err := c.parts.Checks.Probe(ctx); err != nil && ctx.Err() == nil {
@@ -46,7 +46,7 @@ func (c *Client) Work(ctx context.Context, stages ...tasks.Stage) error {
 	}
 }
 
-func (c *Client) startWorker(ctx context.Context, stages []tasks.Stage) (*engine.Worker, error) {
+func (c *Client) startWorker(ctx context.Context, stages []tasks.Stage) (_ *engine.Worker, stop func(), err error) {
 	var needs ledger.Needs
 	for _, stage := range stages {
 		switch stage {
@@ -56,18 +56,34 @@ func (c *Client) startWorker(ctx context.Context, stages []tasks.Stage) (*engine
 			needs.Lanes = []ledger.Lane{ledger.LaneOf(stage, "")}
 		case tasks.StageCheck:
 		default:
-			return nil, fault.Invalidf("there is no stage %q; the stages are generate, check and review", stage)
+			return nil, nil, fault.Invalidf("there is no stage %q; the stages are generate, check and review", stage)
 		}
 	}
 	if err := c.parts.CanServe(ctx, needs); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	b, err := c.connect(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	b.warnOfRisks(ctx)
-	return b.engine.Start(ctx, stages, false)
+	options, disconnect := engine.StartOptions{Stages: stages}, func() {}
+	if !c.local() {
+		spare, err := c.openBackend(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		options.Presence, disconnect = spare.ledger, func() { _, _ = spare.queue.Close(), spare.store.Close() }
+	}
+	worker, err := b.engine.Start(ctx, options)
+	if err != nil {
+		disconnect()
+		return nil, nil, err
+	}
+	return worker, func() {
+		worker.Stop()
+		disconnect()
+	}, nil
 }
 
 // An ownWorker does the work of the batches that a local client waits for. They share its slots, and
@@ -78,8 +94,9 @@ type ownWorker struct {
 	users  int
 }
 
-// workOn makes sure that a batch is worked on until stop is called.
-func (b *backend) workOn(ctx context.Context, batch string) (stop func(), err error) {
+// workOn makes sure that a batch is worked on until stop is called. If the worker stops by itself
+// before that, stopped is told why.
+func (b *backend) workOn(ctx context.Context, batch string, stopped func(cause error)) (stop func(), err error) {
 	t, err := b.ledger.Read(ctx, batch, ledger.Want{Counters: true})
 	if err == nil {
 		err = b.engine.ReopenGates(ctx)
@@ -95,7 +112,9 @@ func (b *backend) workOn(ctx context.Context, batch string) (stop func(), err er
 		return nil, err
 	}
 	drop, err := worker.Adopt(ctx, batch)
+	unwatch := context.AfterFunc(worker.Serving(), func() { stopped(context.Cause(worker.Serving())) })
 	stop = func() {
+		unwatch()
 		drop()
 		b.own.leave()
 	}
@@ -109,7 +128,7 @@ func (o *ownWorker) join(ctx context.Context, e *engine.Engine) (_ *engine.Worke
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.users == 0 {
-		if o.worker, err = e.Start(ctx, allStages, true); err != nil {
+		if o.worker, err = e.Start(ctx, engine.StartOptions{Stages: allStages, OwnOnly: true}); err != nil {
 			return nil, err
 		}
 	}

@@ -12,10 +12,12 @@ import (
 )
 
 const (
-	sweepEvery    = time.Second
-	announceEvery = 3 * time.Second
-	trashEvery    = 60 // Sweeps.
-	sweepLimit    = 1000
+	sweepEvery = time.Second
+	trashEvery = 60 // Sweeps.
+	sweepLimit = 1000
+	// routineTime is how long one sweep goes on with each kind of routine look. The rest stay due, so
+	// that a lease that lapses meanwhile waits for one short sweep at most.
+	routineTime = 500 * time.Millisecond
 	// A job or a batch that was found in order is looked at again after this at most. Any change to it
 	// brings that forward.
 	longestPutOff = time.Minute
@@ -34,7 +36,6 @@ type sweeper struct {
 	// the latest ended.
 	steadySince, last time.Time
 	failing           bool
-	lastAnnounced     time.Time
 	lengths           map[ledger.Lane]int
 }
 
@@ -54,7 +55,6 @@ func (s *sweeper) report(err error) {
 	switch {
 	case s.serving.Err() != nil:
 	case errors.Is(err, ledger.ErrNewer):
-		s.Log.Error("stopping", "error", err)
 		s.stop(err)
 	case err != nil && !s.failing:
 		s.Log.Warn("the store is in trouble; finished replies are held until it takes them", "error", err)
@@ -71,15 +71,12 @@ func (s *sweeper) sweep(ctx context.Context, round int) error {
 	}
 	s.lengths = lengths
 	s.tendLanes(lengths)
-	// A process that was away announces at once, which also finds a store that fails only writes.
-	wasAway := s.failing || now.Sub(s.last) > leaseGrace
-	if wasAway || now.Sub(s.lastAnnounced) >= announceEvery {
+	// A process that was away announces at once. A failed announcement shows a store that fails only
+	// writes, where leases cannot be renewed either.
+	if s.failing || s.presence.failing.Load() || now.Sub(s.last) > leaseGrace {
 		if err := s.announce(ctx); err != nil {
 			return err
 		}
-		s.lastAnnounced = now
-	}
-	if wasAway {
 		s.steadySince = now
 		s.widenWindows(ctx)
 	}
@@ -93,10 +90,29 @@ func (s *sweeper) sweep(ctx context.Context, round int) error {
 	if err != nil {
 		return err
 	}
+	steady := now.Sub(s.steadySince) >= leaseGrace
+	if err := s.visitAll(ctx, due.Urgent, steady, nil); err != nil {
+		return err
+	}
+	for _, routine := range [][]ledger.JobID{due.Batches, due.Sent} {
+		if err := s.visitAll(ctx, routine, steady, time.After(routineTime)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// visitAll starts no more visits once timeUp fires, which a nil channel never does.
+func (s *sweeper) visitAll(ctx context.Context, ids []ledger.JobID, steady bool, timeUp <-chan time.Time) error {
 	var visits errgroup.Group
 	visits.SetLimit(fanOut)
-	for _, id := range due {
-		visits.Go(func() error { return s.visit(ctx, id, now.Sub(s.steadySince) >= leaseGrace) })
+	for _, id := range ids {
+		select {
+		case <-timeUp:
+			return visits.Wait()
+		default:
+			visits.Go(func() error { return s.visit(ctx, id, steady) })
+		}
 	}
 	return visits.Wait()
 }

@@ -14,7 +14,7 @@ import (
 func (w *world) due(in time.Duration, limit int) []ledger.JobID {
 	due, err := w.worker.ledger.Due(w.Context(), w.now.Add(in), limit)
 	w.must(err)
-	return due
+	return slices.Concat(due.Urgent, due.Batches, due.Sent)
 }
 
 func TestALapsedLeaseGoesBeforeALongQueue(t *testing.T) {

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -39,23 +41,33 @@ type Worker struct {
 	// advancing holds the batches being advanced, and whether each needs another round.
 	advancing map[string]bool
 
-	announcing sync.Mutex
-	self       ledger.Process
-	announced  *ledger.Process
+	self     ledger.Process
+	presence presence
 
 	gates        cached[gateView]
 	sandboxOK    atomic.Bool
 	pingTimeouts pingTimeouts
 }
 
-// Start starts a worker on the stages. With ownOnly it serves only the batches that it adopts.
-func (e *Engine) Start(ctx context.Context, stages []tasks.Stage, ownOnly bool) (*Worker, error) {
+// StartOptions are for [Engine.Start].
+type StartOptions struct {
+	Stages []tasks.Stage
+	// OwnOnly has the worker serve only the batches that it adopts.
+	OwnOnly bool
+	// Presence, if set, reaches the same store over connections of its own. The worker announces itself
+	// there, and so does not queue for a connection behind its other work.
+	Presence *ledger.Ledger
+}
+
+// Start starts a worker.
+func (e *Engine) Start(ctx context.Context, options StartOptions) (*Worker, error) {
 	w := &Worker{Engine: e, advancing: map[string]bool{}, stopped: make(chan struct{})}
-	if ownOnly {
+	w.presence.ledger, w.presence.describe = cmp.Or(options.Presence, e.ledger), w.describe
+	if options.OwnOnly {
 		w.own = map[string]int{}
 	}
 	w.self = ledger.Process{ID: uuid.NewString(), Host: e.host, PID: os.Getpid(), Started: time.Now().UTC()}
-	w.planLanes(stages)
+	w.planLanes(options.Stages)
 	if err := w.announce(ctx); err != nil {
 		return nil, err
 	}
@@ -75,8 +87,14 @@ func (e *Engine) Start(ctx context.Context, stages []tasks.Stage, ownOnly bool) 
 	go func() {
 		defer close(w.stopped)
 		defer stopStoring()
-		w.sweepUntilStopped()
-		w.retire()
+		var roles sync.WaitGroup
+		roles.Go(w.sweepUntilStopped)
+		roles.Go(func() { w.stop(w.presence.keepUp(w.serving)) })
+		roles.Wait()
+		if cause := context.Cause(w.serving); errors.Is(cause, ledger.ErrNewer) {
+			w.Log.Error("stopping", "error", cause)
+		}
+		w.presence.retire(w.storing)
 		w.busy.Wait()
 	}()
 	context.AfterFunc(w.serving, func() {
@@ -120,30 +138,22 @@ func (w *Worker) wants(batch string) bool {
 	return w.own == nil || w.own[batch] > 0
 }
 
-// announce tells the fleet that this process is alive, and what it serves.
+// announce makes this process known at once, to its own next release of jobs too.
 func (w *Worker) announce(ctx context.Context) error {
-	w.announcing.Lock()
-	defer w.announcing.Unlock()
-	self := w.self
+	defer w.fleet.forget()
+	return w.presence.announce(ctx)
+}
+
+// describe returns this process as the fleet should see it.
+func (w *Worker) describe() ledger.Process {
 	w.mu.Lock()
+	defer w.mu.Unlock()
+	self := w.self
 	if w.own != nil {
 		self.Batches = slices.AppendSeq([]string{}, maps.Keys(w.own))
 		slices.Sort(self.Batches)
 	}
-	w.mu.Unlock()
-	if err := w.ledger.Announce(ctx, w.announced, &self); err != nil {
-		return err
-	}
-	w.announced = &self
-	w.fleet.forget()
-	return nil
-}
-
-// retire takes this process off the list. If that fails, its entry lapses.
-func (w *Worker) retire() {
-	w.announcing.Lock()
-	defer w.announcing.Unlock()
-	_ = w.ledger.Announce(w.storing, w.announced, nil)
+	return self
 }
 
 // nudge advances a batch in the background. Nudges that come meanwhile share one more round.

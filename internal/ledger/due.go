@@ -67,18 +67,25 @@ func (t *Txn) PutOffJob(n int, by time.Duration) {
 // PutOffBatch delays the sweeper's next look at the batch, unless this update changes it.
 func (t *Txn) PutOffBatch(by time.Duration) { t.putOff = by }
 
-// Due returns the jobs and batches that the sweeper should look at by a time: the most urgent first,
-// and up to limit from each index.
-func (l *Ledger) Due(ctx context.Context, by time.Time, limit int) ([]JobID, error) {
-	var due []JobID
-	for _, index := range dueIndexes {
+// Due is what the sweeper should look at, with the longest overdue first in each list.
+type Due struct {
+	// Urgent are the jobs whose lease or delay has ended.
+	Urgent []JobID
+	// Batches are unfinished, and Sent are queued jobs. Looking at these is routine.
+	Batches, Sent []JobID
+}
+
+// Due returns up to limit of each kind that is due by a time.
+func (l *Ledger) Due(ctx context.Context, by time.Time, limit int) (Due, error) {
+	var due Due
+	for index, list := range map[store.Key]*[]JobID{dueJobsIndex: &due.Urgent, dueBatchesIndex: &due.Batches, sentJobsIndex: &due.Sent} {
 		members, err := l.members(ctx, index, store.Span{Max: score(by), Limit: limit})
 		if err != nil {
-			return nil, err
+			return Due{}, err
 		}
 		for _, member := range members {
 			id, _ := ParseID(member)
-			due = append(due, id)
+			*list = append(*list, id)
 		}
 	}
 	return due, nil
