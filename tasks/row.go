@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"strings"
 )
 
 // A Row is one line of a table, with its columns as written and in order. Its JSON is an object.
@@ -42,7 +43,12 @@ func (r Row) MarshalJSON() ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-// UnmarshalJSON implements [json.Unmarshaler]. Numbers keep their digits.
+// htmlUnescaper undoes the escapes that [json.Marshal] adds to the output of MarshalJSON. An escaped
+// backslash is matched too, so that it is never taken for the start of another escape.
+var htmlUnescaper = strings.NewReplacer(`\\`, `\\`, `\u0026`, "&", `\u003c`, "<", `\u003e`, ">", `\u2028`, "\u2028", `\u2029`, "\u2029")
+
+// UnmarshalJSON implements [json.Unmarshaler]. Numbers keep their digits, and lists and objects have
+// &, < and > as plain characters.
 func (r *Row) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	opening, err := decoder.Token()
@@ -63,11 +69,11 @@ func (r *Row) UnmarshalJSON(data []byte) error {
 			return err
 		}
 		column, _ := name.(string) // The decoder yields only strings as keys.
-		cell := Cell{Column: column, Value: string(raw), Literal: raw[0] != '"'}
-		if !cell.Literal {
-			if err := json.Unmarshal(raw, &cell.Value); err != nil {
-				return err
-			}
+		cell := Cell{Column: column, Literal: raw[0] != '"'}
+		if cell.Literal {
+			cell.Value = htmlUnescaper.Replace(string(raw))
+		} else if err := json.Unmarshal(raw, &cell.Value); err != nil {
+			return err
 		}
 		*r = append(*r, cell)
 	}

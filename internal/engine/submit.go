@@ -115,6 +115,7 @@ func (s *stager) stageUnit(ctx context.Context, unit intake.Unit) error {
 	if s.plan.Rows {
 		input = unit.Row
 	}
+	// These bytes make the digest by which an interrupted run is found again, so their form is fixed.
 	encoded, err := json.Marshal(input)
 	if err != nil {
 		return fault.Invalidf("job %d: %w", unit.First, err)
