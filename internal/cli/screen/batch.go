@@ -45,7 +45,7 @@ func (s *Screen) field(label string, lines ...string) {
 
 func report(s *Screen, batch tasks.Batch) {
 	s.field("Jobs", Counts(s, batch))
-	if len(batch.Report.Models) == 0 {
+	if len(batch.Report.Models) == 0 && batch.SetAsideUSD == 0 {
 		return
 	}
 	s.field("Passed", passes(batch.Report)...)
@@ -55,6 +55,9 @@ func report(s *Screen, batch tasks.Batch) {
 		total += "; the budget is " + dollars(batch.Budget)
 	}
 	s.field("Cost", total)
+	if batch.SetAsideUSD > 0 {
+		s.field("", dollars(batch.SetAsideUSD)+" set aside for calls that were cut off and may have been billed")
+	}
 	if batch.CostUSD == nil {
 		s.field("", "set REDRAFT_PRICES=MODEL=IN/OUT to see it next time")
 	}

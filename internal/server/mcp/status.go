@@ -63,6 +63,7 @@ type batchView struct {
 	Total           int                 `json:"total"`
 	Counts          map[tasks.State]int `json:"counts"`
 	CostUSD         *float64            `json:"cost_usd"`
+	SetAsideUSD     float64             `json:"set_aside_usd,omitempty"`
 	SubscriptionUSD float64             `json:"subscription_usd,omitempty"`
 	Note            string              `json:"note"`
 }
@@ -72,7 +73,7 @@ func viewBatch(batch tasks.Batch) batchView {
 		ID: batch.ID, Name: batch.Name, State: batch.State,
 		Reason: shorten(string(batch.Reason), remarkBytes), ReasonCode: batch.ReasonCode,
 		Total: batch.Total, Counts: batch.Counts, CostUSD: batch.CostUSD, SubscriptionUSD: batch.SubscriptionUSD,
-		Note: cmp.Or(forTheUser(batch), nextStep(batch)),
+		SetAsideUSD: batch.SetAsideUSD, Note: cmp.Or(forTheUser(batch), nextStep(batch)),
 	}
 }
 
