@@ -64,19 +64,35 @@ func (c *Client) Delete(ctx context.Context, id string) error {
 // Approve gives a person's approval to a held job. Pass the attempt that the person saw, and a newer
 // draft is refused with [ErrConflict]; zero approves whichever is held.
 func (c *Client) Approve(ctx context.Context, id string, attempt int) error {
-	return c.judge(ctx, id, attempt, tasks.Verdict{Approved: true})
+	return c.Judge(ctx, id, JudgeOptions{Approved: true, Attempt: attempt})
 }
 
 // Reject sends a held job back to the worker with feedback, and grants it one more attempt. The
 // attempt is as for [Client.Approve].
 func (c *Client) Reject(ctx context.Context, id string, attempt int, feedback string) error {
-	return c.judge(ctx, id, attempt, tasks.Verdict{Feedback: feedback})
+	return c.Judge(ctx, id, JudgeOptions{Feedback: feedback, Attempt: attempt})
 }
 
-func (c *Client) judge(ctx context.Context, id string, attempt int, verdict tasks.Verdict) error {
+// JudgeOptions are for [Client.Judge].
+type JudgeOptions struct {
+	// Approved approves the draft. Otherwise it is rejected, which needs Feedback.
+	Approved bool
+	Feedback string
+	// Digest is the [tasks.Attempt.Digest] of the draft that the person saw, or at least its first 8
+	// digits. Empty matches any draft.
+	Digest string
+	// Attempt is the number of that draft. Zero matches any.
+	Attempt int
+}
+
+// Judge is [Client.Approve] or [Client.Reject] for one exact text: if the job holds another, the
+// error is [ErrConflict]. Prefer it to those, since after Redis has lost writes an attempt's number
+// can belong to a draft that the person never saw.
+func (c *Client) Judge(ctx context.Context, id string, options JudgeOptions) error {
 	b, job, err := c.findJob(ctx, id)
 	if err != nil {
 		return err
 	}
-	return b.engine.Judge(ctx, job, attempt, verdict)
+	seen := engine.Seen{Attempt: options.Attempt, Digest: options.Digest}
+	return b.engine.JudgeSeen(ctx, job, seen, tasks.Verdict{Approved: options.Approved, Feedback: options.Feedback})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -9,26 +10,36 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-const attemptHelp = "the attempt that you read; refuse if a newer draft exists"
-
 func (a *app) approve() *cobra.Command {
-	var attempt int
+	options := redraft.JudgeOptions{Approved: true}
 	cmd := &cobra.Command{
 		Use:     "approve JOB",
 		Short:   "Approve a held job",
 		Long:    "Approve a job that require_approval has held for a person.",
-		Example: "  redraft status $id.3\n  redraft approve $id.3 --attempt 2",
+		Example: "  redraft status $id.3\n  redraft approve $id.3 --digest 9f86d081884c",
 		Args:    arguments("the id of a job"),
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
-			if err := client.Approve(ctx, args[0], attempt); err != nil {
+			if err := client.Judge(ctx, args[0], options); err != nil {
 				return err
 			}
 			a.judged(ctx, client, args[0], "Approved.")
 			return nil
 		}),
 	}
-	cmd.Flags().Var(countFlag(&attempt), "attempt", attemptHelp)
+	addSeenFlags(cmd, &options)
 	return cmd
+}
+
+// addSeenFlags adds the flags that name the draft which a verdict is for.
+func addSeenFlags(cmd *cobra.Command, options *redraft.JudgeOptions) {
+	digest := checkedFlag[string]{&options.Digest, "HEX", func(text string) (string, error) {
+		if text == "" { // An unset shell variable must not approve whichever draft is held.
+			return "", errors.New("the digest is empty; copy it from: redraft status JOB")
+		}
+		return text, nil
+	}}
+	cmd.Flags().Var(digest, "digest", "the digest of the draft that you read; refuse if another text is held")
+	cmd.Flags().Var(countFlag(&options.Attempt), "attempt", "the attempt that you read; refuse if a newer draft exists")
 }
 
 // judged confirms a verdict, and says what the batch needs next.

@@ -9,8 +9,7 @@ import (
 )
 
 func (a *app) reject() *cobra.Command {
-	var attempt int
-	var feedback string
+	var options redraft.JudgeOptions
 	cmd := &cobra.Command{
 		Use:     "reject JOB --feedback TEXT",
 		Short:   "Send a held job back with feedback",
@@ -18,15 +17,15 @@ func (a *app) reject() *cobra.Command {
 		Example: `  redraft reject $id.3 --feedback "Use British spelling."`,
 		Args:    arguments("the id of a job"),
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
-			if err := client.Reject(ctx, args[0], attempt, feedback); err != nil {
+			if err := client.Judge(ctx, args[0], options); err != nil {
 				return err
 			}
 			a.judged(ctx, client, args[0], "Sent back to the worker.")
 			return nil
 		}),
 	}
-	cmd.Flags().StringVar(&feedback, "feedback", "", "what the worker must change, as `TEXT`")
-	cmd.Flags().Var(countFlag(&attempt), "attempt", attemptHelp)
+	cmd.Flags().StringVar(&options.Feedback, "feedback", "", "what the worker must change, as `TEXT`")
+	addSeenFlags(cmd, &options)
 	cobra.CheckErr(cmd.MarkFlagRequired("feedback"))
 	return cmd
 }

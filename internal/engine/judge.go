@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"regexp"
 	"strings"
 
 	"github.com/redraft/redraft/internal/fault"
@@ -11,15 +12,32 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-// Judge takes a person's verdict on a held job. An attempt other than zero must be the held one.
+// Seen names the draft that a person read. A zero field matches any draft.
+type Seen struct {
+	Attempt int
+	// Digest is the draft's digest, or its start. Unlike the attempt's number, it cannot come to mean
+	// another text when the store loses writes.
+	Digest string
+}
+
+var digestPrefix = regexp.MustCompile(`^[0-9a-fA-F]{8,64}$`)
+
+// Judge is [Engine.JudgeSeen] for a draft that is named by its attempt alone.
 func (e *Engine) Judge(ctx context.Context, id ledger.JobID, attempt int, verdict tasks.Verdict) error {
+	return e.JudgeSeen(ctx, id, Seen{Attempt: attempt}, verdict)
+}
+
+// JudgeSeen takes a person's verdict on a held job, unless it holds another draft than was seen.
+func (e *Engine) JudgeSeen(ctx context.Context, id ledger.JobID, seen Seen, verdict tasks.Verdict) error {
 	switch {
 	case !verdict.Approved && strings.TrimSpace(verdict.Feedback) == "":
 		return fault.Invalidf("a rejection needs feedback, which tells the worker what to change")
 	case len(verdict.Feedback) > spec.MaxTaskBytes:
 		return fault.Invalidf("the feedback is over 4 MiB; shorten it")
-	case attempt < 0:
-		return fault.Invalidf("there is no attempt %d; attempts count from 1", attempt)
+	case seen.Attempt < 0:
+		return fault.Invalidf("there is no attempt %d; attempts count from 1", seen.Attempt)
+	case seen.Digest != "" && !digestPrefix.MatchString(seen.Digest):
+		return fault.Invalidf("%.80q is no digest; give the draft's digest, or at least its first 8 hex digits", seen.Digest)
 	}
 	return e.changeJob(ctx, id, func(t *ledger.Txn, job *loop.Job) error {
 		switch held := len(job.History); {
@@ -27,8 +45,10 @@ func (e *Engine) Judge(ctx context.Context, id ledger.JobID, attempt int, verdic
 			return fault.Conflictf("job %s belongs to a cancelled batch", id)
 		case job.State != tasks.Held:
 			return fault.Conflictf("job %s is %s; only a held job takes a person's verdict", id, job.State)
-		case attempt != 0 && attempt != held:
-			return fault.Conflictf("job %s now holds attempt %d, not %d; read it first: redraft status %[1]s", id, held, attempt)
+		case seen.Attempt != 0 && seen.Attempt != held:
+			return fault.Conflictf("job %s now holds attempt %d, not %d; read it first: redraft status %[1]s", id, held, seen.Attempt)
+		case !strings.HasPrefix(job.History[held-1].Digest, strings.ToLower(seen.Digest)):
+			return fault.Conflictf("job %s holds another text than the one with digest %s; read it first: redraft status %[1]s", id, seen.Digest)
 		}
 		texts := ledger.Texts{}
 		feedback := texts.Add(id.N, len(job.History), "person", validText(verdict.Feedback))

@@ -23,33 +23,6 @@ func (a *api) retryJob(w http.ResponseWriter, r *http.Request) error {
 	return a.changeJob(w, r, &options, a.retry(&options))
 }
 
-func (a *api) approve(w http.ResponseWriter, r *http.Request) error {
-	var options struct {
-		Attempt positive[int] `json:"attempt"`
-	}
-	return a.changeJob(w, r, &options, func(ctx context.Context, id string) error {
-		attempt, err := options.Attempt.get("attempt")
-		if err != nil {
-			return err
-		}
-		return a.client.Approve(ctx, id, attempt)
-	})
-}
-
-func (a *api) reject(w http.ResponseWriter, r *http.Request) error {
-	var options struct {
-		Attempt  positive[int] `json:"attempt"`
-		Feedback string        `json:"feedback"`
-	}
-	return a.changeJob(w, r, &options, func(ctx context.Context, id string) error {
-		attempt, err := options.Attempt.get("attempt")
-		if err != nil {
-			return err
-		}
-		return a.client.Reject(ctx, id, attempt, options.Feedback)
-	})
-}
-
 // changeJob is changeBatch for a job. It reads the job first, so that a batch's id in a job's path
 // cannot cancel the whole batch.
 func (a *api) changeJob(w http.ResponseWriter, r *http.Request, options any, change func(context.Context, string) error) error {

@@ -131,6 +131,7 @@ paths:
               additionalProperties: false
               properties:
                 attempt: &attempt {type: integer, minimum: 1, description: The attempt that the person saw. With a newer draft the answer is 409.}
+                digest: &digest {type: string, pattern: "^[0-9a-fA-F]{8,64}$", description: The digest of the draft that the person saw or its start. With another text the answer is 409.}
       responses: *job
   /v1/jobs/{id}/reject:
     parameters: [{$ref: "#/components/parameters/JobID"}]
@@ -147,6 +148,7 @@ paths:
               required: [feedback]
               properties:
                 attempt: *attempt
+                digest: *digest
                 feedback: {type: string, description: What the worker should change.}
       responses: *job
   /v1/jobs/{id}/cancel:

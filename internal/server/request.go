@@ -23,7 +23,8 @@ func readOptions(r *http.Request, options any) error {
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(options)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return fault.Invalidf("%q must be %s", wrong.Field, kindNames[wrong.Type.Kind()])
+		name := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:] // Without the name of an embedded struct.
+		return fault.Invalidf("%q must be %s", name, kindNames[wrong.Type.Kind()])
 	} else if ok || err == nil && decoder.InputOffset() < int64(len(body)) {
 		return fault.Invalidf("the body must be one JSON object, or empty")
 	} else if err != nil {

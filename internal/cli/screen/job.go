@@ -25,6 +25,10 @@ func Job(s *Screen, job tasks.Job) {
 	for _, attempt := range job.History {
 		showAttempt(s, attempt)
 	}
+	if job.State == tasks.Held {
+		seen := fmt.Sprintf("%s --digest %.12s", job.ID, job.History[len(job.History)-1].Digest)
+		s.Printf("\nApprove this draft:  redraft approve %s\nor send it back:     redraft reject %[1]s --feedback TEXT\n", seen)
+	}
 }
 
 func showAttempt(s *Screen, attempt tasks.Attempt) {

@@ -94,28 +94,22 @@ func (d dashboard) resume(r *http.Request, id string) error {
 }
 
 func (d dashboard) approve(r *http.Request, id string) error {
-	attempt, err := attemptSeen(r.Form)
-	if err != nil {
-		return err
-	}
-	return d.client.Approve(r.Context(), id, attempt)
+	return d.judge(r, id, redraft.JudgeOptions{Approved: true})
 }
 
 func (d dashboard) reject(r *http.Request, id string) error {
-	attempt, err := attemptSeen(r.Form)
-	if err != nil {
-		return err
-	}
-	return d.client.Reject(r.Context(), id, attempt, typed(r.Form, "feedback"))
+	return d.judge(r, id, redraft.JudgeOptions{Feedback: typed(r.Form, "feedback")})
 }
 
-// attemptSeen refuses zero, which the client would take for whichever draft is held.
-func attemptSeen(form url.Values) (int, error) {
-	attempt, err := wholeNumber(form, "attempt")
-	if err == nil && attempt == 0 {
-		err = fault.Invalidf("a verdict must name the attempt that it is for; read the draft and try again")
+// judge refuses a verdict that names no draft, which the client would apply to whichever is held.
+func (d dashboard) judge(r *http.Request, id string, verdict redraft.JudgeOptions) (err error) {
+	if verdict.Attempt, err = wholeNumber(r.Form, "attempt"); err != nil {
+		return err
 	}
-	return attempt, err
+	if verdict.Digest = r.Form.Get("digest"); verdict.Digest == "" && verdict.Attempt == 0 {
+		return fault.Invalidf("a verdict must name the attempt that it is for; read the draft and try again")
+	}
+	return d.client.Judge(r.Context(), id, verdict)
 }
 
 // budgetOf is zero for an empty field. It refuses a typed zero, which the client would take for no limit.

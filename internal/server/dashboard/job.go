@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -30,6 +31,9 @@ type draft struct {
 	Diff   *diff
 }
 
+// Digest is that of the newest draft, which must exist.
+func (p jobPage) Digest() string { return p.History[len(p.History)-1].Digest }
+
 func (d dashboard) job(r *http.Request) (page, error) {
 	job, err := d.client.Job(r.Context(), r.PathValue("job"))
 	if err != nil {
@@ -48,7 +52,7 @@ func (d dashboard) job(r *http.Request) (page, error) {
 	}
 	p := page{template: jobTemplate, Title: job.Name, Live: jobPath(job.ID), Busy: !job.State.Ended(), Body: body}
 	if job.State == tasks.Held {
-		p.Held = job.Attempts
+		p.Held = fmt.Sprint(job.Attempts, "-", body.Digest())
 	}
 	return p, nil
 }

@@ -20,8 +20,8 @@ type page struct {
 	Live string
 	// Busy has it do so often.
 	Busy bool
-	// Held is the attempt that the page offers for approval. The script never replaces it.
-	Held int
+	// Held is the number and digest of the draft that is up for approval. The script never replaces it.
+	Held string
 	// Problem says why the form that led here was refused.
 	Problem string
 	Body    any
