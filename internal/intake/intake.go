@@ -3,7 +3,7 @@
 package intake
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -50,10 +50,14 @@ func New(s tasks.Submission) (*Intake, error) {
 		return nil, fault.Invalidf("there are %d %ss, and the limit is %d", len(templates), what, spec.MaxSteps)
 	}
 	resolved := make([]tasks.Spec, len(templates))
+	total := 0
 	for i, template := range templates {
-		err := validate(template)
-		if s.Rows != nil { // Only the filled-in task can be judged, but the template must be storable.
-			_, err = json.Marshal(template)
+		size, err := spec.Footprint(template)
+		if s.Rows == nil { // With rows, only the filled-in task can be judged.
+			err = cmp.Or(validate(template), err)
+		}
+		if total += size; err == nil && total > spec.MaxTemplateBytes {
+			err = fmt.Errorf("takes the %ss past their limit of %d MiB in all; put shared text in context_files, which are stored once", what, spec.MaxTemplateBytes>>20)
 		}
 		if err != nil {
 			return nil, fault.Invalidf("%s %d: %w", what, i+1, err)
@@ -139,7 +143,7 @@ func (in *Intake) fill(row tasks.Row) (Unit, error) {
 	if in.Plan.Pipeline {
 		validate = spec.Validate
 	}
-	unit := Unit{Row: row}
+	unit, size := Unit{Row: row}, 0
 	for _, template := range in.Plan.Templates {
 		task, err := spec.Render(template, row)
 		if err == nil {
@@ -147,6 +151,9 @@ func (in *Intake) fill(row tasks.Row) (Unit, error) {
 		}
 		if err != nil {
 			return unit, err
+		}
+		if size += spec.Size(task); size > spec.MaxTemplateBytes {
+			return unit, spec.ErrRowExpands
 		}
 		unit.Tasks = append(unit.Tasks, task)
 	}

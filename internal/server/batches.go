@@ -19,6 +19,10 @@ func (a *api) submit(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if err := a.submissions.Acquire(r.Context()); err != nil {
+		return err
+	}
+	defer a.submissions.Release()
 	submission, err := remote.Parse(body, a.allowChecks)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/server/dashboard"
+	"github.com/redraft/redraft/internal/server/remote"
 )
 
 // Options are for [New] and [Monitor].
@@ -33,7 +34,7 @@ func New(client *redraft.Client, options Options) http.Handler {
 
 	lock := newLock(options.Token)
 	public := http.NewServeMux()
-	public.Handle("/", lock.admit(private))
+	public.Handle("/", lock.admit(a.limitUploads(private)))
 	public.Handle("GET /static/", pages)
 	public.HandleFunc("GET "+signInPath, lock.signIn)
 	public.HandleFunc("POST "+signInPath, lock.signIn)
@@ -56,10 +57,11 @@ type api struct {
 	client      *redraft.Client
 	allowChecks bool
 	log         *slog.Logger
+	submissions remote.Slots
 }
 
 func newAPI(client *redraft.Client, options Options) *api {
-	return &api{client, options.AllowChecks, cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
+	return &api{client, options.AllowChecks, cmp.Or(options.Log, slog.New(slog.DiscardHandler)), make(remote.Slots, remote.MaxSubmissions)}
 }
 
 // front puts /healthz ahead of every guard, since a probe has no token and uses any name.

@@ -25,6 +25,7 @@ type loader struct {
 	head         *value // Its settings, if it has any.
 	templated    bool   // Rows will fill the tasks in.
 	held         []task
+	expanded     int // The footprint of the tasks so far.
 	contextSizes map[string]int
 }
 
@@ -148,6 +149,13 @@ func (l *loader) checkTasks(all iter.Seq2[task, error]) {
 			l.report.add(l.file, err)
 		} else {
 			l.checkTask(t)
+		}
+		if err := l.countExpanded(t.Spec); err != nil {
+			l.report.add(l.file, err)
+			return
+		}
+		if l.remote && !l.isPipeline() && count > maxRequestHeld {
+			l.hold, l.input.Tasks = false, nil
 		}
 		if l.report.full {
 			return

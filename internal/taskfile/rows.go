@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,12 +20,13 @@ type row struct {
 }
 
 func (l *loader) readRows(src *source) {
-	var names []string
+	used := map[string]bool{}
 	for _, t := range l.held {
-		names = append(names, spec.Placeholders(t.Spec)...)
+		for _, name := range spec.Placeholders(t.Spec) {
+			used[name] = true
+		}
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
+	names := slices.Sorted(maps.Keys(used))
 	all, err := openRows(src, names)
 	if err != nil {
 		l.report.add(src.name, err)
@@ -60,8 +62,13 @@ func (l *loader) readRows(src *source) {
 }
 
 func (l *loader) checkRow(src *source, r row) {
+	size := 0
 	for _, t := range l.held {
 		rendered, err := spec.Render(t.Spec, r.Row)
+		if size += spec.Size(rendered); size > spec.MaxTemplateBytes {
+			l.report.add(src.name, &Error{Line: r.line, Part: r.part, Message: spec.ErrRowExpands.Error()})
+			return
+		}
 		if err == nil {
 			err = l.validate(rendered)
 		}

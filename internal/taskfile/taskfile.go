@@ -66,8 +66,9 @@ func Load(options Options) (*Input, error) {
 }
 
 // Parse reads a task file in JSON that came from another program, by the rules of [Load]. name
-// stands for it in errors. The result is in Tasks or Steps. Parse never touches the disk, and
-// refuses context_files, which would let a caller read this host's files.
+// stands for it in errors. The result is in Tasks, Steps or, for many tasks, Stream. Parse never
+// touches the disk, refuses context_files, which would let a caller read this host's files, and
+// bounds what the data expands to.
 func Parse(name string, data []byte) (tasks.Submission, error) {
 	l := &loader{hold: true, remote: true}
 	src, err := memorySource(name, data, &l.report)
@@ -75,6 +76,7 @@ func Parse(name string, data []byte) (tasks.Submission, error) {
 		return tasks.Submission{}, err
 	}
 	l.readTasks(src, formatJSON)
+	src.report = nil
 	if err := l.report.err(); err != nil {
 		return tasks.Submission{}, err
 	}

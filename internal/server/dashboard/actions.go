@@ -10,7 +10,12 @@ import (
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/server/remote"
+	"github.com/redraft/redraft/internal/spec"
 )
+
+// maxFormBytes is the most text that a valid form can hold, with every line end sent as CR LF. More is
+// refused before it is escaped for JSON or a page, which can make it six times as long.
+const maxFormBytes = 2 * spec.MaxTaskBytes
 
 // An action carries out a form, and returns the address to go to next.
 type action func(*http.Request) (next string, err error)
@@ -49,6 +54,13 @@ func readForm(r *http.Request) error {
 	}
 	if err != nil {
 		return fault.Invalidf("the form could not be read: %w", err)
+	}
+	size := 0
+	for name := range r.PostForm {
+		size += len(r.PostForm.Get(name))
+	}
+	if size > maxFormBytes {
+		return fault.Invalidf("the form holds %d MiB of text, and a task or feedback may have %s; go back and shorten it", size>>20, spec.SizeLimit)
 	}
 	return nil
 }

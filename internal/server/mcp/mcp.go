@@ -15,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/server/remote"
 )
 
 // Options are for [Serve].
@@ -37,6 +38,7 @@ type session struct {
 	client      *redraft.Client
 	allowChecks bool
 	log         *slog.Logger
+	submissions remote.Slots
 
 	// life ends with the session. Batches outlive the calls that submit them, but not this.
 	life    context.Context
@@ -46,6 +48,7 @@ type session struct {
 func serve(ctx context.Context, client *redraft.Client, options Options, transport sdk.Transport) error {
 	life, end := context.WithCancel(ctx)
 	s := &session{client: client, allowChecks: options.AllowChecks, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)), life: life}
+	s.submissions = make(remote.Slots, remote.MaxSubmissions)
 	defer s.batches.Wait()
 	defer end()
 

@@ -26,14 +26,7 @@ const (
 type runOutcome struct{ jobView }
 
 func (s *session) run(ctx context.Context, request *sdk.CallToolRequest) (any, error) {
-	submission, err := remote.Parse(request.Params.Arguments, s.allowChecks)
-	if err != nil {
-		return nil, err
-	}
-	if len(submission.Tasks) != 1 {
-		return nil, errors.New("run takes the fields of one task; use enqueue for several, or for steps")
-	}
-	batch, err := s.start(submission)
+	batch, err := s.startOne(ctx, request.Params.Arguments)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +43,22 @@ func (s *session) run(ctx context.Context, request *sdk.CallToolRequest) (any, e
 	return runOutcome{view.withText(job, excerpt{size: pageBytes})}, nil
 }
 
+// startOne starts a batch of the one task that run was given.
+func (s *session) startOne(ctx context.Context, arguments json.RawMessage) (tasks.Batch, error) {
+	if err := s.submissions.Acquire(ctx); err != nil {
+		return tasks.Batch{}, err
+	}
+	defer s.submissions.Release()
+	submission, err := remote.Parse(arguments, s.allowChecks)
+	if err != nil {
+		return tasks.Batch{}, err
+	}
+	if len(submission.Tasks) != 1 {
+		return tasks.Batch{}, errors.New("run takes the fields of one task; use enqueue for several, or for steps")
+	}
+	return s.start(submission)
+}
+
 // dropIfWithdrawn cancels the job of a call that the client has cancelled, since nobody has its id
 // and it would go on spending. The end of a session is not that: its jobs stay to be resumed.
 func (s *session) dropIfWithdrawn(call context.Context, id string) {
@@ -60,7 +69,11 @@ func (s *session) dropIfWithdrawn(call context.Context, id string) {
 	}
 }
 
-func (s *session) enqueue(_ context.Context, request *sdk.CallToolRequest) (any, error) {
+func (s *session) enqueue(ctx context.Context, request *sdk.CallToolRequest) (any, error) {
+	if err := s.submissions.Acquire(ctx); err != nil {
+		return nil, err
+	}
+	defer s.submissions.Release()
 	file, key, err := cutKey(request.Params.Arguments)
 	if err != nil {
 		return nil, err

@@ -6,8 +6,6 @@
 package remote
 
 import (
-	"slices"
-
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/taskfile"
 	"github.com/redraft/redraft/tasks"
@@ -20,17 +18,37 @@ func Parse(data []byte, allowChecks bool) (tasks.Submission, error) {
 	if err != nil {
 		return tasks.Submission{}, fault.Invalid(err)
 	}
-	if allowChecks {
-		return submission, nil
+	if !allowChecks {
+		if err := refuseChecks(submission); err != nil {
+			return tasks.Submission{}, fault.Invalid(err)
+		}
 	}
-	// The file's defaults have been applied, so a check among them shows here too.
+	return submission, nil
+}
+
+// refuseChecks sees a check among the file's defaults too, since they have been applied.
+func refuseChecks(submission tasks.Submission) error {
+	const refusal = `%s %d has a "check", which runs a command; leave it out, or start the server with --allow-checks`
 	specs, what := submission.Tasks, "task"
 	if len(submission.Steps) > 0 {
 		specs, what = submission.Steps, "step"
 	}
-	if i := slices.IndexFunc(specs, func(s tasks.Spec) bool { return s.Check != "" }); i >= 0 {
-		return tasks.Submission{}, fault.Invalidf(
-			`%s %d has a "check", which runs a command; leave it out, or start the server with --allow-checks`, what, i+1)
+	for i, s := range specs {
+		if s.Check != "" {
+			return fault.Invalidf(refusal, what, i+1)
+		}
 	}
-	return submission, nil
+	if submission.Stream == nil {
+		return nil
+	}
+	n := 0
+	for s, err := range submission.Stream {
+		if err != nil {
+			return err
+		}
+		if n++; s.Check != "" {
+			return fault.Invalidf(refusal, what, n)
+		}
+	}
+	return nil
 }
