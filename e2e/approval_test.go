@@ -26,7 +26,9 @@ func TestAPersonHasTheLastWord(t *testing.T) {
 		holds(t, "the retry", r.Drafts()[1].Prompt, "draft 1 of #1", "Use British spelling")
 
 		r.Run("approve", job, "--attempt", "1").Exits(cannotWork).Says("attempt 2")
-		r.Run("approve", job, "--attempt", "2").Exits(ok)
+		r.Run("approve", job, "--digest", r.Job(job).History[0].Digest).Exits(cannotWork).Says("another text")
+		r.Run("approve", job, "--digest", "").Exits(badInput)
+		r.Run("approve", job, "--attempt", "2", "--digest", r.Job(job).History[1].Digest[:8]).Exits(ok)
 		r.Run("reject", job, "--feedback", "Too late").Exits(cannotWork).Says("approved")
 		same(t, "output", r.Run("resume", batch.ID).Exits(ok).Stdout, "draft 2 of #1\n")
 		r.Run("status", job).Exits(ok).Prints("Rejected by a person", "Approved by a person")

@@ -14,11 +14,16 @@ type FieldError struct {
 
 func (e *FieldError) Error() string { return e.Field + ": " + e.Message }
 
-// faults collects every fault of a task, so that one run shows them all.
+// faults collects the faults of a task, so that one run shows them all.
 type faults []error
 
+// maxFaults bounds memory: one name among a task's files can clash with hundreds of others.
+const maxFaults = 100
+
 func (f *faults) add(field, format string, args ...any) {
-	*f = append(*f, &FieldError{Field: field, Message: fmt.Sprintf(format, args...)})
+	if len(*f) < maxFaults {
+		*f = append(*f, &FieldError{Field: field, Message: fmt.Sprintf(format, args...)})
+	}
 }
 
 func (f faults) err() error { return errors.Join(f...) }

@@ -76,3 +76,23 @@ func TestEachRowOfTheBarFits(t *testing.T) {
 		}
 	}
 }
+
+func TestAHeldJobShowsCommandsWithItsDigest(t *testing.T) {
+	var out strings.Builder
+	Job(&Screen{to: &out, width: 80}, tasks.Job{ID: "b.1", State: tasks.Held, History: []tasks.Attempt{{Digest: "old"}, {Digest: "0123456789abcdef"}}})
+	for _, want := range []string{"redraft approve b.1 --digest 0123456789ab\n", "redraft reject b.1 --digest 0123456789ab --feedback"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("%q is not in %q", want, out.String())
+		}
+	}
+}
+
+func TestWhatIsSetAsideShowsOnlyIfThereIsAny(t *testing.T) {
+	for _, usd := range []float64{0, 0.25} {
+		var out strings.Builder
+		Batch(&Screen{to: &out, width: 80}, tasks.Batch{Usage: tasks.Usage{CostUSD: new(0.0)}, SetAsideUSD: usd})
+		if strings.Contains(out.String(), dollars(usd)+" set aside") != (usd > 0) {
+			t.Errorf("with $%v set aside, status shows %q", usd, out.String())
+		}
+	}
+}

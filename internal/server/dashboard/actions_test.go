@@ -55,6 +55,7 @@ func TestARefusedTaskKeepsWhatWasTyped(t *testing.T) {
 		}
 	}
 	r.post("/new", url.Values{"task": {strings.Repeat("x", 33<<20)}}, http.StatusRequestEntityTooLarge)
+	r.post("/new", url.Values{"task": {strings.Repeat("x", 9<<20)}}, http.StatusBadRequest).says("the form holds 9 MiB")
 	if all := r.batches(); len(all) != 0 {
 		t.Errorf("refused forms made %d batches", len(all))
 	}
@@ -76,6 +77,7 @@ func TestAVerdictIsForTheAttemptThatWasSeen(t *testing.T) {
 
 		r.post(approve, nil, http.StatusConflict).says("now holds attempt 2", "A person rejected it Shorter.")
 		r.post(reject, url.Values{"feedback": {"My long remark."}}, http.StatusConflict).says("My long remark.")
+		r.post(strings.Replace(approve, "attempt=1", "attempt=2", 1), nil, http.StatusConflict).says("another text")
 		r.post("/jobs/"+id+"/approve", nil, http.StatusBadRequest)
 		r.post("/jobs/"+id+"/approve?attempt=0", nil, http.StatusBadRequest)
 		r.awaitJob(id, tasks.Held, 2)
