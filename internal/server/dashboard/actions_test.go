@@ -55,7 +55,7 @@ func TestARefusedTaskKeepsWhatWasTyped(t *testing.T) {
 		}
 	}
 	r.post("/new", url.Values{"task": {strings.Repeat("x", 33<<20)}}, http.StatusRequestEntityTooLarge)
-	r.post("/new", url.Values{"task": {strings.Repeat("x", 9<<20)}}, http.StatusBadRequest).says("the form holds 9 MiB")
+	r.post("/new", url.Values{"task": {strings.Repeat("x", 9<<20)}}, http.StatusBadRequest).says("The form holds 9 MiB")
 	if all := r.batches(); len(all) != 0 {
 		t.Errorf("refused forms made %d batches", len(all))
 	}
