@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/redraft/redraft/internal/store"
@@ -53,15 +52,15 @@ type Ledger struct {
 	store store.Store
 	local bool
 
-	mu        sync.Mutex
-	plans     map[string]*Plan
-	planBytes int
+	// Only what was staged at submission is cached. A job's own texts can change when the store loses writes.
+	plans    *cache[*Plan]
+	contexts *cache[string]
 }
 
 // Open refuses a store that a later format has written. A local ledger is its own queue: it keeps
 // an index of the jobs that are ready.
 func Open(ctx context.Context, s store.Store, local bool) (*Ledger, error) {
-	l := &Ledger{store: s, local: local, plans: map[string]*Plan{}}
+	l := &Ledger{store: s, local: local, plans: newCache[*Plan](256, 32<<20), contexts: newCache[string](4096, 64<<20)}
 	record, _, err := l.get(ctx, formatKey)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/pipeline"
 	"github.com/redraft/redraft/tasks"
 )
@@ -110,34 +111,23 @@ func decodeInput[T any](key string, texts Texts, into *T) error {
 
 // Plan returns a batch's plan, which the caller must not change.
 func (l *Ledger) Plan(ctx context.Context, batch string) (*Plan, error) {
-	const mostKept, mostBytes = 256, 32 << 20
-	l.mu.Lock()
-	plan := l.plans[batch]
-	l.mu.Unlock()
-	if plan != nil {
-		return plan, nil
-	}
+	return l.plans.get(ctx, planKey(batch), l.loadPlan)
+}
 
-	record, _, err := l.get(ctx, planKey(batch))
+func (l *Ledger) loadPlan(ctx context.Context, key store.Key) (none sized[*Plan], err error) {
+	record, _, err := l.get(ctx, key)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	if !record.Exists() {
-		return nil, unknownBatch(batch)
+		return none, unknownBatch(key.Space)
 	}
-	plan = &Plan{}
-	if err := decode(planKey(batch), record, plan); err != nil {
-		return nil, err
+	plan := &Plan{}
+	if err := decode(key, record, plan); err != nil {
+		return none, err
 	}
 	if err := plan.connect(); err != nil {
-		return nil, fmt.Errorf("%w: the plan of %s: %w", ErrDamaged, batch, err)
+		return none, fmt.Errorf("%w: the plan of %s: %w", ErrDamaged, key.Space, err)
 	}
-
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.planBytes += len(record.Value); len(l.plans) >= mostKept || l.planBytes > mostBytes {
-		l.plans, l.planBytes = map[string]*Plan{}, len(record.Value)
-	}
-	l.plans[batch] = plan
-	return plan, nil
+	return sized[*Plan]{plan, len(record.Value)}, nil
 }

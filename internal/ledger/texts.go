@@ -14,8 +14,10 @@ import (
 // Each is stored once and never changes, so a copy is as good as the record.
 type Texts map[string]string
 
+const contextPrefix = "context/"
+
 // ContextKey names the text of a context file.
-func ContextKey(path string) string { return "context/" + path }
+func ContextKey(path string) string { return contextPrefix + path }
 
 // Add takes in a new text of job n and returns a reference to it. The text must be valid UTF-8.
 func (t Texts) Add(n, attempt int, kind, text string) loop.Text {
@@ -41,11 +43,21 @@ func (t Texts) AddReply(n, attempt int, reply, draft string) (replyText, draftTe
 func (t Texts) Of(ref loop.Text) string { return t[ref.Key][ref.From:ref.To] }
 
 // Fetch reads into texts those of keys that it lacks. Empty keys are passed over.
+// Context files, which many jobs share, come from a cache.
 func (l *Ledger) Fetch(ctx context.Context, batch string, texts Texts, keys ...string) error {
 	var missing []store.Key
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(keys))) {
-		if _, known := texts[name]; !known && name != "" {
-			missing = append(missing, store.Key{Space: batch, Name: name})
+		key := store.Key{Space: batch, Name: name}
+		switch _, known := texts[name]; {
+		case known || name == "":
+		case strings.HasPrefix(name, contextPrefix):
+			text, err := l.contexts.get(ctx, key, l.loadText)
+			if err != nil {
+				return err
+			}
+			texts[name] = text
+		default:
+			missing = append(missing, key)
 		}
 	}
 	if len(missing) == 0 {
@@ -57,9 +69,21 @@ func (l *Ledger) Fetch(ctx context.Context, batch string, texts Texts, keys ...s
 	}
 	for i, record := range snapshot.Records {
 		if !record.Exists() {
-			return fmt.Errorf("%w: %s of %s is missing", ErrDamaged, missing[i].Name, batch)
+			return missingText(missing[i])
 		}
 		texts[missing[i].Name] = string(record.Value)
 	}
 	return nil
+}
+
+func (l *Ledger) loadText(ctx context.Context, key store.Key) (sized[string], error) {
+	record, _, err := l.get(ctx, key)
+	if err == nil && !record.Exists() {
+		err = missingText(key)
+	}
+	return sized[string]{string(record.Value), len(record.Value)}, err
+}
+
+func missingText(key store.Key) error {
+	return fmt.Errorf("%w: %s of %s is missing", ErrDamaged, key.Name, key.Space)
 }
