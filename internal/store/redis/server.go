@@ -68,7 +68,15 @@ func connector[Options any, Client goredis.UniversalClient](
 }
 
 // Connect returns a new client, which the caller closes.
-func (s Server) Connect() goredis.UniversalClient { return s.connect() }
+func (s Server) Connect() goredis.UniversalClient {
+	client := s.connect()
+	if cluster, ok := client.(*goredis.ClusterClient); ok {
+		cluster.OnNewNode(func(node *goredis.Client) { node.AddHook(progressHook{}) })
+	} else {
+		client.AddHook(progressHook{})
+	}
+	return client
+}
 
 // String gives the address without credentials.
 func (s Server) String() string { return s.address }
