@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/queue"
@@ -32,7 +30,7 @@ type lane struct {
 	always bool
 	// account is the one that the lane's jobs use, unless a bare model name leads elsewhere.
 	account string
-	pacing  *semaphore.Weighted
+	pacing  limiters
 
 	mu       sync.Mutex
 	close    context.CancelFunc // Nil while the lane is closed.
@@ -47,7 +45,6 @@ type lane struct {
 func (w *Worker) planLanes(stages []tasks.Stage) {
 	w.lanes, w.self.Slots, w.self.Accounts = map[ledger.Lane]*lane{}, map[ledger.Lane]int{}, []string{w.unsetAccount()}
 	add := func(l *lane) {
-		l.pacing = semaphore.NewWeighted(1)
 		w.lanes[l.name], w.self.Slots[l.name] = l, l.slots
 		w.self.Accounts = append(w.self.Accounts, l.account)
 	}

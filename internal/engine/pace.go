@@ -2,7 +2,10 @@ package engine
 
 import (
 	"context"
+	"sync"
 	"time"
+
+	"github.com/redraft/redraft/internal/ledger"
 )
 
 // pace waits for the call's turn under the rate limit, and reports whether to go on with it.
@@ -16,27 +19,29 @@ func (c *claim) pace(ctx context.Context) bool {
 	defer context.AfterFunc(c.serving, cancel)()
 
 	began := time.Now()
-	start, booked := c.bookTurn(ctx, time.Duration(float64(time.Minute)/rpm))
-	if !booked || !sleep(ctx, time.Until(start)) {
+	limit, gap := string(c.job.Stage)+"/"+c.caller.Account, time.Duration(float64(time.Minute)/rpm)
+	if !c.lane.pacing.of(c.serving, c.ledger, limit, gap).wait(ctx) {
 		return false
 	}
 	return time.Since(began) < gatePoll || c.pass.Probe || !c.gateIsShut(ctx)
 }
 
-// bookTurn has a lane's slots ask one at a time. Racing for one record, they would undo each other.
-func (c *claim) bookTurn(ctx context.Context, gap time.Duration) (at time.Time, booked bool) {
-	if c.lane.pacing.Acquire(ctx, 1) != nil {
-		return at, false
+// limiters holds a limiter for each rate limit in use. The zero value is ready.
+type limiters struct {
+	mu      sync.Mutex
+	byLimit map[string]*limiter
+}
+
+// of returns the limit's limiter. The first call makes it, and it books until that call's ctx ends.
+func (s *limiters) of(ctx context.Context, l *ledger.Ledger, limit string, gap time.Duration) *limiter {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byLimit == nil {
+		s.byLimit = map[string]*limiter{}
 	}
-	defer c.lane.pacing.Release(1)
-	for !booked && sleep(ctx, time.Until(at)) {
-		err := persist(ctx, func() (err error) {
-			at, booked, err = c.ledger.TakeTurn(ctx, string(c.job.Stage)+"/"+c.caller.Account, gap)
-			return err
-		})
-		if err != nil {
-			return at, false
-		}
+	if s.byLimit[limit] == nil {
+		book := func(wanted int) (ledger.Booking, error) { return l.BookTurns(ctx, limit, gap, wanted) }
+		s.byLimit[limit] = &limiter{gap: gap, book: book, stopped: ctx.Done()}
 	}
-	return at, booked
+	return s.byLimit[limit]
 }
