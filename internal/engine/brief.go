@@ -29,6 +29,11 @@ func (c *claim) brief(ctx context.Context) (brief prompt.Brief, err error) {
 	if !c.holdsDraft() {
 		return brief, errDraftReplaced
 	}
+	for _, text := range consumed(c.job) {
+		if len(c.texts[text.Key]) < text.To {
+			return brief, fmt.Errorf("%w: %s is cut short", ledger.ErrDamaged, text.Key)
+		}
+	}
 	var row tasks.Row
 	if brief.Spec, row, err = plan.Task(c.id.N, c.texts); err != nil || c.job.Stage == tasks.StageCheck {
 		return brief, err

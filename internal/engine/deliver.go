@@ -25,8 +25,8 @@ func (e *Engine) deliver(ctx context.Context, t *ledger.Txn, known ledger.Texts)
 	sends.SetLimit(fanOut)
 	for _, n := range t.Enqueued() {
 		task, err := e.packTask(ctx, t, n, known)
-		if err != nil {
-			break
+		if IsTransient(err) {
+			break // Otherwise a text is damaged, and the process that takes the job fails it.
 		}
 		sends.Go(func() error { return e.queue.Send(ctx, task) })
 	}

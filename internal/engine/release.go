@@ -136,19 +136,23 @@ func (r *releaser) releaseUnits(ctx context.Context, units []int) error {
 	for unit := range slices.Chunk(jobs, r.t.Batch.Width) {
 		inputs = append(inputs, r.plan.InputKey(unit[0]))
 	}
-	if err := r.ledger.Fetch(ctx, r.t.ID, r.texts, inputs...); err != nil {
+	err := r.ledger.Fetch(ctx, r.t.ID, r.texts, inputs...)
+	if IsTransient(err) {
 		return err
 	}
 	for unit := range slices.Chunk(jobs, r.t.Batch.Width) {
-		if err := r.releaseSteps(unit); err != nil {
-			return err
+		if err != nil { // An input is missing. Only its own jobs fail for that.
+			if err := r.ledger.Fetch(ctx, r.t.ID, r.texts, r.plan.InputKey(unit[0])); IsTransient(err) {
+				return err
+			}
 		}
+		r.releaseSteps(unit)
 	}
 	return nil
 }
 
 // releaseSteps takes the numbers of one unit's jobs.
-func (r *releaser) releaseSteps(unit []int) error {
+func (r *releaser) releaseSteps(unit []int) {
 	states := make([]tasks.State, len(unit))
 	for step, n := range unit {
 		states[step] = r.t.Job(n).State
@@ -167,7 +171,9 @@ func (r *releaser) releaseSteps(unit []int) error {
 		}
 		template, err := r.plan.Template(n, r.texts)
 		if err != nil {
-			return err
+			r.t.Job(n).Fail(err.Error())
+			r.ended = true
+			continue
 		}
 		job := *r.t.Job(n)
 		job.Release(rulesOf(template), r.inputs(unit, step))
@@ -182,7 +188,6 @@ func (r *releaser) releaseSteps(unit []int) error {
 		}
 		*r.t.Job(n) = job
 	}
-	return nil
 }
 
 // inputs pins the outputs that a step receives.

@@ -9,6 +9,7 @@ import (
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/queue"
+	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -55,4 +56,13 @@ func TestDraftsThatWaitForAReviewFillTheWindow(t *testing.T) {
 	if cost := *w.status().CostUSD; cost != 4 {
 		t.Errorf("$%v of drafts wait for a reviewer, want a window of 4", cost)
 	}
+}
+
+func TestAMissingInputFailsOnlyItsJob(t *testing.T) {
+	w := newWorld(t, 1)
+	w.script = oblige
+	w.submit(tasks.Submission{Tasks: unreviewed(8), MaxWorkers: 3})
+	delete(w.store.records, store.Key{Space: w.batch, Name: "input/4"})
+	w.work(5 * time.Second)
+	w.wantCounts(map[tasks.State]int{tasks.Completed: 7, tasks.Failed: 1})
 }

@@ -25,7 +25,7 @@ func wakeIndex(batch string) store.Key { return store.Key{Space: batch, Name: "w
 
 // batchIndexes names every index in a batch's space.
 func batchIndexes() []string {
-	names := []string{wakeIndex("").Name}
+	names := []string{wakeIndex("").Name, deferredIndex("").Name}
 	for _, state := range tasks.States() {
 		names = append(names, string(state))
 	}
