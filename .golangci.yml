@@ -49,8 +49,8 @@ linters:
             - "!**/internal/cli/**"
             - "!**/internal/server/**"
             - "!**/internal/demo/**"
-            - "!**/internal/bench/**"
-            - "!**/internal/testenv/**"
+            - "!**/internal/dev/bench/**"
+            - "!**/internal/dev/testenv/**"
             - "!$test"
           deny:
             - { pkg: github.com/redraft/redraft$, desc: &up imports point down }

@@ -3,6 +3,7 @@ package redraft
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/redraft/redraft/internal/metrics"
 	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/internal/queue"
+	"github.com/redraft/redraft/internal/role"
 	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/internal/store/redis"
 	"github.com/redraft/redraft/internal/store/sqlite"
@@ -41,6 +43,8 @@ type backend struct {
 	queue  queue.Queue
 	engine *engine.Engine
 	view   view.Reader
+	parts  engine.Config
+	log    *slog.Logger
 
 	warnOnce sync.Once
 	own      ownWorker
@@ -66,9 +70,9 @@ func Open(ctx context.Context, config Config) (*Client, error) {
 	c := &Client{config: config}
 	c.metrics = metrics.New(c.gauges)
 	c.parts = engine.Config{
-		Models: provider.New(config.models()), Checks: check.New(sandbox),
-		Worker: engine.Role(config.Worker), Reviewer: engine.Role(config.Reviewer),
-		Grace: config.Grace, Log: config.Logger, Observe: c.metrics.Observe,
+		Models: &role.Models{Catalog: provider.New(config.models()), Worker: role.Role(config.Worker), Reviewer: role.Role(config.Reviewer)},
+		Checks: check.New(sandbox),
+		Grace:  config.Grace, Log: config.Logger, Observe: c.metrics.Observe,
 	}
 	if !config.Lazy {
 		if _, err := c.connect(ctx); err != nil {
@@ -84,7 +88,7 @@ func (c *Client) Close() error {
 	defer c.mu.Unlock()
 	b := c.backend
 	c.backend, c.closed = nil, true
-	c.parts.Models.Close()
+	c.parts.Models.Catalog.Close()
 	if b == nil {
 		return nil
 	}
@@ -106,7 +110,7 @@ func (c *Client) connect(ctx context.Context) (b *backend, err error) {
 }
 
 func (c *Client) openBackend(ctx context.Context) (_ *backend, err error) {
-	b := &backend{}
+	b := &backend{parts: c.parts, log: c.config.Logger}
 	var server redis.Server
 	switch {
 	case !c.local():
@@ -131,7 +135,7 @@ func (c *Client) openBackend(ctx context.Context) (_ *backend, err error) {
 		b.queue = queue.NewAsynq(server.Connect(), c.config.Namespace)
 	}
 	b.engine = engine.New(c.parts, b.ledger, b.queue)
-	b.view = view.Reader{Ledger: b.ledger, PriceOf: c.parts.Models.PriceOf}
+	b.view = view.Reader{Ledger: b.ledger, PriceOf: c.parts.Models.Catalog.PriceOf}
 	return b, nil
 }
 
@@ -140,7 +144,7 @@ func (b *backend) warnOfRisks(ctx context.Context) {
 	b.warnOnce.Do(func() {
 		health, _ := b.ledger.Health(ctx) // Whatever comes next reports a store out of reach.
 		for _, warning := range health.Warnings {
-			b.engine.Log.Warn(warning)
+			b.log.Warn(warning)
 		}
 	})
 }

@@ -12,7 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 

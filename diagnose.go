@@ -90,13 +90,13 @@ func (c *Client) diagnoseFleet(ctx context.Context) Finding {
 }
 
 func (c *Client) diagnoseModel(ctx context.Context, role string, stage tasks.Stage, live bool) []Finding {
-	target, err := c.parts.Target(stage, "")
+	target, err := c.parts.Models.Target(stage, "")
 	if err != nil {
 		return []Finding{{role, SeverityFault, err.Error()}}
 	}
 	limited, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	found, err := c.parts.Models.Inspect(limited, target)
+	found, err := c.parts.Models.Catalog.Inspect(limited, target)
 	if err != nil {
 		return []Finding{{role, SeverityFault, fmt.Sprintf("%s: %v", target, err)}}
 	}
@@ -114,7 +114,7 @@ func (c *Client) diagnoseModel(ctx context.Context, role string, stage tasks.Sta
 	if stage == tasks.StageReview {
 		_, err = c.Review(ctx, tasks.Spec{Task: "Write the word OK."}, "OK")
 	} else {
-		_, err = c.parts.Call(ctx, stage, target, prompt.Ping())
+		_, err = c.parts.Models.Call(ctx, stage, target, prompt.Ping())
 	}
 	if err != nil {
 		return append(findings, Finding{role, SeverityFault, err.Error()})

@@ -6,9 +6,13 @@ import (
 	"slices"
 
 	"github.com/redraft/redraft/internal/engine"
+	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/intake"
 	"github.com/redraft/redraft/internal/ledger"
-	"github.com/redraft/redraft/internal/prompt"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/stage"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -35,41 +39,56 @@ func (c *Client) Preview(submission tasks.Submission) (Preview, error) {
 		return Preview{}, err
 	}
 	var preview Preview
-	var needs ledger.Needs
+	var demand ledger.Demand
 	for unit, err := range in.Units() {
 		if err != nil {
 			return Preview{}, err
 		}
 		for step, task := range unit.Tasks {
-			engine.AddNeeds(&needs, task)
+			engine.AddDemand(&demand, task)
 			preview.Jobs++
 			if preview.Jobs > previewPrompts {
 				continue
 			}
-			brief, err := engine.ReadBrief(task, submission.Dir)
+			request, err := firstRequest(in.Plan, unit, step, submission.Dir)
 			if err != nil {
 				return Preview{}, err
 			}
-			for _, input := range in.Plan.Graph().Inputs(step) {
-				brief.Inputs = append(brief.Inputs, prompt.Document{Name: in.Plan.StepName(input, unit.Row), Text: "(its output)"})
-			}
-			request := prompt.Generate(brief, nil)
 			preview.Prompts = append(preview.Prompts, Prompt{in.Plan.JobName(preview.Jobs, task, unit.Row), request.System, request.Prompt})
 		}
 	}
-	for _, name := range needs.Models {
+	for _, name := range demand.Models {
 		preview.Workers = append(preview.Workers, c.describeModel(tasks.StageGenerate, name))
 	}
-	if slices.Contains(needs.Lanes, ledger.LaneOf(tasks.StageReview, "")) {
+	if slices.Contains(demand.Lanes, ledger.LaneOf(tasks.StageReview, "")) {
 		preview.Reviewer = c.describeModel(tasks.StageReview, "")
 	}
 	return preview, nil
 }
 
-func (c *Client) describeModel(stage tasks.Stage, name string) string {
-	target, err := c.parts.Target(stage, name)
+func (c *Client) describeModel(at tasks.Stage, name string) string {
+	target, err := c.parts.Models.Target(at, name)
 	if err != nil {
-		return fmt.Sprintf("%s (not usable here: %v)", cmp.Or(name, c.parts.Role(stage).Model, "the worker's own"), err)
+		return fmt.Sprintf("%s (not usable here: %v)", cmp.Or(name, c.parts.Models.For(at).Model, "the worker's own"), err)
 	}
 	return target.String()
+}
+
+// firstRequest has the stage itself prepare a job's first draft, so that a preview cannot differ from it.
+func firstRequest(plan *ledger.Plan, unit intake.Unit, step int, dir string) (*model.Request, error) {
+	in := stage.Input{N: unit.First + step, Job: &loop.Job{}, Task: unit.Tasks[step], Texts: loop.Texts{}}
+	for _, path := range in.Task.ContextFiles {
+		text, err := spec.ReadContext(dir, path)
+		if err != nil {
+			return nil, fault.Invalid(err)
+		}
+		in.Texts[loop.ContextKey(path)] = text
+	}
+	var inputs []loop.Input
+	for _, earlier := range plan.Graph().Inputs(step) {
+		inputs = append(inputs, loop.Input{Step: earlier, Draft: in.Texts.Add(in.N, 0, "input", "(its output)")})
+	}
+	in.Job.Release(stage.Rules(in.Task), inputs)
+	in.StepNames = plan.StepNames(inputs, unit.Row)
+	return stage.Named(in.Job.Stage).Prepare(in).Model, nil
 }

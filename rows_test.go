@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 

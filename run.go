@@ -66,9 +66,9 @@ type RunOptions struct {
 // RunBatch is [Client.Run] for any submission. It returns the batch, whose jobs [Client.Results]
 // streams. In local mode it refuses a batch that this process could not work on.
 func (c *Client) RunBatch(ctx context.Context, submission tasks.Submission, options RunOptions) (tasks.Batch, error) {
-	accepted, err := c.submit(ctx, submission, func(needs ledger.Needs) error {
+	accepted, err := c.submit(ctx, submission, func(demand ledger.Demand) error {
 		if c.local() {
-			if err := c.parts.CanServe(ctx, needs); err != nil {
+			if err := c.parts.CanServe(ctx, demand); err != nil {
 				return err
 			}
 		}
@@ -96,10 +96,10 @@ func (c *Client) RunBatch(ctx context.Context, submission tasks.Submission, opti
 // Enqueue stores all of a submission or none of it, and returns at once. Some process must
 // [Client.Work] for its jobs to run.
 func (c *Client) Enqueue(ctx context.Context, submission tasks.Submission) (tasks.Batch, error) {
-	return c.submit(ctx, submission, func(ledger.Needs) error { return nil })
+	return c.submit(ctx, submission, func(ledger.Demand) error { return nil })
 }
 
-func (c *Client) submit(ctx context.Context, submission tasks.Submission, confirm func(ledger.Needs) error) (tasks.Batch, error) {
+func (c *Client) submit(ctx context.Context, submission tasks.Submission, confirm func(ledger.Demand) error) (tasks.Batch, error) {
 	b, err := c.connect(ctx)
 	if err != nil {
 		return tasks.Batch{}, err
@@ -120,11 +120,11 @@ func (c *Client) submit(ctx context.Context, submission tasks.Submission, confir
 
 // Review asks the reviewer about a text that already exists, in this process and with no record.
 func (c *Client) Review(ctx context.Context, task tasks.Spec, text string) (tasks.Verdict, error) {
-	return c.parts.Review(ctx, task, text)
+	return c.parts.Models.Review(ctx, task, text)
 }
 
 // Decide asks the reviewer's model a question directly, in this process and with no record.
 // Background may be empty.
 func (c *Client) Decide(ctx context.Context, question, background string) (string, error) {
-	return c.parts.Decide(ctx, question, background)
+	return c.parts.Models.Decide(ctx, question, background)
 }

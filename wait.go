@@ -72,7 +72,7 @@ func (b *backend) poll(ctx context.Context, target ledger.JobID, progress func(t
 			return latest, err
 		case !failing:
 			failing = true
-			b.engine.Log.Warn("waiting for the store", "error", err)
+			b.log.Warn("waiting for the store", "error", err)
 		}
 		select {
 		case <-time.After(pause):

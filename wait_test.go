@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/scripted"
 	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/internal/store/sqlite"
-	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 

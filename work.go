@@ -47,19 +47,19 @@ func (c *Client) Work(ctx context.Context, stages ...tasks.Stage) error {
 }
 
 func (c *Client) startWorker(ctx context.Context, stages []tasks.Stage) (_ *engine.Worker, stop func(), err error) {
-	var needs ledger.Needs
+	var demand ledger.Demand
 	for _, stage := range stages {
 		switch stage {
 		case tasks.StageGenerate:
-			needs.Models = []string{""}
+			demand.Models = []string{""}
 		case tasks.StageReview:
-			needs.Lanes = []ledger.Lane{ledger.LaneOf(stage, "")}
+			demand.Lanes = []ledger.Lane{ledger.LaneOf(stage, "")}
 		case tasks.StageCheck:
 		default:
 			return nil, nil, fault.Invalidf("there is no stage %q; the stages are generate, check and review", stage)
 		}
 	}
-	if err := c.parts.CanServe(ctx, needs); err != nil {
+	if err := c.parts.CanServe(ctx, demand); err != nil {
 		return nil, nil, err
 	}
 	b, err := c.connect(ctx)
@@ -104,7 +104,7 @@ func (b *backend) workOn(ctx context.Context, batch string, stopped func(cause e
 	if err != nil || !b.ledger.Local() || t.Counters.Finished(&t.Batch) {
 		return func() {}, err
 	}
-	if err := b.engine.CanServe(ctx, t.Batch.Needs); err != nil {
+	if err := b.parts.CanServe(ctx, t.Batch.Demand); err != nil {
 		return nil, err
 	}
 	worker, err := b.own.join(ctx, b.engine)

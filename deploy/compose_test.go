@@ -16,9 +16,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 	"github.com/redraft/redraft/internal/settings"
-	"github.com/redraft/redraft/internal/testenv"
-	"github.com/redraft/redraft/internal/testenv/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

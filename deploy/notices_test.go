@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redraft/redraft/internal/testenv/rig"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 )
 
 func TestNoticesCoverEveryModuleInTheProgram(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/redraft/redraft/internal/testenv"
-	"github.com/redraft/redraft/internal/testenv/rig"
+	"github.com/redraft/redraft/internal/dev/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 )
 
 // sshHost is the name that the client's configuration gives the test's server.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redraft/redraft/internal/testenv"
-	"github.com/redraft/redraft/internal/testenv/rig"
+	"github.com/redraft/redraft/internal/dev/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 )
 
 const installedProgram = "/usr/local/bin/redraft"

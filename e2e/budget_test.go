@@ -4,8 +4,8 @@ import (
 	"context"
 	"testing"
 
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 	"github.com/redraft/redraft/internal/scripted"
-	"github.com/redraft/redraft/internal/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
 

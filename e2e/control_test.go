@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redraft/redraft/internal/testenv/rig"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
 

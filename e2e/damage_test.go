@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/redraft/redraft/internal/testenv"
-	"github.com/redraft/redraft/internal/testenv/rig"
+	"github.com/redraft/redraft/internal/dev/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 )
 
 // damageable returns a local rig, and a function that overwrites one of its records.

@@ -8,8 +8,8 @@ import (
 
 	_ "modernc.org/sqlite" // The driver of the local file.
 
-	"github.com/redraft/redraft/internal/testenv"
-	"github.com/redraft/redraft/internal/testenv/rig"
+	"github.com/redraft/redraft/internal/dev/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 	"github.com/redraft/redraft/internal/scripted"
-	"github.com/redraft/redraft/internal/testenv"
-	"github.com/redraft/redraft/internal/testenv/rig"
 )
 
 func TestLogsAreStructuredNameTheJobAndHoldNoKey(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 	"github.com/redraft/redraft/internal/scripted"
-	"github.com/redraft/redraft/internal/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 	"github.com/redraft/redraft/internal/scripted"
-	"github.com/redraft/redraft/internal/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
 

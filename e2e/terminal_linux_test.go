@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/redraft/redraft/internal/testenv"
-	"github.com/redraft/redraft/internal/testenv/rig"
+	"github.com/redraft/redraft/internal/dev/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 )
 
 // onTerminal runs redraft on a new pseudo-terminal, and returns all that it drew. It calls seen, if

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 	"github.com/redraft/redraft/internal/scripted"
-	"github.com/redraft/redraft/internal/testenv"
-	"github.com/redraft/redraft/internal/testenv/rig"
 	"github.com/redraft/redraft/tasks"
 )
 

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/redraft/redraft/internal/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv"
 )
 
 // A madeUpHost is a folder with a home and a working folder in it.

@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/redraft/redraft/internal/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redraft/redraft/internal/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv"
 )
 
 // TestMain lets the test program play a parent that a test can kill.

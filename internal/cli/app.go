@@ -7,12 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 )
 
 // An app is what all commands share: where to write, and how to get a client.
 type app struct {
-	out, err *screen.Screen
+	out, err *display.Screen
 	logs     logOptions
 	// began is set once the flags and arguments have been accepted.
 	began bool

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/redraft/redraft/internal/testenv/rig"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 )
 
 // These tests are of the command line's own words and parsing. Package e2e has the work behind it.

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 )
 
 func (a *app) cancel() *cobra.Command {
@@ -23,7 +23,7 @@ func (a *app) cancel() *cobra.Command {
 			}
 			batch, err := client.Batch(ctx, args[0])
 			if err == nil {
-				a.err.Printf("Batch %s: %s\n", batch.ID, screen.Counts(a.err, batch))
+				a.err.Printf("Batch %s: %s\n", batch.ID, display.Counts(a.err, batch))
 			}
 			return err
 		}),

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -48,14 +48,14 @@ func (a *app) deleteOne(ctx context.Context, client *redraft.Client, id string) 
 		return err
 	}
 	if err = client.Delete(ctx, pinned(id, batch)); err == nil {
-		a.err.Printf("Deleted batch %s: %s\n", batch.ID, screen.Line(batch.Name, 60))
+		a.err.Printf("Deleted batch %s: %s\n", batch.ID, display.Line(batch.Name, 60))
 	}
 	return err
 }
 
 func (a *app) deleteOlder(ctx context.Context, client *redraft.Client, age time.Duration) error {
 	deleted := 0
-	defer func() { a.err.Printf("Deleted %s.\n", screen.Count(deleted, "batch")) }()
+	defer func() { a.err.Printf("Deleted %s.\n", display.Count(deleted, "batch")) }()
 	for batch, err := range client.List(ctx, redraft.ListOptions{}) {
 		if err != nil {
 			return err

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/demo"
 	"github.com/redraft/redraft/tasks"
 )
@@ -51,7 +51,7 @@ func (a *app) tour(ctx context.Context) error {
 		"The engine, the store and the check are real. The drafts are built in, so the check\n" +
 		"runs without the sandbox.\n")
 	for _, act := range stage.Acts {
-		a.out.Printf("\n%s\n\n", a.out.Paint(screen.Bold, "== "+act.Title))
+		a.out.Printf("\n%s\n\n", a.out.Paint(display.Bold, "== "+act.Title))
 		if err := a.perform(ctx, client, act); err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (a *app) perform(ctx context.Context, client *redraft.Client, act demo.Act)
 	if err != nil {
 		return err
 	}
-	if err := screen.Table(a.out, client.Results(ctx, batch.ID, redraft.Filter{})); err != nil {
+	if err := display.Table(a.out, client.Results(ctx, batch.ID, redraft.Filter{})); err != nil {
 		return err
 	}
 	for job, err := range client.Results(ctx, batch.ID, redraft.Filter{}) {
@@ -76,9 +76,9 @@ func (a *app) perform(ctx context.Context, client *redraft.Client, act demo.Act)
 		}
 		if job.Attempts > 1 {
 			a.out.Printf("\n")
-			screen.Job(a.out, job)
+			display.Job(a.out, job)
 		}
 	}
-	screen.Summary(a.out, batch)
+	display.Summary(a.out, batch)
 	return a.outcome(batch, nil, batch.Succeeded() == batch.Total)
 }

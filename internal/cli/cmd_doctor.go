@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 )
 
 func (a *app) doctor() *cobra.Command {
@@ -52,20 +52,20 @@ func faultsOf(err error) []redraft.Finding {
 }
 
 func (a *app) printFindings(findings []redraft.Finding) error {
-	colours := map[redraft.Severity]screen.Style{
-		redraft.SeverityOK: screen.Green, redraft.SeverityWarning: screen.Yellow, redraft.SeverityFault: screen.Red,
+	colours := map[redraft.Severity]display.Style{
+		redraft.SeverityOK: display.Green, redraft.SeverityWarning: display.Yellow, redraft.SeverityFault: display.Red,
 	}
 	counts := map[redraft.Severity]int{}
 	for _, f := range findings {
-		a.out.Printf("%s %-9s %s\n", a.out.Paint(colours[f.Severity], screen.Pad(string(f.Severity), 8)), f.Subject, screen.Clean(f.Message))
+		a.out.Printf("%s %-9s %s\n", a.out.Paint(colours[f.Severity], display.Pad(string(f.Severity), 8)), f.Subject, display.Clean(f.Message))
 		counts[f.Severity]++
 	}
 	switch faults, warnings := counts[redraft.SeverityFault], counts[redraft.SeverityWarning]; {
 	case faults > 0:
-		a.out.Printf("\n%s to mend.\n", screen.Count(faults, "fault"))
+		a.out.Printf("\n%s to mend.\n", display.Count(faults, "fault"))
 		return exit(exitError)
 	case warnings > 0:
-		a.out.Printf("\nRedraft is ready, with %s.\n", screen.Count(warnings, "warning"))
+		a.out.Printf("\nRedraft is ready, with %s.\n", display.Count(warnings, "warning"))
 	default:
 		a.out.Printf("\nRedraft is ready.\n")
 	}

@@ -3,8 +3,8 @@ package cli_test
 import (
 	"testing"
 
-	"github.com/redraft/redraft/internal/testenv"
-	"github.com/redraft/redraft/internal/testenv/rig"
+	"github.com/redraft/redraft/internal/dev/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv/rig"
 )
 
 func TestDoctorGivesAFixForEachFault(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 )
 
 func (a *app) list() *cobra.Command {
@@ -20,10 +20,10 @@ func (a *app) list() *cobra.Command {
 			listed := 0
 			for batch, err := range client.List(ctx, redraft.ListOptions{}) {
 				if listed++; err == nil && listed == 1 && !asJSON {
-					screen.ListHeader(a.out)
+					display.ListHeader(a.out)
 				}
 				if err == nil {
-					err = show(a.out, batch, asJSON, screen.ListRow)
+					err = show(a.out, batch, asJSON, display.ListRow)
 				}
 				if err != nil {
 					return err

@@ -9,7 +9,7 @@ import (
 
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/charset"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/tasks"
 )
@@ -35,7 +35,7 @@ record. FILE may be - for stdin. Exit 0 means approved, and 3 rejected.`,
 			if err != nil {
 				return err
 			}
-			if err := show(a.out, verdict, asJSON, screen.Verdict); err != nil || verdict.Approved {
+			if err := show(a.out, verdict, asJSON, display.Verdict); err != nil || verdict.Approved {
 				return err
 			}
 			return exit(exitUnsuccessful)

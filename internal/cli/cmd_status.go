@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/export"
 	"github.com/redraft/redraft/tasks"
 )
@@ -56,17 +56,17 @@ func (a *app) showStatus(ctx context.Context, client *redraft.Client, id string,
 		if err != nil {
 			return false, err
 		}
-		return job.State.Succeeded(), show(a.out, job, asJSON, screen.Job)
+		return job.State.Succeeded(), show(a.out, job, asJSON, display.Job)
 	}
 	batch, err := client.Batch(ctx, id)
 	if err != nil {
 		return false, err
 	}
-	return batch.Succeeded() == batch.Total, show(a.out, batch, asJSON, screen.Batch)
+	return batch.Succeeded() == batch.Total, show(a.out, batch, asJSON, display.Batch)
 }
 
 // show prints a value as JSON, or for a person.
-func show[T any](out *screen.Screen, value T, asJSON bool, forPerson func(*screen.Screen, T)) error {
+func show[T any](out *display.Screen, value T, asJSON bool, forPerson func(*display.Screen, T)) error {
 	if asJSON {
 		return export.JSON(out.Data(), value)
 	}

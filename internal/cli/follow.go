@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/export"
 	"github.com/redraft/redraft/tasks"
 )
@@ -30,7 +30,7 @@ func (f *followFlags) addFlags(flags *pflag.FlagSet) {
 
 // watch shows progress while wait runs.
 func (a *app) watch(ctx context.Context, wait func(progress func(tasks.Batch)) (tasks.Batch, error)) (tasks.Batch, error) {
-	progress := screen.NewProgress(a.err)
+	progress := display.NewProgress(a.err)
 	defer progress.Close()
 	defer context.AfterFunc(ctx, progress.Stopping)()
 	return wait(progress.Show)
@@ -65,12 +65,12 @@ func (a *app) conclude(ctx context.Context, client *redraft.Client, id string, b
 	case flags.json:
 		err = export.JSONL(a.out.Data(), jobs)
 	default:
-		err = screen.Table(a.out, jobs)
+		err = display.Table(a.out, jobs)
 	}
 	if errors.Is(err, syscall.EPIPE) {
 		err = nil // The reader has all that it wants, as "head" does.
 	}
-	screen.Summary(a.err, batch)
+	display.Summary(a.err, batch)
 	if flags.dir != "" {
 		err = errors.Join(err, a.writeOutputs(ctx, client, id, flags.outFlags))
 	}
@@ -99,7 +99,7 @@ func (a *app) printSingle(jobs iter.Seq2[tasks.Job, error], asJSON bool) (succee
 		case succeeded:
 			return true, a.out.Text(job.FinalOutput)
 		case job.State.Ended():
-			screen.Setback(a.err, job)
+			display.Setback(a.err, job)
 		}
 	}
 	return succeeded, nil
@@ -114,7 +114,7 @@ func (a *app) outcome(batch tasks.Batch, waitErr error, succeeded bool) error {
 		a.err.Printf("Interrupted. Nothing is lost; go on with: redraft resume %s\n", batch.ID)
 		return exit(exitInterrupted)
 	case errors.Is(waitErr, redraft.ErrNeedsPerson):
-		a.err.Printf("%s %s\n%s\n", a.err.Paint(screen.Yellow, "Paused:"), screen.Clean(waitErr.Error()), wayOn(batch))
+		a.err.Printf("%s %s\n%s\n", a.err.Paint(display.Yellow, "Paused:"), display.Clean(waitErr.Error()), wayOn(batch))
 		return exit(exitNeedsPerson)
 	case waitErr != nil:
 		a.err.Printf("The batch is stored; go on with: redraft resume %s\n", batch.ID)

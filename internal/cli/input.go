@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/taskfile"
 	"github.com/redraft/redraft/tasks"
@@ -110,14 +110,14 @@ func (a *app) dryRun(client *redraft.Client, submission tasks.Submission) error 
 		return err
 	}
 	a.out.Printf("Jobs      %d\n", preview.Jobs)
-	a.out.Printf("Worker    %s\n", screen.Clean(strings.Join(preview.Workers, ", ")))
-	a.out.Printf("Reviewer  %s\n", screen.Clean(cmp.Or(preview.Reviewer, "none")))
+	a.out.Printf("Worker    %s\n", display.Clean(strings.Join(preview.Workers, ", ")))
+	a.out.Printf("Reviewer  %s\n", display.Clean(cmp.Or(preview.Reviewer, "none")))
 	for _, prompt := range preview.Prompts {
-		a.out.Printf("\n%s\n", a.out.Paint(screen.Bold, "--- "+screen.Line(prompt.Job, 60)+" ---"))
+		a.out.Printf("\n%s\n", a.out.Paint(display.Bold, "--- "+display.Line(prompt.Job, 60)+" ---"))
 		if prompt.System != "" {
-			a.out.Printf("%s %s\n", a.out.Paint(screen.Dim, "System:"), screen.Clean(prompt.System))
+			a.out.Printf("%s %s\n", a.out.Paint(display.Dim, "System:"), display.Clean(prompt.System))
 		}
-		a.out.Printf("%s\n", screen.Clean(prompt.Text))
+		a.out.Printf("%s\n", display.Clean(prompt.Text))
 	}
 	a.err.Printf("\nThis was a dry run: nothing was stored or called.\n")
 	return nil

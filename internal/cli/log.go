@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 )
 
 type logOptions struct{ format, level string }
@@ -19,7 +19,7 @@ func (o *logOptions) addFlags(flags *pflag.FlagSet) {
 }
 
 // forService returns a structured log.
-func (o *logOptions) forService(to *screen.Screen) *slog.Logger {
+func (o *logOptions) forService(to *display.Screen) *slog.Logger {
 	var level slog.Level
 	_ = level.UnmarshalText([]byte(cmp.Or(o.level, "info"))) // The flag takes only names that parse.
 	if o.format == "json" {
@@ -29,7 +29,7 @@ func (o *logOptions) forService(to *screen.Screen) *slog.Logger {
 }
 
 // forPerson returns a log of plain warnings, unless a flag asks for the structured one.
-func (o *logOptions) forPerson(to *screen.Screen) *slog.Logger {
+func (o *logOptions) forPerson(to *display.Screen) *slog.Logger {
 	if *o != (logOptions{}) {
 		return o.forService(to)
 	}
@@ -39,7 +39,7 @@ func (o *logOptions) forPerson(to *screen.Screen) *slog.Logger {
 // warnings prints for someone who is watching. The progress line and the results tell of waits and
 // failed jobs, so of failed calls it prints only the first few kinds that are being tried again.
 type warnings struct {
-	to   *screen.Screen
+	to   *display.Screen
 	mu   sync.Mutex
 	said map[string]bool
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 )
 
 // The exit codes.
@@ -42,7 +42,7 @@ func (exit) Error() string { return "see above" }
 
 // Main runs "redraft", or one of its commands as a program of its own, and returns the exit code.
 func Main(program string, args []string) int {
-	a := &app{out: screen.New(os.Stdout), err: screen.New(os.Stderr)}
+	a := &app{out: display.New(os.Stdout), err: display.New(os.Stderr)}
 	root := a.root(program)
 	root.SetArgs(args)
 	checkHelpTopic(root)
@@ -59,7 +59,7 @@ func Main(program string, args []string) int {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return exitInterrupted
 	}
-	a.err.Printf("%s %s\n", a.err.Paint(screen.Red, program+":"), screen.Clean(err.Error()))
+	a.err.Printf("%s %s\n", a.err.Paint(display.Red, program+":"), display.Clean(err.Error()))
 	switch {
 	case !a.began:
 		a.err.Printf("See: %s --help\n", cmd.CommandPath())

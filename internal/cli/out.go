@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/screen"
+	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/export"
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/intake"
@@ -77,7 +77,7 @@ func (a *app) writeOutputs(ctx context.Context, client *redraft.Client, id strin
 		return err
 	}
 	written, err := dir.Write(client.Results(ctx, id, redraft.Filter{}))
-	a.err.Printf("Wrote %s to %s\n", screen.Count(written, "file"), screen.Clean(flags.dir))
+	a.err.Printf("Wrote %s to %s\n", display.Count(written, "file"), display.Clean(flags.dir))
 	if err != nil {
 		return fmt.Errorf("%w\nThe results are stored; write them again with: redraft results %s --out DIR", err, id)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
 )
 
 // These bound one commit over many jobs, and the inputs that it reads, except that a unit is never split.
@@ -50,7 +51,7 @@ func (e *Engine) advanceOnce(ctx context.Context, batch string, putOff time.Dura
 // advanceStep makes one commit, and reports whether another may do more. If the batch does not move, it
 // can put off the sweeper's next look.
 func (e *Engine) advanceStep(ctx context.Context, batch string, putOff time.Duration, rebuilt bool) (more bool, err error) {
-	texts := ledger.Texts{}
+	texts := loop.Texts{}
 	t, err := e.ledger.Update(ctx, batch, ledger.Want{Counters: true}, func(t *ledger.Txn) (err error) {
 		if putOff > 0 {
 			t.PutOffBatch(putOff)

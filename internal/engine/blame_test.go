@@ -38,7 +38,7 @@ func TestAPingDecidesWhomA403IsFor(t *testing.T) {
 		t.Fatalf("a 403 for the ping too did not stop the account: %+v", w.status())
 	}
 	w.script = refuseJob(2, forbidden)
-	w.must(w.worker.Resume(t.Context(), w.batch, Limits{}))
+	w.must(w.engine.Resume(t.Context(), w.batch, Limits{}))
 	w.work(2 * time.Second)
 	w.wantCounts(map[tasks.State]int{tasks.Completed: 3, tasks.Failed: 1})
 }
@@ -49,7 +49,7 @@ func TestAJobThatIsRefusedAgainWaitsAndFailsAlone(t *testing.T) {
 	w.script = refuseJob(1, limited)
 	w.work(20 * time.Second)
 	w.wantCounts(map[tasks.State]int{tasks.Completed: 29, tasks.Queued: 1})
-	gates, _, err := w.worker.ledger.Gates(t.Context())
+	gates, _, err := w.engine.ledger.Gates(t.Context())
 	if w.must(err); len(gates) > 0 || w.status().ReasonCode != tasks.ReasonRateLimit {
 		t.Errorf("the gates are %v, and the reason is %q", gates, w.status().Reason)
 	}
@@ -73,7 +73,7 @@ func TestResumeEndsAStatedWait(t *testing.T) {
 	w.script = oblige
 	w.work(time.Second)
 	w.wantCounts(map[tasks.State]int{tasks.Queued: 1})
-	w.must(w.worker.Resume(t.Context(), w.batch, Limits{}))
+	w.must(w.engine.Resume(t.Context(), w.batch, Limits{}))
 	w.work(time.Second)
 	w.wantCounts(map[tasks.State]int{tasks.Completed: 1})
 }
@@ -81,8 +81,8 @@ func TestResumeEndsAStatedWait(t *testing.T) {
 func TestAPingThatHangsGetsLongerEachTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, 1)
-		w.worker.Worker.Timeout = 10 * time.Minute
-		c := &claim{Worker: w.worker, job: &loop.Job{Stage: tasks.StageGenerate}}
+		w.models.Worker.Timeout = 10 * time.Minute
+		c := &modelCall{models: w.models, pingTimeouts: &pingTimeouts{}, job: &loop.Job{Stage: tasks.StageGenerate}, now: time.Now}
 		c.target.Model = modelFunc(func(ctx context.Context, _ model.Request) (model.Reply, error) {
 			<-ctx.Done()
 			return model.Reply{}, ctx.Err()

@@ -38,14 +38,14 @@ func (c *claim) reserveOrRequeue(ctx context.Context, t *ledger.Txn, job *loop.J
 // decline gives back a job whose model has no price here. It is parked once every process that could
 // take it has declined it too.
 func (c *claim) decline(ctx context.Context, t *ledger.Txn, job *loop.Job) error {
-	fleet, err := c.fleetFor(ctx, t)
+	fleet, err := c.engine.fleetFor(ctx, t)
 	if err != nil {
 		return err
 	}
-	declined := []string{c.self.ID}
+	declined := []string{c.worker.self.ID}
 	for _, process := range fleet.Serving(ledger.RouteOf(job), t.Gates) {
 		switch {
-		case process.ID == c.self.ID:
+		case process.ID == c.worker.self.ID:
 		case slices.Contains(job.DeclinedBy, process.ID):
 			declined = append(declined, process.ID)
 		default:

@@ -44,7 +44,7 @@ func TestPingsDoNotSetThePriceOfACall(t *testing.T) {
 
 func TestCheapDraftsDoNotSetThePriceOfAReview(t *testing.T) {
 	w := newWorld(t, 1)
-	w.script, w.worker.Reviewer.Model = oblige, "large"
+	w.script, w.models.Reviewer.Model = oblige, "large"
 	w.submit(tasks.Submission{Tasks: slices.Repeat([]tasks.Spec{{Task: "x"}}, 10), MaxWorkers: 10, Budget: 35})
 	for range 20 {
 		for w.startAll(); len(w.calls) > 0; {
@@ -84,9 +84,9 @@ func TestACallThatOnlyWaitedForItsTurnIsNotSetAside(t *testing.T) {
 		w.submit(tasks.Submission{Tasks: unreviewed(2), MaxWorkers: 1, Budget: 5})
 		w.deliver()
 		w.land()
-		w.must(w.worker.Advance(t.Context(), w.batch))
+		w.must(w.engine.Advance(t.Context(), w.batch))
 
-		w.worker.Worker.RPM = 1
+		w.models.Worker.RPM = 1
 		for _, task := range w.pending {
 			if c, won := w.worker.claim(&lane{}, task); won && sent {
 				c.markSent(t.Context())
@@ -101,7 +101,7 @@ func TestACallThatOnlyWaitedForItsTurnIsNotSetAside(t *testing.T) {
 
 func TestAProcessWithoutAPriceLeavesTheJobToOthers(t *testing.T) {
 	w := newWorld(t, 1)
-	w.worker.Worker.Model = "unpriced"
+	w.models.Worker.Model = "unpriced"
 	w.join("first")
 	w.join("second")
 	w.submit(tasks.Submission{Tasks: unreviewed(1), Budget: 5})

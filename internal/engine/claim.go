@@ -25,52 +25,57 @@ const (
 	declinedRest = 250 * time.Millisecond
 )
 
-// A claim is one delivery, on its way to becoming a call.
+// A claim is one process's attempt to lease a delivered job and, if that succeeds, the lease.
 type claim struct {
-	*Worker
-	lane  *lane
-	id    ledger.JobID
-	texts ledger.Texts
-	lease loop.Lease
-	// renewing guards lease and leased while the call runs.
-	renewing sync.Mutex
+	engine *Engine
+	worker *Worker
+	lane   *lane
+	id     ledger.JobID
+	// texts are those of the job that are in hand.
+	texts loop.Texts
 
-	// These are set once the job has been read.
-	job  *loop.Job
-	turn loop.Turn
+	// renewing guards lease and leased while the stage runs.
+	renewing sync.Mutex
+	lease    loop.Lease
 	// leased is the commit that last took or renewed the lease, if it is known to have.
-	leased   *ledger.Txn
+	leased *ledger.Txn
+
+	// These are as of the commit that took the lease.
+	job      *loop.Job
+	position loop.Position
 	alone    bool // It is the only job of its batch.
 	budgeted bool
+	// skew is how far the store's clock is ahead of this host's.
+	skew time.Duration
+
+	// These are what admit decided.
+	target provider.Target
+	caller gate.Caller
+	pass   gate.Pass
 	// declined marks a job that was given back for want of a price.
 	declined bool
 	// laneBlocked marks a refusal by a gate that would refuse most of the lane's other jobs too.
 	laneBlocked bool
-	target      provider.Target
-	caller      gate.Caller
-	pass        gate.Pass
-	// skew is how far the store's clock is ahead of this host's.
-	skew time.Duration
 }
 
-// handle takes a delivery through claim, call and commit.
-func (w *Worker) handle(l *lane, task queue.Task) {
-	switch c, won := w.claim(l, task); {
+// handle takes a delivery through claim, execution and commit.
+func (w *Worker) handle(l *lane, delivery queue.Delivery) {
+	switch c, won := w.claim(l, delivery); {
 	case won:
-		c.commit(c.underLease(c.perform))
+		c.commit(c.underLease(c.execution().run))
 	case c.laneBlocked:
 		c.rest()
 	case c.declined:
-		sleep(c.serving, declinedRest)
+		sleep(c.worker.serving, declinedRest)
 	}
 }
 
 // claim tries to take the lease of a delivered job.
-func (w *Worker) claim(l *lane, task queue.Task) (c *claim, won bool) {
-	c = &claim{Worker: w, lane: l, id: task.Job, texts: task.Texts, lease: loop.Lease{Token: uuid.NewString()}}
+func (w *Worker) claim(l *lane, delivery queue.Delivery) (c *claim, won bool) {
+	c = &claim{engine: w.engine, worker: w, lane: l, id: delivery.Job, texts: delivery.Texts, lease: loop.Lease{Token: uuid.NewString()}}
 	t, err := c.update(w.calling, nil, func(t *ledger.Txn, job *loop.Job) error {
 		switch {
-		case !job.Claimable(task.Epoch):
+		case !job.Claimable(delivery.Epoch):
 		case w.serving.Err() != nil || !w.wants(c.id.Batch):
 			job.Resend()
 		default:
@@ -79,16 +84,16 @@ func (w *Worker) claim(l *lane, task queue.Task) (c *claim, won bool) {
 		return nil
 	})
 	if err != nil {
-		return c, false // The sweeper sends the task again, if the job still exists.
+		return c, false // The sweeper sends the delivery again, if the job still exists.
 	}
 	c.job, c.alone, c.skew = t.Job(c.id.N), t.Batch.Total() == 1, time.Until(t.Now)
-	c.turn, c.leased, c.budgeted = c.job.Turn(), t, t.Batch.Budget > 0
-	w.handOn(t, c.id.N, c.texts)
-	switch won = c.job.HeldBy(c.lease.Token); {
+	c.position, c.leased, c.budgeted = c.job.Position(), t, t.Batch.Budget > 0
+	w.followUp(t, c.id.N, c.texts)
+	switch won = c.job.LeasedTo(c.lease.Token); {
 	case won:
 		l.started(c.caller.Model)
 	case c.pass.Refused() && t.Batch.HasChoice():
-		w.nudge(t.ID) // Its jobs for other models may now have room.
+		w.advanceSoon(t.ID) // Its jobs for other models may now have room.
 	}
 	return c, won
 }
@@ -116,32 +121,32 @@ func (c *claim) update(ctx context.Context, before *ledger.Txn, change func(*led
 		return change(t, t.Job(c.id.N))
 	}
 	if before != nil {
-		if t, err = c.ledger.Continue(ctx, before, apply); !IsTransient(err) {
+		if t, err = c.engine.ledger.Continue(ctx, before, apply); !IsTransient(err) {
 			return t, err
 		}
 	}
 	err = persist(ctx, func() error {
-		t, err = c.ledger.Update(ctx, c.id.Batch, ledger.Want{Jobs: []int{c.id.N}, Gates: true}, apply)
+		t, err = c.engine.ledger.Update(ctx, c.id.Batch, ledger.Want{Jobs: []int{c.id.N}, Gates: true}, apply)
 		return err
 	})
 	return t, err
 }
 
-// handOn does what follows a change to a job: a task for its next stage, or more room in its batch.
-func (w *Worker) handOn(t *ledger.Txn, n int, texts ledger.Texts) {
+// followUp does what follows a change to a job: a delivery for its next stage, or more room in its batch.
+func (w *Worker) followUp(t *ledger.Txn, n int, texts loop.Texts) {
 	switch job := t.Job(n); {
 	case job.State == tasks.Queued:
-		w.deliver(w.storing, t, texts)
+		w.engine.deliver(w.storing, t, texts)
 		w.openLane(ledger.RouteOf(job).Lane())
 	case !job.Active():
-		w.nudge(t.ID)
+		w.advanceSoon(t.ID)
 	}
 }
 
 // admit takes the lease if the budget and the gates allow the call, and requeues the job if not.
 func (c *claim) admit(ctx context.Context, t *ledger.Txn, job *loop.Job) error {
 	c.pass, c.declined, c.laneBlocked = gate.Pass{}, false, false
-	unusable := c.aim(job)
+	unusable := c.resolveTarget(job)
 	if c.lease.Paid && t.Batch.Budget > 0 {
 		if reserved, err := c.reserveOrRequeue(ctx, t, job); !reserved {
 			return err
@@ -153,8 +158,8 @@ func (c *claim) admit(ctx context.Context, t *ledger.Txn, job *loop.Job) error {
 	c.pass = t.Gates.Enter(t.Now, c.caller)
 	switch c.laneBlocked = c.pass.Refused() && c.laneIsBlocked(); {
 	case !c.pass.Refused():
-		c.lease.Unsent = c.lease.Paid && (c.Role(job.Stage).RPM > 0 || c.pass.Outage)
-		job.Hold(t.Now, c.lease)
+		c.lease.Unsent = c.lease.Paid && (c.engine.models.For(job.Stage).RPM > 0 || c.pass.Outage)
+		job.Acquire(t.Now, c.lease)
 	case c.laneBlocked:
 		job.Requeue(time.Time{}) // This slot rests, and another host may take the job.
 	default:
@@ -164,8 +169,8 @@ func (c *claim) admit(ctx context.Context, t *ledger.Txn, job *loop.Job) error {
 	return nil
 }
 
-// aim finds the model and the account for the job's stage, or says why this process has none.
-func (c *claim) aim(job *loop.Job) (unusable *model.Error) {
+// resolveTarget finds the model and the account for the job's stage, or says why this process has none.
+func (c *claim) resolveTarget(job *loop.Job) (unusable *model.Error) {
 	route := ledger.RouteOf(job)
 	c.caller = gate.Caller{
 		Job: c.id.String(), Account: c.lane.account, Lane: string(route.Lane()), Route: string(route),
@@ -175,8 +180,8 @@ func (c *claim) aim(job *loop.Job) (unusable *model.Error) {
 		return nil
 	}
 	var err error
-	if c.target, err = c.Target(job.Stage, job.Model().Name); err != nil {
-		c.caller.Account, c.caller.Aside = c.unsetAccount(), true
+	if c.target, err = c.engine.models.Target(job.Stage, job.Model().Name); err != nil {
+		c.caller.Account, c.caller.Aside = c.worker.unsetAccount(), true
 		return stopFor(tasks.ReasonSetup, err)
 	}
 	c.caller.Account, c.caller.Model, c.lease.Paid = c.target.Account, c.target.Name, !c.target.Subscription
@@ -186,3 +191,18 @@ func (c *claim) aim(job *loop.Job) (unusable *model.Error) {
 	}
 	return nil
 }
+
+// execution returns the work that the lease was taken for.
+func (c *claim) execution() *execution {
+	return &execution{
+		id: c.id, job: c.job, texts: c.texts, ledger: c.engine.ledger, sandbox: &c.worker.sandbox,
+		call: &modelCall{
+			models: c.engine.models, ledger: c.engine.ledger, pingTimeouts: &c.worker.pingTimeouts,
+			job: c.job, alone: c.alone, target: c.target, caller: c.caller, pass: c.pass, token: c.lease.Token,
+			now: c.now, awaitTurn: c.awaitTurn, markSent: c.markSent,
+		},
+	}
+}
+
+// now is the store's clock, without asking the store.
+func (c *claim) now() time.Time { return time.Now().Add(c.skew).UTC().Truncate(time.Millisecond) }

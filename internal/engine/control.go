@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/redraft/redraft/internal/gate"
@@ -35,7 +34,7 @@ func (e *Engine) Resume(ctx context.Context, batch string, limits Limits) error 
 		return nil
 	})
 	if err == nil {
-		err = e.hasten(ctx, batch)
+		err = e.endDelays(ctx, batch)
 	}
 	if err != nil {
 		return err
@@ -50,8 +49,8 @@ func (e *Engine) ReopenGates(ctx context.Context) error {
 
 func anyAccount(string) bool { return true }
 
-// hasten ends the delay of every queued job of a batch.
-func (e *Engine) hasten(ctx context.Context, batch string) error {
+// endDelays ends the delay of every queued job of a batch.
+func (e *Engine) endDelays(ctx context.Context, batch string) error {
 	for after := 0; ; {
 		active, err := e.ledger.InState(ctx, batch, tasks.Queued, after, jobsPerCommit)
 		if err != nil || len(active) == 0 {
@@ -68,7 +67,7 @@ func (e *Engine) hasten(ctx context.Context, batch string) error {
 		if err != nil {
 			return err
 		}
-		e.deliver(ctx, t, ledger.Texts{})
+		e.deliver(ctx, t, loop.Texts{})
 		after = active[len(active)-1]
 	}
 }
@@ -83,5 +82,3 @@ func (e *Engine) changeJob(ctx context.Context, id ledger.JobID, change func(*le
 	}
 	return e.Advance(ctx, id.Batch)
 }
-
-func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

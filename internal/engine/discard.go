@@ -14,7 +14,7 @@ import (
 func (e *Engine) Delete(ctx context.Context, batch string) error {
 	var lanes []ledger.Lane
 	if t, err := e.ledger.Read(ctx, batch, ledger.Want{Counters: true}); err == nil && t.Counters.Finished(&t.Batch) {
-		lanes = t.Batch.Needs.Lanes
+		lanes = t.Batch.Demand.Lanes
 		if err := e.queue.Discard(ctx, batch, lanes); err != nil {
 			return fmt.Errorf("cannot take batch %s out of the queues: %w; delete it again", batch, err)
 		}

@@ -18,16 +18,14 @@ import (
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
-	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/internal/queue"
+	"github.com/redraft/redraft/internal/role"
 )
 
 // Config is the parts of an engine. All are required.
 type Config struct {
-	Models *provider.Catalog
+	Models *role.Models
 	Checks *check.Runner
-	// Worker and Reviewer are for this process. An empty Worker.Model is the catalog's default.
-	Worker, Reviewer Role
 	// Grace is how long calls in flight may go on after a worker is told to stop.
 	Grace time.Duration
 	Log   *slog.Logger
@@ -35,18 +33,14 @@ type Config struct {
 	Observe func(call loop.Call, outcome string)
 }
 
-// A Role is how a process makes the calls of one stage.
-type Role struct {
-	Model string
-	// Concurrency is for each provider. Zero is the provider's default.
-	Concurrency int
-	RPM         float64
-	Timeout     time.Duration
-}
-
 // An Engine is safe for concurrent use.
 type Engine struct {
-	Config
+	models  *role.Models
+	checks  *check.Runner
+	grace   time.Duration
+	log     *slog.Logger
+	observe func(call loop.Call, outcome string)
+
 	ledger *ledger.Ledger
 	queue  queue.Queue
 	host   string
@@ -57,7 +51,10 @@ type Engine struct {
 // New returns an engine that does nothing until it is asked to.
 func New(config Config, l *ledger.Ledger, q queue.Queue) *Engine {
 	host, _ := os.Hostname()
-	return &Engine{Config: config, ledger: l, queue: q, host: cmp.Or(host, "unknown")}
+	return &Engine{
+		models: config.Models, checks: config.Checks, grace: config.Grace, log: config.Log, observe: config.Observe,
+		ledger: l, queue: q, host: cmp.Or(host, "unknown"),
+	}
 }
 
 // persist calls try until the store lets it through, or ctx ends.

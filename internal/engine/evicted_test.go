@@ -18,14 +18,14 @@ func TestABatchCanBeRemovedWhateverWasEvicted(t *testing.T) {
 			w := newWorld(t, 1)
 			w.submit(tasks.Submission{Tasks: slices.Repeat([]tasks.Spec{{Task: "x"}}, 10)})
 			evict(w.store)
-			if err := w.worker.Cancel(t.Context(), ledger.JobID{Batch: w.batch}); name != "records" {
+			if err := w.engine.Cancel(t.Context(), ledger.JobID{Batch: w.batch}); name != "records" {
 				w.must(err)
 				if counters := w.read().Counters; counters.Active() != 0 || counters.In(tasks.Cancelled) == 0 {
 					t.Errorf("after the cancel, the counters are %v", counters)
 				}
 			}
-			w.must(w.worker.ledger.Delete(t.Context(), w.batch))
-			for id := range w.worker.ledger.Batches(t.Context(), "") {
+			w.must(w.engine.ledger.Delete(t.Context(), w.batch))
+			for id := range w.engine.ledger.Batches(t.Context(), "") {
 				t.Errorf("%s is still listed", id)
 			}
 		})

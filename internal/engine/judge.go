@@ -9,6 +9,7 @@ import (
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -50,8 +51,8 @@ func (e *Engine) JudgeSeen(ctx context.Context, id ledger.JobID, seen Seen, verd
 		case !strings.HasPrefix(job.History[held-1].Digest, strings.ToLower(seen.Digest)):
 			return fault.Conflictf("job %s holds another text than the one with digest %s; read it first: redraft status %[1]s", id, seen.Digest)
 		}
-		texts := ledger.Texts{}
-		feedback := texts.Add(id.N, len(job.History), "person", validText(verdict.Feedback))
+		texts := loop.Texts{}
+		feedback := texts.Add(id.N, len(job.History), "person", textutil.Valid(verdict.Feedback))
 		job.Judge(loop.Verdict{Approved: verdict.Approved, Feedback: feedback})
 		t.PutTexts(texts)
 		return nil

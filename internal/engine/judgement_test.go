@@ -28,7 +28,7 @@ func TestALateVerdictIsNotTakenForAnotherDraft(t *testing.T) {
 	w.deliver()
 	w.land()
 	late.claim.commit(late.outcome)
-	if job := w.records()[0]; job.Stage != tasks.StageReview || len(job.Wasted) != 1 {
+	if job := w.records()[0]; job.Stage != tasks.StageReview || len(job.OtherCalls) != 1 {
 		t.Errorf("the job should wait for its own review, and bear the cost of the other: %+v", job)
 	}
 }
@@ -78,7 +78,7 @@ func TestAPersonsFeedbackStands(t *testing.T) {
 }
 
 func (w *world) sendBack(n int, feedback string) {
-	w.must(w.worker.Judge(w.Context(), w.job(n), 0, tasks.Verdict{Feedback: feedback}))
+	w.must(w.engine.Judge(w.Context(), w.job(n), 0, tasks.Verdict{Feedback: feedback}))
 }
 
 func TestARetryChecksADraftThatFailedBefore(t *testing.T) {
@@ -88,7 +88,7 @@ func TestARetryChecksADraftThatFailedBefore(t *testing.T) {
 	w.work(time.Second)
 	w.wantCounts(map[tasks.State]int{tasks.Rejected: 1})
 	w.passRate = 100
-	w.must(w.worker.Retry(t.Context(), w.job(1), true))
+	w.must(w.engine.Retry(t.Context(), w.job(1), true))
 	w.work(time.Second)
 	w.wantCounts(map[tasks.State]int{tasks.Approved: 1})
 }

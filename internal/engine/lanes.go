@@ -29,8 +29,8 @@ type lane struct {
 	slots  int
 	always bool
 	// account is the one that the lane's jobs use, unless a bare model name leads elsewhere.
-	account string
-	pacing  limiters
+	account  string
+	limiters limiters
 
 	mu       sync.Mutex
 	close    context.CancelFunc // Nil while the lane is closed.
@@ -53,15 +53,15 @@ func (w *Worker) planLanes(stages []tasks.Stage) {
 			add(&lane{name: ledger.LaneOf(stage, ""), slots: runtime.GOMAXPROCS(0), account: w.sandboxAccount()})
 			continue
 		}
-		own, _ := w.Target(stage, "")
+		own, _ := w.engine.models.Target(stage, "")
 		w.self.OwnModels = append(w.self.OwnModels, gate.ModelKey(own.Account, own.Name))
 		if stage == tasks.StageGenerate {
 			const anyName = "any" // An account does not depend on the model.
-			bare, _ := w.Target(stage, anyName)
+			bare, _ := w.engine.models.Target(stage, anyName)
 			w.self.Accounts = append(w.self.Accounts, bare.Account)
 			own.Account = cmp.Or(own.Account, bare.Account)
-			for _, name := range w.Models.Providers() {
-				target, _ := w.Target(stage, name+":"+anyName)
+			for _, name := range w.engine.models.Catalog.Providers() {
+				target, _ := w.engine.models.Target(stage, name+":"+anyName)
 				add(&lane{name: ledger.LaneOf(stage, name), slots: w.slots(stage, name), account: target.Account})
 			}
 		}
@@ -72,9 +72,9 @@ func (w *Worker) planLanes(stages []tasks.Stage) {
 
 func (w *Worker) slots(stage tasks.Stage, provider string) int {
 	if stage == tasks.StageReview || provider == "claude" {
-		return cmp.Or(w.Role(stage).Concurrency, fewSlots)
+		return cmp.Or(w.engine.models.For(stage).Concurrency, fewSlots)
 	}
-	return cmp.Or(w.Role(stage).Concurrency, defaultSlots)
+	return cmp.Or(w.engine.models.For(stage).Concurrency, defaultSlots)
 }
 
 // The faults of a process's own set-up have gates like any account's, so other processes go on.
@@ -110,14 +110,14 @@ func (w *Worker) openLane(name ledger.Lane) {
 	}
 	var open context.Context
 	open, l.close = context.WithCancel(w.serving)
-	consumer := queue.Consumer{Lane: name, Slots: l.slots, Wants: w.wants, Handle: func(task queue.Task) {
+	consumer := queue.Consumer{Lane: name, Slots: l.slots, Wants: w.wants, Handle: func(delivery queue.Delivery) {
 		l.count(1)
 		defer l.count(-1)
-		w.handle(l, task)
+		w.handle(l, delivery)
 	}}
 	w.busy.Go(func() {
-		if err := w.queue.Serve(open, consumer); err != nil {
-			w.Log.Error("cannot serve a queue", "queue", name, "error", err)
+		if err := w.engine.queue.Serve(open, consumer); err != nil {
+			w.engine.log.Error("cannot serve a queue", "queue", name, "error", err)
 		}
 	})
 }

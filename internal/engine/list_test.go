@@ -17,7 +17,7 @@ func TestBatchesThatShareATimeAreListedOnceFromAnyPlace(t *testing.T) {
 		}
 	}
 	list := func(after string) (ids []string) {
-		for id, err := range w.worker.ledger.Batches(t.Context(), after) {
+		for id, err := range w.engine.ledger.Batches(t.Context(), after) {
 			w.must(err)
 			ids = append(ids, id)
 		}

@@ -75,7 +75,7 @@ func TestAJobIsNotParkedByABudgetThatWasRaisedMeanwhile(t *testing.T) {
 	w.land()
 	w.store.around = func(apply func() error) error {
 		w.store.around = w.interfere
-		w.must(w.worker.Resume(t.Context(), w.batch, Limits{Budget: 10}))
+		w.must(w.engine.Resume(t.Context(), w.batch, Limits{Budget: 10}))
 		return apply()
 	}
 	if w.deliver(); len(w.calls) != 1 {
@@ -91,7 +91,7 @@ func (w *world) renewAll() {
 
 func (w *world) retry(id ledger.JobID) {
 	w.retried = true
-	_ = w.worker.Retry(w.Context(), id, w.chance(50))
+	_ = w.engine.Retry(w.Context(), id, w.chance(50))
 }
 
 // calmRound never advances the batch itself: a stranded batch would show.
@@ -105,7 +105,7 @@ func (w *world) calmRound() {
 	}
 	for n, job := range w.records() {
 		if job.State == tasks.Held {
-			_ = w.worker.Judge(w.Context(), ledger.JobID{Batch: w.batch, N: n + 1}, 0, tasks.Verdict{Approved: true})
+			_ = w.engine.Judge(w.Context(), ledger.JobID{Batch: w.batch, N: n + 1}, 0, tasks.Verdict{Approved: true})
 		}
 	}
 	w.sweep(30 * time.Second)
@@ -148,7 +148,7 @@ func (w *world) read() *ledger.Txn {
 	for i := range all {
 		all[i] = i + 1
 	}
-	t, err := w.worker.ledger.Read(w.Context(), w.batch, ledger.Want{Jobs: all, Counters: true})
+	t, err := w.engine.ledger.Read(w.Context(), w.batch, ledger.Want{Jobs: all, Counters: true})
 	w.must(err)
 	return t
 }
@@ -257,7 +257,7 @@ func (w *world) checkPause() {
 	if before := w.status(); before.State == tasks.BatchPaused {
 		hostile := w.hostile
 		w.hostile = false
-		w.must(w.worker.Advance(w.Context(), w.batch))
+		w.must(w.engine.Advance(w.Context(), w.batch))
 		if after := w.status(); !cmp.Equal(after.Counts, before.Counts) {
 			w.Fatalf("a paused batch moved from %v to %v", before.Counts, after.Counts)
 		}

@@ -25,15 +25,15 @@ func (p *pingTimeouts) next(model string) time.Duration {
 }
 
 // ping sends a tiny request, and returns why the account cannot be used, or nil if it can.
-func (c *claim) ping(ctx context.Context, o *outcome) *model.Error {
+func (c *modelCall) ping(ctx context.Context, o *outcome) *model.Error {
 	key := gate.ModelKey(c.caller.Account, c.caller.Model)
 	timeout, began, started := c.pingTimeouts.next(key), time.Now(), c.now()
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	reply, err := c.Call(limited, c.job.Stage, c.target, prompt.Ping())
+	reply, err := c.models.Call(limited, c.job.Stage, c.target, prompt.Ping())
 	c.pingTimeouts.took.Store(key, time.Since(began))
 
-	call := c.record(fmt.Sprintf("%s/ping%d", c.lease.Token, len(o.pings)+1), started, reply)
+	call := c.record(fmt.Sprintf("%s/ping%d", c.token, len(o.pings)+1), started, reply)
 	call.Ping = true
 	o.pings, o.call.Finished, o.pause = append(o.pings, call), call.Finished, reply.Pause
 

@@ -37,13 +37,13 @@ func TestPresenceDoesNotWaitForOtherWork(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, 1)
 		e, slow := w.slowEngine()
-		worker, err := e.Start(t.Context(), StartOptions{Presence: w.worker.ledger})
+		worker, err := e.Start(t.Context(), StartOptions{Presence: w.engine.ledger})
 		w.must(err)
 		defer worker.Stop()
 
 		slow.delay.Store(int64(time.Hour))
 		time.Sleep(time.Minute)
-		if fleet, err := w.worker.ledger.Fleet(t.Context(), time.Now()); err != nil || len(fleet) != 1 {
+		if fleet, err := w.engine.ledger.Fleet(t.Context(), time.Now()); err != nil || len(fleet) != 1 {
 			t.Errorf("the fleet is %v, %v; want the busy worker", fleet, err)
 		}
 	})
@@ -63,7 +63,7 @@ func TestRoutineLooksDoNotHoldUpTheNextSweep(t *testing.T) {
 		if took := time.Since(began); took > 3*time.Second {
 			t.Errorf("a lease that lapsed during this sweep would wait %s", took)
 		}
-		due, err := w.worker.ledger.Due(t.Context(), time.Now(), sweepLimit)
+		due, err := w.engine.ledger.Due(t.Context(), time.Now(), sweepLimit)
 		if w.must(err); len(due.Sent) == 0 || len(due.Sent) == 500 {
 			t.Errorf("%d of 500 jobs are still due; want some looked at, and the rest left", len(due.Sent))
 		}

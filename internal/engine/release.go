@@ -9,7 +9,7 @@ import (
 	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
-	"github.com/redraft/redraft/internal/model/provider"
+	"github.com/redraft/redraft/internal/stage"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -19,14 +19,14 @@ type releaser struct {
 	ledger *ledger.Ledger
 	t      *ledger.Txn
 	plan   *ledger.Plan
-	texts  ledger.Texts
+	texts  loop.Texts
 	window ledger.Window
 	// ended notes that a job was skipped or passed straight through, which may finish the batch.
 	ended bool
 }
 
 // release reports whether another round may do more.
-func (e *Engine) release(ctx context.Context, t *ledger.Txn, texts ledger.Texts) (more bool, err error) {
+func (e *Engine) release(ctx context.Context, t *ledger.Txn, texts loop.Texts) (more bool, err error) {
 	fleet, err := e.fleetFor(ctx, t)
 	var gates gate.Table
 	if err == nil && t.Batch.HasChoice() {
@@ -176,7 +176,7 @@ func (r *releaser) releaseSteps(unit []int) {
 			continue
 		}
 		job := *r.t.Job(n)
-		job.Release(rulesOf(template), r.inputs(unit, step))
+		job.Release(stage.Rules(template), r.inputs(unit, step))
 		switch route := ledger.RouteOf(&job); {
 		case !job.Active():
 			r.ended = true
@@ -198,20 +198,4 @@ func (r *releaser) inputs(unit []int, step int) []loop.Input {
 		inputs = append(inputs, loop.Input{Step: earlier, Draft: job.Best().Draft, Rejected: job.State == tasks.Rejected})
 	}
 	return inputs
-}
-
-// rulesOf takes a resolved task.
-func rulesOf(task tasks.Spec) loop.Rules {
-	named := func(name string) loop.Model {
-		owner, _ := provider.Split(name)
-		return loop.Model{Name: name, Provider: owner}
-	}
-	return loop.Rules{
-		Attempts:   *task.MaxRetries + 1,
-		Check:      task.Check != "",
-		Review:     *task.Review,
-		Approval:   task.RequireApproval,
-		Worker:     named(task.Model),
-		Escalation: named(task.EscalateTo),
-	}
 }

@@ -43,21 +43,21 @@ func (w *world) work(d time.Duration) {
 			w.deliver()
 			w.land()
 		}
-		w.must(w.worker.Advance(w.Context(), w.batch))
+		w.must(w.engine.Advance(w.Context(), w.batch))
 	}
 }
 
 // join adds a live process that serves the default lanes.
 func (w *world) join(id string) {
-	target, err := w.worker.Target(tasks.StageGenerate, "")
+	target, err := w.models.Target(tasks.StageGenerate, "")
 	w.must(err)
 	slots := map[ledger.Lane]int{ledger.LaneOf(tasks.StageGenerate, ""): 2}
 	restore := w.now
 	w.now = w.now.Add(24 * time.Hour) // It stays on the list for the whole test.
 	process := ledger.Process{ID: id, Slots: slots, Accounts: []string{target.Account}}
-	w.must(w.worker.ledger.Announce(w.Context(), nil, &process))
+	w.must(w.engine.ledger.Announce(w.Context(), nil, &process))
 	w.now = restore
-	w.worker.fleet.forget()
+	w.engine.fleet.forget()
 }
 
 func (w *world) wantCounts(want map[tasks.State]int) {

@@ -16,12 +16,13 @@ import (
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/stage"
 	"github.com/redraft/redraft/tasks"
 )
 
 // Submit stores all of a batch or none of it, and releases its first jobs. A new batch is stored only if
 // confirm agrees.
-func (e *Engine) Submit(ctx context.Context, s tasks.Submission, confirm func(ledger.Needs) error) (id string, existing bool, err error) {
+func (e *Engine) Submit(ctx context.Context, s tasks.Submission, confirm func(ledger.Demand) error) (id string, existing bool, err error) {
 	in, err := intake.New(s)
 	if err != nil {
 		return "", false, err
@@ -45,7 +46,7 @@ func (e *Engine) Submit(ctx context.Context, s tasks.Submission, confirm func(le
 	batch.MaxWorkers, batch.Budget = s.MaxWorkers, loop.Dollars(s.Budget)
 	// An interrupt must not leave the caller unsure whether there is a batch.
 	id, existing, err = staging.Publish(context.WithoutCancel(ctx), batch, s.Continue, func() error {
-		return cmp.Or(confirm(batch.Needs), ctx.Err())
+		return cmp.Or(confirm(batch.Demand), ctx.Err())
 	})
 	if err != nil {
 		return "", false, err
@@ -84,7 +85,7 @@ func (s *stager) stage(ctx context.Context, in *intake.Intake) (ledger.Batch, er
 			batch.Name = headline(cmp.Or(unit.Tasks[0].Name, unit.Tasks[0].Task))
 		}
 		for _, task := range unit.Tasks {
-			AddNeeds(&batch.Needs, task)
+			AddDemand(&batch.Demand, task)
 		}
 	}
 	batch.Digest, batch.LargestInput = hex.EncodeToString(s.digest.Sum(nil)), s.largest
@@ -133,7 +134,7 @@ func (s *stager) stageContext(ctx context.Context, path string) error {
 		return fault.Invalid(err)
 	}
 	s.sizes[path] = len(text)
-	return s.put(ctx, ledger.ContextKey(path), []byte(text))
+	return s.put(ctx, loop.ContextKey(path), []byte(text))
 }
 
 func (s *stager) put(ctx context.Context, key string, text []byte) error {
@@ -142,19 +143,19 @@ func (s *stager) put(ctx context.Context, key string, text []byte) error {
 	return s.staging.Put(ctx, key, text)
 }
 
-// AddNeeds adds what it takes to work on a resolved task.
-func AddNeeds(needs *ledger.Needs, task tasks.Spec) {
+// AddDemand adds what it takes to work on a resolved task.
+func AddDemand(demand *ledger.Demand, task tasks.Spec) {
 	const mostModels = 64 // The list is for early warnings, and must not grow with the batch.
-	addLane := func(stage tasks.Stage, provider string) {
-		if lane := ledger.LaneOf(stage, provider); !slices.Contains(needs.Lanes, lane) {
-			needs.Lanes = append(needs.Lanes, lane)
+	addLane := func(at tasks.Stage, provider string) {
+		if lane := ledger.LaneOf(at, provider); !slices.Contains(demand.Lanes, lane) {
+			demand.Lanes = append(demand.Lanes, lane)
 		}
 	}
-	rules := rulesOf(task)
+	rules := stage.Rules(task)
 	for _, model := range []loop.Model{rules.Worker, cmp.Or(rules.Escalation, rules.Worker)} {
 		addLane(tasks.StageGenerate, model.Provider)
-		if !slices.Contains(needs.Models, model.Name) && len(needs.Models) < mostModels {
-			needs.Models = append(needs.Models, model.Name)
+		if !slices.Contains(demand.Models, model.Name) && len(demand.Models) < mostModels {
+			demand.Models = append(demand.Models, model.Name)
 		}
 	}
 	if rules.Check {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -28,10 +29,11 @@ const (
 	leaseGrace = 4 * time.Second
 )
 
-// A sweeper recovers what dead processes and lost tasks leave behind. Every worker has one, and any
+// A sweeper recovers what dead processes and lost deliveries leave behind. Every worker has one, and any
 // number may sweep at once.
 type sweeper struct {
-	*Worker
+	engine *Engine
+	worker *Worker
 	// steadySince is when the present run of good sweeps began, by the store's clock, and last is when
 	// the latest ended.
 	steadySince, last time.Time
@@ -40,7 +42,7 @@ type sweeper struct {
 }
 
 func (w *Worker) sweepUntilStopped() {
-	s := sweeper{Worker: w}
+	s := sweeper{engine: w.engine, worker: w}
 	w.tendLanes(nil)
 	for round := 0; ; round++ {
 		s.report(s.sweep(w.serving, round))
@@ -53,28 +55,28 @@ func (w *Worker) sweepUntilStopped() {
 // report logs an outage of the store when it begins and when it ends.
 func (s *sweeper) report(err error) {
 	switch {
-	case s.serving.Err() != nil:
+	case s.worker.serving.Err() != nil:
 	case errors.Is(err, ledger.ErrNewer):
-		s.stop(err)
+		s.worker.stop(err)
 	case err != nil && !s.failing:
-		s.Log.Warn("the store is in trouble; finished replies are held until it takes them", "error", err)
+		s.engine.log.Warn("the store is in trouble; finished replies are held until it takes them", "error", err)
 	case err == nil && s.failing:
-		s.Log.Warn("the store works again")
+		s.engine.log.Warn("the store works again")
 	}
 	s.failing = err != nil
 }
 
 func (s *sweeper) sweep(ctx context.Context, round int) error {
-	lengths, now, err := s.ledger.LaneLengths(ctx)
+	lengths, now, err := s.engine.ledger.LaneLengths(ctx)
 	if err != nil {
 		return err
 	}
 	s.lengths = lengths
-	s.tendLanes(lengths)
+	s.worker.tendLanes(lengths)
 	// A process that was away announces at once. A failed announcement shows a store that fails only
 	// writes, where leases cannot be renewed either.
-	if s.failing || s.presence.failing.Load() || now.Sub(s.last) > leaseGrace {
-		if err := s.announce(ctx); err != nil {
+	if s.failing || s.worker.presence.failing.Load() || now.Sub(s.last) > leaseGrace {
+		if err := s.worker.announce(ctx); err != nil {
 			return err
 		}
 		s.steadySince = now
@@ -83,10 +85,10 @@ func (s *sweeper) sweep(ctx context.Context, round int) error {
 	began := time.Now()
 	defer func() { s.last = now.Add(time.Since(began)) }()
 	if round%trashEvery == 0 {
-		s.busy.Go(func() { _ = s.ledger.EmptyTrash(ctx, now) }) // What is left waits for the next time.
+		s.worker.busy.Go(func() { _ = s.engine.ledger.EmptyTrash(ctx, now) }) // What is left waits for the next time.
 	}
 
-	due, err := s.ledger.Due(ctx, now, sweepLimit)
+	due, err := s.engine.ledger.Due(ctx, now, sweepLimit)
 	if err != nil {
 		return err
 	}
@@ -119,10 +121,10 @@ func (s *sweeper) visitAll(ctx context.Context, ids []ledger.JobID, steady bool,
 
 // widenWindows advances every batch, since this process has just added its slots to the fleet.
 func (s *sweeper) widenWindows(ctx context.Context) {
-	unfinished, _ := s.ledger.Unfinished(ctx, sweepLimit) // Otherwise each is advanced when it is due.
+	unfinished, _ := s.engine.ledger.Unfinished(ctx, sweepLimit) // Otherwise each is advanced when it is due.
 	for _, batch := range unfinished {
-		if s.wants(batch) {
-			s.nudge(batch)
+		if s.worker.wants(batch) {
+			s.worker.advanceSoon(batch)
 		}
 	}
 }
@@ -130,8 +132,8 @@ func (s *sweeper) widenWindows(ctx context.Context) {
 func (s *sweeper) visit(ctx context.Context, id ledger.JobID, steady bool) (err error) {
 	if id.N == 0 {
 		var more bool
-		if more, err = s.advanceOnce(ctx, id.Batch, longestPutOff); more {
-			s.nudge(id.Batch) // The rest may take long, and leases must not wait for it.
+		if more, err = s.engine.advanceOnce(ctx, id.Batch, longestPutOff); more {
+			s.worker.advanceSoon(id.Batch) // The rest may take long, and leases must not wait for it.
 		}
 	} else {
 		err = s.recoverJob(ctx, id, steady)
@@ -140,24 +142,24 @@ func (s *sweeper) visit(ctx context.Context, id ledger.JobID, steady bool) (err 
 		return err
 	}
 	if errors.Is(err, ledger.ErrDamaged) {
-		s.Log.Error("cannot work on a damaged record", "job", id.String(), "error", err)
+		s.engine.log.Error("cannot work on a damaged record", "job", id.String(), "error", err)
 	}
-	return s.ledger.Abandon(ctx, id)
+	return s.engine.ledger.Abandon(ctx, id)
 }
 
 func (s *sweeper) recoverJob(ctx context.Context, id ledger.JobID, steady bool) error {
-	texts := ledger.Texts{}
-	t, err := s.ledger.Update(ctx, id.Batch, ledger.Want{Jobs: []int{id.N}}, func(t *ledger.Txn) error {
+	texts := loop.Texts{}
+	t, err := s.engine.ledger.Update(ctx, id.Batch, ledger.Want{Jobs: []int{id.N}}, func(t *ledger.Txn) error {
 		switch job := t.Job(id.N); {
 		case job.State == tasks.Running && steady && !job.Lease.Until.After(t.Now):
 			job.Expire()
 		case job.State == tasks.Queued && !job.NotBefore.After(t.Now):
-			task := taskFor(id, job)
-			switch pending, err := s.queue.Pending(task); {
+			delivery := deliveryFor(id, job)
+			switch pending, err := s.engine.queue.Pending(delivery); {
 			case err != nil:
 				return err
 			case pending:
-				t.PutOffJob(id.N, min(ledger.Revisit+time.Duration(s.lengths[task.Lane])*time.Second/looksPerSecond, longestPutOff))
+				t.PutOffJob(id.N, min(ledger.Revisit+time.Duration(s.lengths[delivery.Lane])*time.Second/looksPerSecond, longestPutOff))
 			default: // It is missing, or was taken and never claimed.
 				job.Resend()
 			}
@@ -167,6 +169,6 @@ func (s *sweeper) recoverJob(ctx context.Context, id ledger.JobID, steady bool) 
 	if err != nil {
 		return err
 	}
-	s.handOn(t, id.N, texts)
+	s.worker.followUp(t, id.N, texts)
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func (w *world) due(in time.Duration, limit int) []ledger.JobID {
-	due, err := w.worker.ledger.Due(w.Context(), w.now.Add(in), limit)
+	due, err := w.engine.ledger.Due(w.Context(), w.now.Add(in), limit)
 	w.must(err)
 	return slices.Concat(due.Urgent, due.Batches, due.Sent)
 }
@@ -37,7 +37,7 @@ func TestABatchAtRestIsLeftAloneUntilAJobChanges(t *testing.T) {
 	}
 
 	// A process ends the job, and dies before it can advance the batch.
-	_, err := w.worker.ledger.Update(t.Context(), w.batch, ledger.Want{Jobs: []int{1}}, func(t *ledger.Txn) error {
+	_, err := w.engine.ledger.Update(t.Context(), w.batch, ledger.Want{Jobs: []int{1}}, func(t *ledger.Txn) error {
 		t.Job(1).Cancel()
 		return nil
 	})
@@ -50,12 +50,12 @@ func TestABatchAtRestIsLeftAloneUntilAJobChanges(t *testing.T) {
 func TestLargeInputsAreReadAFewAtATimeAndStayOutOfTasks(t *testing.T) {
 	w := newWorld(t, 1)
 	w.submit(tasks.Submission{Tasks: slices.Repeat([]tasks.Spec{{Task: strings.Repeat("x", bytesPerCommit/3)}}, 6), MaxWorkers: 1})
-	_, err := w.worker.ledger.Update(t.Context(), w.batch, ledger.Want{}, func(t *ledger.Txn) error {
+	_, err := w.engine.ledger.Update(t.Context(), w.batch, ledger.Want{}, func(t *ledger.Txn) error {
 		t.Batch.MaxWorkers = 6
 		return nil
 	})
 	w.must(err)
-	more, err := w.worker.advanceOnce(t.Context(), w.batch, 0)
+	more, err := w.engine.advanceOnce(t.Context(), w.batch, 0)
 	if w.must(err); !more || len(w.pending) != 3 {
 		t.Errorf("one commit brought the queue from 1 job to %d, want 3 and more to come", len(w.pending))
 	}

@@ -21,8 +21,8 @@ type gateView struct {
 
 // gateIsShut takes a store out of reach for a shut gate.
 func (c *claim) gateIsShut(ctx context.Context) bool {
-	view, err := c.gates.get(gatePoll/2, func() (view gateView, err error) {
-		view.gates, view.now, err = c.ledger.Gates(ctx)
+	view, err := c.worker.gates.get(gatePoll/2, func() (view gateView, err error) {
+		view.gates, view.now, err = c.engine.ledger.Gates(ctx)
 		return view, err
 	})
 	return err != nil || view.gates.Shut(view.now, c.caller)
@@ -31,7 +31,7 @@ func (c *claim) gateIsShut(ctx context.Context) bool {
 // rest keeps the slot, with no job in it, while a gate is in the way of its lane. Once all slots rest,
 // the process has stopped pulling from that queue, and the jobs go to other processes.
 func (c *claim) rest() {
-	for began := time.Now(); sleep(c.serving, gatePoll) && c.gateIsShut(c.serving); {
+	for began := time.Now(); sleep(c.worker.serving, gatePoll) && c.gateIsShut(c.worker.serving); {
 		if c.pass.ModelOnly && time.Since(began) >= longestModelRest {
 			return
 		}

@@ -33,7 +33,7 @@ func TestAModelThatIsShutLeavesTheWindowToOthers(t *testing.T) {
 	}
 
 	w.script = oblige
-	w.must(w.worker.Resume(t.Context(), w.batch, Limits{}))
+	w.must(w.engine.Resume(t.Context(), w.batch, Limits{}))
 	if queued := w.status().Counts[tasks.Queued]; queued != 4 {
 		t.Errorf("%d jobs were released into a window of 4", queued)
 	}
@@ -48,10 +48,10 @@ func TestDraftsThatWaitForAReviewFillTheWindow(t *testing.T) {
 	w.submit(tasks.Submission{Tasks: specs})
 	w.script = oblige
 	for range 10 {
-		maps.DeleteFunc(w.pending, func(_ string, task queue.Task) bool { return task.Lane != ledger.LaneOf(tasks.StageGenerate, "") })
+		maps.DeleteFunc(w.pending, func(_ string, task queue.Delivery) bool { return task.Lane != ledger.LaneOf(tasks.StageGenerate, "") })
 		w.deliver()
 		w.land()
-		w.must(w.worker.Advance(t.Context(), w.batch))
+		w.must(w.engine.Advance(t.Context(), w.batch))
 	}
 	if cost := *w.status().CostUSD; cost != 4 {
 		t.Errorf("$%v of drafts wait for a reviewer, want a window of 4", cost)

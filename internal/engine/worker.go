@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -26,7 +25,7 @@ const lastCommitTime = 3 * time.Second
 // It stops in three steps, each with a context: it takes no new job (serving), then cuts off the
 // calls that outlast the grace time (calling), and then gives up on the store (storing).
 type Worker struct {
-	*Engine
+	engine                    *Engine
 	serving, calling, storing context.Context
 	stop                      context.CancelCauseFunc
 	stopped                   chan struct{}
@@ -45,7 +44,7 @@ type Worker struct {
 	presence presence
 
 	gates        cached[gateView]
-	sandboxOK    atomic.Bool
+	sandbox      sandbox
 	pingTimeouts pingTimeouts
 }
 
@@ -61,7 +60,8 @@ type StartOptions struct {
 
 // Start starts a worker.
 func (e *Engine) Start(ctx context.Context, options StartOptions) (*Worker, error) {
-	w := &Worker{Engine: e, advancing: map[string]bool{}, stopped: make(chan struct{})}
+	w := &Worker{engine: e, advancing: map[string]bool{}, stopped: make(chan struct{})}
+	w.sandbox.runner = e.checks
 	w.presence.ledger, w.presence.describe = cmp.Or(options.Presence, e.ledger), w.describe
 	if options.OwnOnly {
 		w.own = map[string]int{}
@@ -92,13 +92,13 @@ func (e *Engine) Start(ctx context.Context, options StartOptions) (*Worker, erro
 		roles.Go(func() { w.stop(w.presence.keepUp(w.serving)) })
 		roles.Wait()
 		if cause := context.Cause(w.serving); errors.Is(cause, ledger.ErrNewer) {
-			w.Log.Error("stopping", "error", cause)
+			w.engine.log.Error("stopping", "error", cause)
 		}
 		w.presence.retire(w.storing)
 		w.busy.Wait()
 	}()
 	context.AfterFunc(w.serving, func() {
-		sleep(w.storing, e.Grace)
+		sleep(w.storing, e.grace)
 		stopCalling()
 		sleep(w.storing, lastCommitTime)
 		stopStoring()
@@ -127,7 +127,7 @@ func (w *Worker) Adopt(ctx context.Context, batch string) (drop func(), err erro
 	}
 	count(1)
 	if err = w.announce(ctx); err == nil {
-		err = w.Advance(ctx, batch)
+		err = w.engine.Advance(ctx, batch)
 	}
 	return func() { count(-1) }, err
 }
@@ -140,7 +140,7 @@ func (w *Worker) wants(batch string) bool {
 
 // announce makes this process known at once, to its own next release of jobs too.
 func (w *Worker) announce(ctx context.Context) error {
-	defer w.fleet.forget()
+	defer w.engine.fleet.forget()
 	return w.presence.announce(ctx)
 }
 
@@ -156,8 +156,8 @@ func (w *Worker) describe() ledger.Process {
 	return self
 }
 
-// nudge advances a batch in the background. Nudges that come meanwhile share one more round.
-func (w *Worker) nudge(batch string) {
+// advanceSoon advances a batch in the background. Requests that come meanwhile share one more round.
+func (w *Worker) advanceSoon(batch string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	_, under := w.advancing[batch]
@@ -166,13 +166,13 @@ func (w *Worker) nudge(batch string) {
 		return
 	}
 	w.busy.Go(func() {
-		for w.takeNudge(batch) {
-			_ = w.Advance(w.storing, batch) // If this fails, the sweeper advances it.
+		for w.takeAdvance(batch) {
+			_ = w.engine.Advance(w.storing, batch) // If this fails, the sweeper advances it.
 		}
 	})
 }
 
-func (w *Worker) takeNudge(batch string) bool {
+func (w *Worker) takeAdvance(batch string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.advancing[batch] {

@@ -13,11 +13,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redraft/redraft/internal/check"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/internal/queue"
+	"github.com/redraft/redraft/internal/role"
 	"github.com/redraft/redraft/internal/view"
 	"github.com/redraft/redraft/tasks"
 )
@@ -29,6 +31,8 @@ type world struct {
 	dice   *rand.Rand
 	store  *memStore
 	now    time.Time
+	models *role.Models
+	engine *Engine
 	worker *Worker
 	view   view.Reader
 	batch  string
@@ -46,7 +50,7 @@ type world struct {
 	retried bool
 
 	mu      sync.Mutex
-	pending map[string]queue.Task
+	pending map[string]queue.Delivery
 	calls   []flight
 
 	approved map[string]bool // By job number and draft.
@@ -63,7 +67,7 @@ var errCrash = errors.New("the process died")
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		T: t, dice: rand.New(rand.NewPCG(seed, 1)), store: newMemStore(), now: time.Unix(1e9, 0),
-		pending: map[string]queue.Task{}, approved: map[string]bool{}, passRate: 70,
+		pending: map[string]queue.Delivery{}, approved: map[string]bool{}, passRate: 70,
 	}
 	w.store.now, w.store.around = func() time.Time { return w.now }, w.interfere
 	l, err := ledger.Open(t.Context(), w.store, false)
@@ -72,13 +76,15 @@ func newWorld(t *testing.T, seed uint64) *world {
 		Custom: provider.Endpoint{URL: "http://127.0.0.1:1/never-called"},
 		Prices: map[string]provider.Price{"small": {Input: 1}, "large": {Input: 10}},
 	})
-	role := Role{Model: "small", Timeout: time.Minute}
-	e := New(Config{Models: models, Worker: role, Reviewer: role, Log: slog.New(slog.DiscardHandler), Observe: func(loop.Call, string) {}}, l, w)
+	own := role.Role{Model: "small", Timeout: time.Minute}
+	w.models = &role.Models{Catalog: models, Worker: own, Reviewer: own}
+	w.engine = New(Config{Models: w.models, Log: slog.New(slog.DiscardHandler), Observe: func(loop.Call, string) {}}, l, w)
 
 	// With these contexts ended, the engine gives up at the first error, as a dead process would.
 	ended, end := context.WithCancel(t.Context())
 	end()
-	w.worker = &Worker{Engine: e, serving: t.Context(), calling: ended, storing: ended, advancing: map[string]bool{}}
+	w.worker = &Worker{engine: w.engine, serving: t.Context(), calling: ended, storing: ended, advancing: map[string]bool{}}
+	w.worker.sandbox.runner = scriptedChecks{w}
 	w.view = view.Reader{Ledger: l, PriceOf: models.PriceOf}
 	return w
 }
@@ -94,9 +100,9 @@ func (w *world) chance(percent int) bool { return w.dice.IntN(100) < percent }
 
 func (w *world) submit(s tasks.Submission) {
 	var err error
-	w.batch, _, err = w.worker.Submit(w.Context(), s, func(ledger.Needs) error { return nil })
+	w.batch, _, err = w.engine.Submit(w.Context(), s, func(ledger.Demand) error { return nil })
 	w.must(err)
-	w.worker.advancing[w.batch] = false // As if an advance were under way, so that nudges start none.
+	w.worker.advancing[w.batch] = false // As if an advance were under way, so that requests start none.
 }
 
 // interfere lets another step slip in between a read and its commit, or breaks the commit.
@@ -120,16 +126,16 @@ func (w *world) interfere(apply func() error) error {
 	return apply()
 }
 
-func nameOf(task queue.Task) string { return fmt.Sprintf("%04d:%04d", task.Job.N, task.Epoch) }
+func nameOf(task queue.Delivery) string { return fmt.Sprintf("%04d:%04d", task.Job.N, task.Epoch) }
 
-func (w *world) Send(_ context.Context, task queue.Task) error {
+func (w *world) Send(_ context.Context, task queue.Delivery) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.pending[nameOf(task)] = task
 	return nil
 }
 
-func (w *world) Pending(task queue.Task) (bool, error) {
+func (w *world) Pending(task queue.Delivery) (bool, error) {
 	_, pending := w.pending[nameOf(task)]
 	return pending, nil
 }
@@ -169,7 +175,7 @@ func (w *world) deliver() {
 		return
 	}
 	task.Texts = maps.Clone(task.Texts)
-	target, err := w.worker.Target(tasks.StageGenerate, "")
+	target, err := w.models.Target(tasks.StageGenerate, "")
 	w.must(err)
 	if c, won := w.worker.claim(&lane{account: target.Account}, task); won {
 		w.calls = append(w.calls, flight{c, w.perform(c)})
@@ -177,11 +183,6 @@ func (w *world) deliver() {
 }
 
 func (w *world) perform(c *claim) outcome {
-	if c.job.Stage == tasks.StageCheck {
-		o, passed := c.begin(), w.chance(w.passRate)
-		o.result = func(job *loop.Job) { job.Checked(loop.Check{Passed: passed}) }
-		return o
-	}
 	c.target.Model = modelFunc(func(ctx context.Context, request model.Request) (model.Reply, error) {
 		if w.script != nil {
 			return w.script(c, request)
@@ -192,7 +193,15 @@ func (w *world) perform(c *claim) outcome {
 		}
 		return reply, err
 	})
-	return c.perform(w.Context())
+	return c.execution().run(w.Context())
+}
+
+type scriptedChecks struct{ *world }
+
+func (scriptedChecks) Probe(context.Context) error { return nil }
+
+func (s scriptedChecks) Run(context.Context, check.Request) (tasks.CheckResult, error) {
+	return tasks.CheckResult{Passed: s.chance(s.passRate)}, nil
 }
 
 type modelFunc func(context.Context, model.Request) (model.Reply, error)
@@ -225,7 +234,7 @@ func (w *world) land() {
 func (w *world) sweep(after time.Duration) {
 	w.now = w.now.Add(after)
 	for _, id := range w.due(0, sweepLimit) {
-		_ = (&sweeper{Worker: w.worker}).visit(w.Context(), id, true) // Only a crash fails it.
+		_ = (&sweeper{engine: w.engine, worker: w.worker}).visit(w.Context(), id, true) // Only a crash fails it.
 	}
 }
 
@@ -248,17 +257,17 @@ func (w *world) step() {
 	case roll < 130:
 		w.land()
 	case roll < 160:
-		_ = w.worker.Advance(ctx, w.batch)
+		_ = w.engine.Advance(ctx, w.batch)
 	case roll < 180:
 		w.sweep(time.Duration(w.dice.IntN(15)) * time.Second)
 	case roll < 190:
-		_ = w.worker.Judge(ctx, w.anyJob(), 0, tasks.Verdict{Approved: w.chance(50), Feedback: "again"})
+		_ = w.engine.Judge(ctx, w.anyJob(), 0, tasks.Verdict{Approved: w.chance(50), Feedback: "again"})
 	case roll < 193:
-		_ = w.worker.Cancel(ctx, w.anyJob())
+		_ = w.engine.Cancel(ctx, w.anyJob())
 	case roll < 194:
-		_ = w.worker.Cancel(ctx, ledger.JobID{Batch: w.batch})
+		_ = w.engine.Cancel(ctx, ledger.JobID{Batch: w.batch})
 	case roll < 196:
-		_ = w.worker.Resume(ctx, w.batch, Limits{})
+		_ = w.engine.Resume(ctx, w.batch, Limits{})
 	case roll < 198:
 		w.retry(w.anyJob())
 	default:

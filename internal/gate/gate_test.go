@@ -103,11 +103,11 @@ func TestAPingDoesNotBlameJobsThatAllFail(t *testing.T) {
 	switch {
 	case gates.Enter(at(11), a).Refused():
 		t.Error("the ping did not open the gate")
-	case !gates.Excuses(at(60), failingSince("a", 10)):
+	case !gates.IsOutage(at(60), failingSince("a", 10)):
 		t.Error("a job is blamed for the outage")
-	case gates.Excuses(at(60), failingSince("a", 9)):
+	case gates.IsOutage(at(60), failingSince("a", 9)):
 		t.Error("a job is excused that failed while others were answered")
-	case gates.Excuses(at(3600), failingSince("a", 10)):
+	case gates.IsOutage(at(3600), failingSince("a", 10)):
 		t.Error("bad jobs are excused for ever")
 	}
 }

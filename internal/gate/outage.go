@@ -40,10 +40,10 @@ func (t Table) Pinged(caller Caller) {
 	}
 }
 
-// Excuses reports whether a job's failures are an outage's and not its own: other jobs fail too, and
+// IsOutage reports whether a job's failures are an outage's and not its own: other jobs fail too, and
 // none has had an answer since they began. That holds for a while only, so a batch of nothing but bad
 // jobs still ends.
-func (t Table) Excuses(now time.Time, caller Caller) bool {
+func (t Table) IsOutage(now time.Time, caller Caller) bool {
 	g := t[caller.Account]
 	return g != nil && len(g.Failing) == outageJobs && g.covers(now, caller)
 }

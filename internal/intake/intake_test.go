@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/spec"
-	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 

@@ -21,8 +21,8 @@ type Batch struct {
 	Units int `json:"units"`
 	Width int `json:"width"`
 	// Opened counts the leading units whose jobs have records.
-	Opened int   `json:"opened"`
-	Needs  Needs `json:"needs"`
+	Opened int    `json:"opened"`
+	Demand Demand `json:"needs"`
 	// LargestInput is the size of the longest input of a unit, so that reads of many can be bounded.
 	LargestInput int `json:"largest_input"`
 
@@ -37,8 +37,8 @@ type Batch struct {
 	Finished time.Time `json:"finished,omitzero"`
 }
 
-// Needs is what it takes to work on a batch.
-type Needs struct {
+// Demand is what it takes to work on a batch.
+type Demand struct {
 	Lanes []Lane `json:"lanes"`
 	// Models are the worker's, as the tasks name them; the empty name is the worker's own.
 	Models []string `json:"models"`

@@ -23,10 +23,10 @@ type Balance struct {
 func (t *Txn) Balance() Balance {
 	uses, spent := t.Counters.Uses()
 	b := Balance{Lost: t.Counters[lostCalls], counters: t.Counters, means: map[loop.Meter]loop.Money{}}
-	for user, use := range uses {
+	for meter, use := range uses {
 		if calls := use.Priced - use.Pings; calls > 0 {
 			mean := loop.Money(divideUp(int64(use.Cost-use.PingCost), calls))
-			b.means[loop.MeterOf(user.Stage, user.Model)], b.dearest = mean, max(b.dearest, mean)
+			b.means[meter], b.dearest = mean, max(b.dearest, mean)
 		}
 	}
 	b.SetAside = b.estimate(lostOn, b.Lost)

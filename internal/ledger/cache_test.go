@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/store"
 )
 
@@ -43,7 +44,7 @@ func withSlowStore(t *testing.T, test func(*testing.T, *Ledger, *slowStore)) {
 }
 
 func fetch(t *testing.T, l *Ledger, batch, key string) string {
-	texts := Texts{}
+	texts := loop.Texts{}
 	if err := l.Fetch(t.Context(), batch, texts, key); err != nil {
 		t.Error(err)
 	}
@@ -55,14 +56,14 @@ func TestSlotsShareOneReadThoughTheFirstGivesUp(t *testing.T) {
 		s.value = []byte("{}")
 		brief, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
-		if err := l.Fetch(brief, "batch", Texts{}, ContextKey("manual")); !errors.Is(err, context.DeadlineExceeded) {
+		if err := l.Fetch(brief, "batch", loop.Texts{}, loop.ContextKey("manual")); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("the caller that gave up got %v", err)
 		}
 		for range 2 {
 			var slots sync.WaitGroup
 			for range 16 {
 				slots.Go(func() {
-					text := fetch(t, l, "batch", ContextKey("manual"))
+					text := fetch(t, l, "batch", loop.ContextKey("manual"))
 					if _, err := l.Plan(t.Context(), "batch"); text != "{}" || err != nil {
 						t.Errorf("got %q, %v", text, err)
 					}
@@ -78,12 +79,12 @@ func TestSlotsShareOneReadThoughTheFirstGivesUp(t *testing.T) {
 
 func TestOnlyABatchsOwnContextIsCached(t *testing.T) {
 	withSlowStore(t, func(t *testing.T, l *Ledger, s *slowStore) {
-		if err := l.Fetch(t.Context(), "a", Texts{}, ContextKey("manual")); !errors.Is(err, ErrDamaged) {
+		if err := l.Fetch(t.Context(), "a", loop.Texts{}, loop.ContextKey("manual")); !errors.Is(err, ErrDamaged) {
 			t.Errorf("a missing file gave %v", err)
 		}
 		for _, batch := range []string{"a", "b"} {
 			s.value = []byte(batch)
-			if file, reply := fetch(t, l, batch, ContextKey("manual")), fetch(t, l, "a", "reply/1/1"); file != batch || reply != batch {
+			if file, reply := fetch(t, l, batch, loop.ContextKey("manual")), fetch(t, l, "a", "reply/1/1"); file != batch || reply != batch {
 				t.Errorf("got the file %q and the reply %q, want %q", file, reply, batch)
 			}
 		}
@@ -94,7 +95,7 @@ func TestTheLeastRecentlyUsedFileMakesRoom(t *testing.T) {
 	withSlowStore(t, func(t *testing.T, l *Ledger, s *slowStore) {
 		s.value, l.contexts.maxBytes = make([]byte, 10), 25
 		for i, file := range []int{1, 2, 1, 3, 1, 2} {
-			fetch(t, l, "batch", ContextKey(strconv.Itoa(file)))
+			fetch(t, l, "batch", loop.ContextKey(strconv.Itoa(file)))
 			if got, want := s.reads.Load(), []int64{1, 2, 2, 3, 3, 4}[i]; got != want {
 				t.Fatalf("%d reads after fetch %d, want %d", got, i+1, want)
 			}

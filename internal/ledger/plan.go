@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/pipeline"
@@ -59,7 +60,7 @@ func (p *Plan) InputKey(n int) string {
 }
 
 // Template returns job n's task before any row is filled in.
-func (p *Plan) Template(n int, texts Texts) (template tasks.Spec, err error) {
+func (p *Plan) Template(n int, texts loop.Texts) (template tasks.Spec, err error) {
 	if len(p.Templates) > 0 {
 		return p.Templates[(n-1)%p.Width()], nil
 	}
@@ -67,7 +68,7 @@ func (p *Plan) Template(n int, texts Texts) (template tasks.Spec, err error) {
 }
 
 // Task returns job n's task, named and filled in, and its row if it has one.
-func (p *Plan) Task(n int, texts Texts) (task tasks.Spec, row tasks.Row, err error) {
+func (p *Plan) Task(n int, texts loop.Texts) (task tasks.Spec, row tasks.Row, err error) {
 	if task, err = p.Template(n, texts); err != nil {
 		return task, nil, err
 	}
@@ -102,7 +103,16 @@ func (p *Plan) StepName(step int, row tasks.Row) string {
 	return cmp.Or(named.Name, "Step "+strconv.Itoa(step+1))
 }
 
-func decodeInput[T any](key string, texts Texts, into *T) error {
+// StepNames names the steps that a job's inputs come from.
+func (p *Plan) StepNames(inputs []loop.Input, row tasks.Row) []string {
+	names := make([]string, len(inputs))
+	for i, input := range inputs {
+		names[i] = p.StepName(input.Step, row)
+	}
+	return names
+}
+
+func decodeInput[T any](key string, texts loop.Texts, into *T) error {
 	if err := json.Unmarshal([]byte(texts[key]), into); err != nil {
 		return fmt.Errorf("%w: %s: %w", ErrDamaged, key, err)
 	}

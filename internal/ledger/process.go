@@ -60,7 +60,7 @@ func (f Fleet) Window(batch *Batch) int {
 		return batch.MaxWorkers
 	}
 	slots := 0
-	for _, lane := range batch.Needs.Lanes {
+	for _, lane := range batch.Demand.Lanes {
 		slots += f.Slots(lane)
 	}
 	return max(2*slots, minWindow)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/store/sqlite"
 )
 
@@ -52,7 +53,7 @@ func TestSweptStagingCannotBePublished(t *testing.T) {
 	if _, _, err := publish(t, slow, ""); err == nil || !strings.Contains(err.Error(), "submit it again") {
 		t.Errorf("publishing gave %v", err)
 	}
-	must(t, l.Fetch(t.Context(), kept, ledger.Texts{}, "input/0"))
+	must(t, l.Fetch(t.Context(), kept, loop.Texts{}, "input/0"))
 }
 
 func TestAKeyMakesOneBatchOfMany(t *testing.T) {
@@ -92,7 +93,7 @@ func TestDeleteLeavesNoTextAndFreesTheKey(t *testing.T) {
 	})
 	must(t, errors.Join(err, l.Delete(t.Context(), id)))
 
-	if err := l.Fetch(t.Context(), id, ledger.Texts{}, "input/0"); err == nil {
+	if err := l.Fetch(t.Context(), id, loop.Texts{}, "input/0"); err == nil {
 		t.Error("the text is still there")
 	}
 	if _, existing, err := publish(t, stage(t, l), "nightly"); existing || err != nil {

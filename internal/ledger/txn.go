@@ -196,7 +196,7 @@ func (t *Txn) Touch() { t.touched = true }
 func (t *Txn) RelyOnBatch() { t.tx.Expect(batchKey(t.ID), t.batch.Version) }
 
 // PutTexts stores new texts.
-func (t *Txn) PutTexts(texts Texts) {
+func (t *Txn) PutTexts(texts loop.Texts) {
 	for name, text := range texts {
 		t.tx.Put(store.Key{Space: t.ID, Name: name}, []byte(text))
 	}

@@ -20,12 +20,6 @@ type Use struct {
 	PingCost loop.Money
 }
 
-// A User is a model in a stage.
-type User struct {
-	Stage tasks.Stage
-	Model string
-}
-
 // UseOf sums calls.
 func UseOf(calls ...loop.Call) Use {
 	var sum Use
@@ -85,19 +79,19 @@ func (u *Use) add(other Use) {
 }
 
 // Uses returns what each model has consumed in each stage, and the sum of that.
-func (c Counters) Uses() (map[User]Use, Use) {
-	uses, sum := map[User]Use{}, Use{}
+func (c Counters) Uses() (map[loop.Meter]Use, Use) {
+	uses, sum := map[loop.Meter]Use{}, Use{}
 	for name, n := range c.family(used) {
 		stage, rest, _ := strings.Cut(name, "/")
 		measured, model, _ := strings.Cut(rest, "/")
-		user := User{tasks.Stage(stage), model}
-		use := uses[user]
+		meter := loop.MeterOf(tasks.Stage(stage), model)
+		use := uses[meter]
 		for _, m := range use.measures() {
 			if m.name == measured {
 				*m.value = n
 			}
 		}
-		uses[user] = use
+		uses[meter] = use
 	}
 	for _, use := range uses {
 		sum.add(use)

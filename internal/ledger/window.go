@@ -21,7 +21,7 @@ import (
 type Window struct {
 	// Room is how many more jobs may become active.
 	Room int
-	// routes are the batch's drafting routes, in the order of Needs.Models.
+	// routes are the batch's drafting routes, in the order of Demand.Models.
 	routes []Route
 	// blocked counts the queued jobs on each route that cannot be served while another can.
 	blocked map[Route]int
@@ -29,16 +29,16 @@ type Window struct {
 
 // HasChoice reports whether one model's trouble could leave the batch other work. A batch with its own
 // max_workers has none, since that bounds all of its queued jobs.
-func (b *Batch) HasChoice() bool { return len(b.Needs.Models) > 1 && b.MaxWorkers == 0 }
+func (b *Batch) HasChoice() bool { return len(b.Demand.Models) > 1 && b.MaxWorkers == 0 }
 
 // Window needs the counters, and the gates if the batch [Batch.HasChoice].
 func (t *Txn) Window(fleet Fleet, gates gate.Table) Window {
 	w := Window{Room: fleet.Window(&t.Batch) - t.Counters.Active(), blocked: map[Route]int{}}
-	if len(t.Batch.Needs.Models) < 2 {
+	if len(t.Batch.Demand.Models) < 2 {
 		return w
 	}
 	queued := t.Counters.Queued()
-	for _, name := range t.Batch.Needs.Models {
+	for _, name := range t.Batch.Demand.Models {
 		owner, _ := provider.Split(name)
 		route := Route(string(LaneOf(tasks.StageGenerate, owner)) + "/" + name)
 		w.routes = append(w.routes, route)

@@ -36,8 +36,8 @@ type Job struct {
 	Retried int `json:"retried,omitempty"`
 	// Round rises at each restart, so that no reply to the old inputs is taken for the new.
 	Round int `json:"round,omitempty"`
-	// Wasted are the billed calls that gave no draft or verdict, or gave it too late.
-	Wasted []Call `json:"wasted,omitempty"`
+	// OtherCalls are the billed calls that gave no draft or verdict, or gave it too late.
+	OtherCalls []Call `json:"wasted,omitempty"`
 	// Lost holds the tokens of paid calls whose reply never came. They may have been billed.
 	Lost []string `json:"lost,omitempty"`
 	// LostCalls says more of each of Lost. The first release neither writes nor keeps it.

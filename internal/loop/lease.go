@@ -43,8 +43,8 @@ type LostCall struct {
 	PromptCost Money `json:"prompt_cost,omitempty"`
 }
 
-// A Turn is one stage of one attempt. The first result for a turn wins, whoever holds the lease.
-type Turn struct {
+// A Position is one stage of one attempt. The first result for a position wins, whoever holds the lease.
+type Position struct {
 	Round   int
 	Attempt int
 	Stage   tasks.Stage
@@ -53,45 +53,45 @@ type Turn struct {
 	Subject string
 }
 
-// Turn returns what an active job is at.
-func (j *Job) Turn() Turn {
-	turn := Turn{Round: j.Round, Attempt: len(j.History), Stage: j.Stage}
+// Position returns what an active job is at.
+func (j *Job) Position() Position {
+	position := Position{Round: j.Round, Attempt: len(j.History), Stage: j.Stage}
 	if j.Stage == tasks.StageGenerate {
-		turn.Attempt++
+		position.Attempt++
 	} else if newest := j.Newest(); newest != nil {
-		turn.Subject = newest.Digest
+		position.Subject = newest.Digest
 	}
 	for _, input := range j.Inputs {
-		turn.Subject += " " + input.Draft.Key
+		position.Subject += " " + input.Draft.Key
 	}
 	for _, feedback := range j.Instructions() {
-		turn.Subject += " " + feedback.Key
+		position.Subject += " " + feedback.Key
 	}
-	return turn
+	return position
 }
 
 // Active reports whether the job takes up room in its batch's window.
 func (j *Job) Active() bool { return j.State == tasks.Queued || j.State == tasks.Running }
 
-// Awaits reports whether the job still wants a result for turn.
-func (j *Job) Awaits(turn Turn) bool { return j.Active() && j.Turn() == turn }
+// Awaits reports whether the job still wants a result for position.
+func (j *Job) Awaits(position Position) bool { return j.Active() && j.Position() == position }
 
 // Claimable reports whether a delivery of the given epoch may start the job.
 func (j *Job) Claimable(epoch int) bool { return j.State == tasks.Queued && j.Epoch == epoch }
 
-// HeldBy reports whether the lease is the one with this token.
-func (j *Job) HeldBy(token string) bool { return j.Lease != nil && j.Lease.Token == token }
+// LeasedTo reports whether the lease is the one with this token.
+func (j *Job) LeasedTo(token string) bool { return j.Lease != nil && j.Lease.Token == token }
 
-// Hold gives a queued job to the lease's owner, or renews the owner's lease. It leaves another's
+// Acquire gives a queued job to the lease's owner, or renews the owner's lease. It leaves another's
 // lease alone.
-func (j *Job) Hold(now time.Time, lease Lease) {
+func (j *Job) Acquire(now time.Time, lease Lease) {
 	switch {
 	case j.State == tasks.Queued && lease.Paid:
 		j.PaidLeases++
-	case j.State != tasks.Queued && !j.HeldBy(lease.Token):
+	case j.State != tasks.Queued && !j.LeasedTo(lease.Token):
 		return
 	}
-	j.Found(lease)
+	j.UnmarkLost(lease)
 	lease.Until = now.Add(LeaseTime)
 	j.State, j.Lease, j.NotBefore, j.Parked, j.DeclinedBy = tasks.Running, &lease, time.Time{}, "", nil
 }
@@ -113,7 +113,7 @@ func (j *Job) Park(why tasks.ReasonCode, notBefore time.Time) {
 
 // Expire takes a running job from a process that has stopped renewing its lease.
 func (j *Job) Expire() {
-	j.Lose(*j.Lease, 0)
+	j.MarkLost(*j.Lease, 0)
 	j.Expiries++
 	if j.Expiries >= maxExpiries {
 		j.Fail(fmt.Sprintf("%d processes in a row died or froze while working on this job", maxExpiries))
@@ -125,8 +125,8 @@ func (j *Job) Expire() {
 // OnLastTry reports whether one more failed call that was not billed would fail the job.
 func (j *Job) OnLastTry() bool { return j.Failures+1 >= maxFailures }
 
-// Stumble takes a failed call that is worth trying again, after a wait that doubles each time.
-func (j *Job) Stumble(now time.Time, why string, billed bool) {
+// BackOff takes a failed call that is worth trying again, after a wait that doubles each time.
+func (j *Job) BackOff(now time.Time, why string, billed bool) {
 	j.FailingSince = cmp.Or(j.FailingSince, now)
 	j.Failures++
 	if j.Failures >= maxFailures || billed && j.Failures >= maxBilledFailures {
@@ -148,8 +148,8 @@ func (j *Job) WaitAlone(now time.Time, why string, stated time.Duration) {
 	j.Error = why
 }
 
-// Excuse requeues a job whose failed calls turned out to be an outage, and does not count them.
-func (j *Job) Excuse(now time.Time) {
+// RequeueAfterOutage requeues a job whose failed calls turned out to be an outage, and does not count them.
+func (j *Job) RequeueAfterOutage(now time.Time) {
 	j.Failures, j.FailingSince, j.Error = 0, cmp.Or(j.FailingSince, now), ""
 	j.Requeue(time.Time{})
 }
@@ -160,17 +160,17 @@ func (j *Job) Fail(why string) {
 	j.Error = why
 }
 
-// Waste records the cost of a call that changes nothing else. Recording it again does no harm.
-func (j *Job) Waste(call Call) {
+// RecordCost records the cost of a call that changes nothing else. Recording it again does no harm.
+func (j *Job) RecordCost(call Call) {
 	billed := call.Cost != 0 || call.Tokens != tasks.Tokens{}
 	if billed && !slices.ContainsFunc(j.Calls(), func(known Call) bool { return known.Token == call.Token }) {
-		j.Wasted = append(j.Wasted, call)
+		j.OtherCalls = append(j.OtherCalls, call)
 	}
 }
 
-// Lose notes that the call under a lease went unanswered after it may have been billed.
-func (j *Job) Lose(lease Lease, promptCost Money) {
-	if j.Found(lease); !lease.Paid || lease.Unsent {
+// MarkLost notes that the call under a lease went unanswered after it may have been billed.
+func (j *Job) MarkLost(lease Lease, promptCost Money) {
+	if j.UnmarkLost(lease); !lease.Paid || lease.Unsent {
 		return
 	}
 	j.Lost = append(j.Lost, lease.Token)
@@ -179,8 +179,8 @@ func (j *Job) Lose(lease Lease, promptCost Money) {
 	}
 }
 
-// Found takes back [Job.Lose], for a call whose process has been heard from after all.
-func (j *Job) Found(lease Lease) {
+// UnmarkLost takes back [Job.MarkLost], for a call whose process has been heard from after all.
+func (j *Job) UnmarkLost(lease Lease) {
 	j.Lost = slices.DeleteFunc(j.Lost, func(token string) bool { return token == lease.Token })
 	j.LostCalls = slices.DeleteFunc(j.LostCalls, func(call LostCall) bool { return call.Token == lease.Token })
 }

@@ -141,7 +141,7 @@ func (j *Job) Model() Model {
 
 // Calls returns every call that was made for the job.
 func (j *Job) Calls() []Call {
-	calls := append(make([]Call, 0, len(j.Wasted)+2*len(j.History)), j.Wasted...)
+	calls := append(make([]Call, 0, len(j.OtherCalls)+2*len(j.History)), j.OtherCalls...)
 	for _, attempt := range j.History {
 		calls = append(calls, attempt.Call)
 		if attempt.Review != nil {

@@ -99,12 +99,12 @@ func TestSetbacksAreBoundedAndCostNoAttempt(t *testing.T) {
 		bound   int
 	}{
 		"lapsed leases": {(*loop.Job).Expire, 10},
-		"failed calls":  {func(j *loop.Job) { j.Stumble(now, "503", false) }, 6},
-		"billed calls":  {func(j *loop.Job) { j.Stumble(now, "no verdict", true) }, 4},
+		"failed calls":  {func(j *loop.Job) { j.BackOff(now, "503", false) }, 6},
+		"billed calls":  {func(j *loop.Job) { j.BackOff(now, "no verdict", true) }, 4},
 	} {
 		job, setbacks := play(loop.Rules{Attempts: 1}, ""), 0
 		for ; job.State == tasks.Queued && setbacks < 100; setbacks++ {
-			job.Hold(now, loop.Lease{Token: "t"})
+			job.Acquire(now, loop.Lease{Token: "t"})
 			test.setback(job)
 		}
 		if job.State != tasks.Failed || job.Error == "" || setbacks != test.bound || len(job.History) != 0 {
@@ -115,22 +115,22 @@ func TestSetbacksAreBoundedAndCostNoAttempt(t *testing.T) {
 
 func TestALeaseIsNotTakenFromItsHolder(t *testing.T) {
 	job, now := play(loop.Rules{Attempts: 1}, ""), time.Unix(1e9, 0)
-	job.Hold(now, loop.Lease{Token: "first"})
-	job.Hold(now, loop.Lease{Token: "second"})
-	job.Hold(now.Add(time.Minute), loop.Lease{Token: "first"})
-	if !job.HeldBy("first") || !job.Lease.Until.Equal(now.Add(time.Minute+loop.LeaseTime)) {
+	job.Acquire(now, loop.Lease{Token: "first"})
+	job.Acquire(now, loop.Lease{Token: "second"})
+	job.Acquire(now.Add(time.Minute), loop.Lease{Token: "first"})
+	if !job.LeasedTo("first") || !job.Lease.Until.Equal(now.Add(time.Minute+loop.LeaseTime)) {
 		t.Errorf("the lease is %+v", job.Lease)
 	}
 }
 
 func TestAPaidCallIsLostUntilItsHolderIsHeardFrom(t *testing.T) {
 	job, lease := play(loop.Rules{Attempts: 1}, ""), loop.Lease{Token: "t", Paid: true}
-	job.Hold(time.Time{}, lease)
+	job.Acquire(time.Time{}, lease)
 	job.Expire()
 	if len(job.Lost) != 1 {
 		t.Errorf("after the lease lapsed: %v", job.Lost)
 	}
-	job.Hold(time.Time{}, lease)
+	job.Acquire(time.Time{}, lease)
 	if len(job.Lost) != 0 {
 		t.Errorf("after its holder woke: %v", job.Lost)
 	}

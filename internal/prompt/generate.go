@@ -7,8 +7,8 @@ import (
 	"github.com/redraft/redraft/internal/model"
 )
 
-// A Setback is why the worker is asked again.
-type Setback struct {
+// A Rework is why the worker is asked again.
+type Rework struct {
 	// Draft is the last whole one, if there was any. One of the next three says what was wrong.
 	Draft       string
 	CheckOutput *string
@@ -22,16 +22,16 @@ type Setback struct {
 	Flaw string
 }
 
-// Generate asks for a draft. The setback is nil for a first attempt.
-func Generate(brief Brief, setback *Setback) model.Request {
+// Generate asks for a draft. The rework is nil for a first attempt.
+func Generate(brief Brief, rework *Rework) model.Request {
 	var p page
 	p.say("%s", brief.Task)
 	if brief.ReviewCriteria != "" {
 		p.say("The result must meet these criteria:\n%s", brief.ReviewCriteria)
 	}
 	p.show(brief)
-	if setback != nil {
-		p.explain(*setback)
+	if rework != nil {
+		p.explain(*rework)
 	}
 	switch extension := strings.ToLower(path.Ext(brief.OutputFile)); {
 	case extension == ".md" || extension == ".markdown":
@@ -48,7 +48,7 @@ func Generate(brief Brief, setback *Setback) model.Request {
 	}
 }
 
-func (p *page) explain(s Setback) {
+func (p *page) explain(s Rework) {
 	if s.Draft != "" {
 		p.say("Your previous draft:")
 		p.quote("draft", s.Draft)

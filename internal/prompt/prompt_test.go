@@ -50,7 +50,7 @@ func TestARetryCarriesEverythingVerbatim(t *testing.T) {
 		Context: []prompt.Document{{Name: "notes", Text: "context <&>"}},
 		Inputs:  []prompt.Document{{Name: "Schema", Text: "input\r\n", Rejected: true}},
 	}
-	text := prompt.Generate(brief, &prompt.Setback{Draft: "draft%v", Feedback: "1.\n2. já", Improved: "better", Repeat: true}).Prompt
+	text := prompt.Generate(brief, &prompt.Rework{Draft: "draft%v", Feedback: "1.\n2. já", Improved: "better", Repeat: true}).Prompt
 	for _, want := range []string{"100%s {{x}}", "criteria%d", `"a.py"`, "context <&>", "input\r\n", "It was rejected", "draft%v", "1.\n2. já", "better", "repeat"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is missing from:\n%s", want, text)

@@ -13,6 +13,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
 )
 
 // forever switches off asynq's own time-out. A job's lease does that work.
@@ -40,26 +41,26 @@ func NewAsynq(redis goredis.UniversalClient, namespace string) *Asynq {
 }
 
 type payload struct {
-	Job     string       `json:"job"`
-	Attempt int          `json:"attempt"`
-	Epoch   int          `json:"epoch"`
-	Texts   ledger.Texts `json:"texts"`
+	Job     string     `json:"job"`
+	Attempt int        `json:"attempt"`
+	Epoch   int        `json:"epoch"`
+	Texts   loop.Texts `json:"texts"`
 }
 
 func (q *Asynq) name(lane ledger.Lane) string { return q.namespace + ":" + string(lane) }
 
-func taskID(task Task) string {
-	return fmt.Sprintf("%s:%d:%s:%d", task.Job, task.Attempt, task.Lane.Stage(), task.Epoch)
+func taskID(delivery Delivery) string {
+	return fmt.Sprintf("%s:%d:%s:%d", delivery.Job, delivery.Attempt, delivery.Lane.Stage(), delivery.Epoch)
 }
 
 // Send implements [Queue].
-func (q *Asynq) Send(ctx context.Context, task Task) error {
-	encoded, err := json.Marshal(payload{task.Job.String(), task.Attempt, task.Epoch, task.Texts})
+func (q *Asynq) Send(ctx context.Context, delivery Delivery) error {
+	encoded, err := json.Marshal(payload{delivery.Job.String(), delivery.Attempt, delivery.Epoch, delivery.Texts})
 	if err != nil {
 		return err
 	}
-	_, err = q.client.EnqueueContext(ctx, asynq.NewTask(task.Lane.Stage().TaskType(), encoded),
-		asynq.Queue(q.name(task.Lane)), asynq.TaskID(taskID(task)), asynq.MaxRetry(math.MaxInt32), asynq.Timeout(forever))
+	_, err = q.client.EnqueueContext(ctx, asynq.NewTask(delivery.Lane.Stage().TaskType(), encoded),
+		asynq.Queue(q.name(delivery.Lane)), asynq.TaskID(taskID(delivery)), asynq.MaxRetry(math.MaxInt32), asynq.Timeout(forever))
 	if errors.Is(err, asynq.ErrTaskIDConflict) {
 		return nil
 	}
@@ -67,15 +68,15 @@ func (q *Asynq) Send(ctx context.Context, task Task) error {
 }
 
 // Pending implements [Queue].
-func (q *Asynq) Pending(task Task) (bool, error) {
-	info, err := q.inspector.GetTaskInfo(q.name(task.Lane), taskID(task))
+func (q *Asynq) Pending(delivery Delivery) (bool, error) {
+	info, err := q.inspector.GetTaskInfo(q.name(delivery.Lane), taskID(delivery))
 	if errors.Is(err, asynq.ErrQueueNotFound) {
 		// asynq registers a queue once for each client, so a Redis that has lost its data never hears
-		// of it again. Every task in it would then count as missing, and be sent over and over.
-		if err := q.redis.SAdd(context.Background(), registeredQueues, q.name(task.Lane)).Err(); err != nil {
+		// of it again. Every delivery in it would then count as missing, and be sent over and over.
+		if err := q.redis.SAdd(context.Background(), registeredQueues, q.name(delivery.Lane)).Err(); err != nil {
 			return false, err
 		}
-		info, err = q.inspector.GetTaskInfo(q.name(task.Lane), taskID(task))
+		info, err = q.inspector.GetTaskInfo(q.name(delivery.Lane), taskID(delivery))
 	}
 	if errors.Is(err, asynq.ErrTaskNotFound) {
 		return false, nil
@@ -85,8 +86,8 @@ func (q *Asynq) Pending(task Task) (bool, error) {
 
 // Serve implements [Queue].
 func (q *Asynq) Serve(ctx context.Context, consumer Consumer) error {
-	var polling pace
-	server := asynq.NewServerFromRedisClient(pacedClient{q.redis, &polling, ctx.Done()}, asynq.Config{
+	var polling pollTimer
+	server := asynq.NewServerFromRedisClient(pollingClient{q.redis, &polling, ctx.Done()}, asynq.Config{
 		Queues:            map[string]int{q.name(consumer.Lane): 1},
 		Concurrency:       consumer.Slots,
 		TaskCheckInterval: quickestPoll,
@@ -99,19 +100,19 @@ func (q *Asynq) Serve(ctx context.Context, consumer Consumer) error {
 	slots := make(chan struct{}, consumer.Slots)
 	err := server.Start(asynq.HandlerFunc(func(_ context.Context, delivered *asynq.Task) error {
 		if !handlers.TryRLock() {
-			return nil // The lane is closing. The sweeper will send the task again.
+			return nil // The lane is closing. The sweeper will send the delivery again.
 		}
 		defer handlers.RUnlock()
-		polling.sawTask(time.Now())
+		polling.sawDelivery(time.Now())
 		slots <- struct{}{}
 		defer func() { <-slots }()
 
-		p := payload{Texts: ledger.Texts{}}
+		p := payload{Texts: loop.Texts{}}
 		if json.Unmarshal(delivered.Payload(), &p) != nil || p.Texts == nil {
 			return asynq.RevokeTask
 		}
 		if id, ok := ledger.ParseID(p.Job); ok && id.N > 0 {
-			consumer.Handle(Task{Lane: consumer.Lane, Job: id, Attempt: p.Attempt, Epoch: p.Epoch, Texts: p.Texts})
+			consumer.Handle(Delivery{Lane: consumer.Lane, Job: id, Attempt: p.Attempt, Epoch: p.Epoch, Texts: p.Texts})
 		}
 		return nil
 	}))

@@ -7,8 +7,9 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/ledger"
-	"github.com/redraft/redraft/internal/testenv"
+	"github.com/redraft/redraft/internal/loop"
 )
 
 const testLane ledger.Lane = "generate:default"
@@ -19,10 +20,10 @@ func openAsynq(t *testing.T) *Asynq {
 	return q
 }
 
-func send(t *testing.T, q *Asynq, lane ledger.Lane, batch string, epoch int) Task {
-	task := Task{Lane: lane, Job: ledger.JobID{Batch: batch, N: 1}, Epoch: epoch, Texts: ledger.Texts{"input": "A prompt."}}
-	testenv.Must(t, q.Send(t.Context(), task))
-	return task
+func send(t *testing.T, q *Asynq, lane ledger.Lane, batch string, epoch int) Delivery {
+	delivery := Delivery{Lane: lane, Job: ledger.JobID{Batch: batch, N: 1}, Epoch: epoch, Texts: loop.Texts{"input": "A prompt."}}
+	testenv.Must(t, q.Send(t.Context(), delivery))
+	return delivery
 }
 
 func TestATaskIsFoundAfterRedisCameBackEmpty(t *testing.T) {
@@ -31,10 +32,10 @@ func TestATaskIsFoundAfterRedisCameBackEmpty(t *testing.T) {
 	testenv.Must(t, q.redis.FlushAll(t.Context()).Err())
 	sent := send(t, q, testLane, "b", 1)
 	if pending, err := q.Pending(sent); !pending || err != nil {
-		t.Errorf("a task in the queue: got %t, %v", pending, err)
+		t.Errorf("a delivery in the queue: got %t, %v", pending, err)
 	}
 	if pending, err := q.Pending(lost); pending || err != nil {
-		t.Errorf("a lost task: got %t, %v", pending, err)
+		t.Errorf("a lost delivery: got %t, %v", pending, err)
 	}
 }
 
@@ -47,7 +48,7 @@ func TestDiscardRemovesOneBatchFromAFullRedis(t *testing.T) {
 		kept = slices.Insert(kept, 0, taskID(send(t, q, testLane, "kept", epoch)))
 	}
 	send(t, q, "review:default", "gone", 0)
-	// One task was taken by a process that died, and its queue is not registered.
+	// One delivery was taken by a process that died, and its queue is not registered.
 	testenv.Must(t, q.redis.RPopLPush(ctx, keys+"pending", keys+"active").Err())
 	testenv.Must(t, q.redis.SRem(ctx, registeredQueues, q.name(testLane)).Err())
 	testenv.Must(t, q.redis.ConfigSet(ctx, "maxmemory", "1").Err())

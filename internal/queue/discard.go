@@ -18,7 +18,7 @@ var (
 )
 
 // Discard implements [Queue]. It works on asynq's keys, because the inspector refuses to delete a
-// task that a dead process had taken, and can miss tasks when it pages through a queue that moves.
+// delivery that a dead process had taken, and can miss deliveries when it pages through a queue that moves.
 func (q *Asynq) Discard(ctx context.Context, batch string, lanes []ledger.Lane) error {
 	names, err := q.redis.SMembers(ctx, registeredQueues).Result()
 	if err != nil {

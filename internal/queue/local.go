@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
 )
 
 // Local delivers the ready rows of a local ledger. They are written by the commit that queues a
@@ -23,9 +24,9 @@ func NewLocal(l *ledger.Ledger) *Local {
 }
 
 // Send only spares this process the wait for its next poll.
-func (q *Local) Send(_ context.Context, task Task) error {
+func (q *Local) Send(_ context.Context, delivery Delivery) error {
 	select {
-	case q.bell(task.Lane) <- struct{}{}:
+	case q.bell(delivery.Lane) <- struct{}{}:
 	default:
 	}
 	return nil
@@ -41,7 +42,7 @@ func (q *Local) bell(lane ledger.Lane) chan struct{} {
 }
 
 // Pending implements [Queue].
-func (*Local) Pending(Task) (bool, error) { return true, nil }
+func (*Local) Pending(Delivery) (bool, error) { return true, nil }
 
 // Discard has nothing to do: a ready row holds no text, and goes when its job ends.
 func (*Local) Discard(context.Context, string, []ledger.Lane) error { return nil }
@@ -55,7 +56,7 @@ func (q *Local) Serve(ctx context.Context, consumer Consumer) error {
 	defer handlers.Wait()
 	var inHand sync.Map // A row stays ready until its handler has claimed it.
 	slots := make(chan struct{}, consumer.Slots)
-	var polling pace
+	var polling pollTimer
 
 	for reach := 2 * consumer.Slots; ; {
 		// A failed read is like an empty one. The sweeper reports a store that is in trouble.
@@ -74,9 +75,9 @@ func (q *Local) Serve(ctx context.Context, consumer Consumer) error {
 				return nil
 			}
 			started++
-			polling.sawTask(time.Now())
+			polling.sawDelivery(time.Now())
 			handlers.Go(func() {
-				consumer.Handle(Task{Lane: consumer.Lane, Job: row.Job, Epoch: row.Epoch, Texts: ledger.Texts{}})
+				consumer.Handle(Delivery{Lane: consumer.Lane, Job: row.Job, Epoch: row.Epoch, Texts: loop.Texts{}})
 				inHand.Delete(row)
 				<-slots
 			})

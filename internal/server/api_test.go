@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/export"
 	"github.com/redraft/redraft/internal/server/servertest"
-	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/server/servertest"
-	"github.com/redraft/redraft/internal/testenv"
 )
 
 // Only a real browser can show that the cookie survives the redirect when the visit began elsewhere.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/server/servertest"
-	"github.com/redraft/redraft/internal/testenv"
 )
 
 func TestEveryRouteButHealthNeedsTheToken(t *testing.T) {

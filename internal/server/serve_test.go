@@ -12,8 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/server/servertest"
-	"github.com/redraft/redraft/internal/testenv"
 )
 
 const postHead = "POST /v1/batches HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer " + token + "\r\n"

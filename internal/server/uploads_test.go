@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/redraft/redraft/internal/testenv"
+	"github.com/redraft/redraft/internal/dev/testenv"
 )
 
 func TestLargeBodiesTakeTurnsAndSmallOnesPass(t *testing.T) {

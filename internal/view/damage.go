@@ -5,11 +5,12 @@ import (
 	"fmt"
 
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/tasks"
 )
 
 // fetchWhole makes sure that texts holds every text of a job, as long as its record says.
-func (r Reader) fetchWhole(ctx context.Context, t *ledger.Txn, plan *ledger.Plan, n int, texts ledger.Texts) error {
+func (r Reader) fetchWhole(ctx context.Context, t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) error {
 	for _, attempt := range t.Job(n).History {
 		for _, text := range append(attempt.Remarks(), attempt.Reply, attempt.Draft) {
 			if err := r.Ledger.Fetch(ctx, t.ID, texts, text.Key); err != nil {

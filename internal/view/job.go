@@ -6,7 +6,7 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts ledger.Texts) (tasks.Job, error) {
+func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.Job, error) {
 	task, row, err := plan.Task(n, texts)
 	if err != nil {
 		return tasks.Job{}, err
@@ -34,7 +34,7 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts ledger.Texts) (tasks
 }
 
 // noteRemarks makes what was said of an attempt, if anything, the job's feedback.
-func noteRemarks(job *tasks.Job, attempt loop.Attempt, texts ledger.Texts) {
+func noteRemarks(job *tasks.Job, attempt loop.Attempt, texts loop.Texts) {
 	switch {
 	case attempt.Flaw != "":
 		job.Feedback = "The reply could not be used: " + attempt.Flaw + "."
@@ -50,7 +50,7 @@ func noteRemarks(job *tasks.Job, attempt loop.Attempt, texts ledger.Texts) {
 	}
 }
 
-func showAttempt(number int, attempt loop.Attempt, texts ledger.Texts) tasks.Attempt {
+func showAttempt(number int, attempt loop.Attempt, texts loop.Texts) tasks.Attempt {
 	shown := tasks.Attempt{
 		Number: number, Draft: texts.Of(attempt.Draft), Digest: attempt.Digest,
 		Call: showCall(attempt.Call), Flaw: attempt.Flaw, RepeatOf: attempt.RepeatOf,
@@ -71,7 +71,7 @@ func showCall(call loop.Call) tasks.Call {
 	return tasks.Call{Model: call.Model, Usage: ledger.UseOf(call).Usage(), StartedAt: call.Started, FinishedAt: call.Finished}
 }
 
-func showVerdict(verdict *loop.Verdict, texts ledger.Texts) *tasks.Verdict {
+func showVerdict(verdict *loop.Verdict, texts loop.Texts) *tasks.Verdict {
 	if verdict == nil {
 		return nil
 	}

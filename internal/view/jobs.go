@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -98,7 +99,7 @@ func (r Reader) present(ctx context.Context, t *ledger.Txn, numbers []int) ([]ta
 			}
 		}
 	}
-	texts := ledger.Texts{}
+	texts := loop.Texts{}
 	// Damage is left for each job to find in its own texts.
 	if err := r.Ledger.Fetch(ctx, t.ID, texts, keys...); err != nil && !errors.Is(err, ledger.ErrDamaged) {
 		return nil, err

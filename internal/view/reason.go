@@ -161,7 +161,7 @@ func loneWaits(t *ledger.Txn) []wait {
 func absences(t *ledger.Txn, fleet ledger.Fleet) []wait {
 	var waits []wait
 	queued := slices.Collect(maps.Keys(t.Counters.Queued()))
-	for _, lane := range t.Batch.Needs.Lanes {
+	for _, lane := range t.Batch.Demand.Lanes {
 		// Reviews come last, so they are needed while anything is queued.
 		needed := slices.ContainsFunc(queued, func(r ledger.Route) bool { return r.Lane() == lane || lane.Stage() == tasks.StageReview })
 		switch {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/tasks"
 )
@@ -104,11 +105,12 @@ func Processes(fleet ledger.Fleet) []tasks.Process {
 	return processes
 }
 
-func (r Reader) report(counters ledger.Counters, uses map[ledger.User]ledger.Use, batch tasks.Batch) tasks.Report {
+func (r Reader) report(counters ledger.Counters, uses map[loop.Meter]ledger.Use, batch tasks.Batch) tasks.Report {
 	report := tasks.Report{ApprovedAt: counters.SucceededAt(), Models: []tasks.ModelUsage{}}
 	report.SavedByChecks, report.SavedByRepeats = counters.ReviewsSaved()
-	for user, use := range uses {
-		report.Models = append(report.Models, tasks.ModelUsage{Stage: user.Stage, Model: user.Model, Calls: int(use.Calls), Usage: use.Usage()})
+	for meter, use := range uses {
+		stage, model := meter.Split()
+		report.Models = append(report.Models, tasks.ModelUsage{Stage: stage, Model: model, Calls: int(use.Calls), Usage: use.Usage()})
 	}
 	slices.SortFunc(report.Models, func(a, b tasks.ModelUsage) int {
 		return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Model, b.Model))

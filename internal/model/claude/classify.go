@@ -12,7 +12,7 @@ import (
 
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/model/echo"
-	"github.com/redraft/redraft/internal/model/excerpt"
+	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -149,5 +149,5 @@ func noVerdict(message string) *model.Error {
 
 // quote makes the CLI's words safe to put in a message.
 func (m *Model) quote(text string) string {
-	return strings.TrimRight(excerpt.Line(text, m.secrets...), ".")
+	return strings.TrimRight(textutil.Excerpt(text, m.secrets...), ".")
 }

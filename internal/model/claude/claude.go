@@ -15,9 +15,9 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/redraft/redraft/internal/charset"
 	"github.com/redraft/redraft/internal/child"
 	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -79,7 +79,7 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 	case run.err != nil && ctx.Err() != nil:
 		return reply, interrupted(ctx, model.TimeoutAdvice, transcript.began && transcript.result == nil)
 	case len(request.Schema) == 0 && (run.stdout.overflowed || transcript.hitOutputLimit()):
-		reply.Text, _ = charset.Clip(transcript.text(), model.MaxReplyBytes)
+		reply.Text, _ = textutil.Clip(transcript.text(), model.MaxReplyBytes)
 		reply.Truncated = true
 		return reply, nil
 	case run.stdout.overflowed:
@@ -100,7 +100,7 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 			return reply, noVerdict("claude answered without structured output")
 		}
 	}
-	reply.Text, reply.Truncated = charset.Clip(text, model.MaxReplyBytes)
+	reply.Text, reply.Truncated = textutil.Clip(text, model.MaxReplyBytes)
 	return reply, nil
 }
 

@@ -15,7 +15,7 @@ import (
 	goopenai "github.com/sashabaranov/go-openai"
 
 	"github.com/redraft/redraft/internal/model"
-	"github.com/redraft/redraft/internal/model/excerpt"
+	"github.com/redraft/redraft/internal/textutil"
 )
 
 // maxSends bounds the requests of one call. It leaves room for every parameter to be refused.
@@ -138,4 +138,4 @@ func (m *Model) unanswered(ctx context.Context, e *exchange, err error, ifLate s
 func (m *Model) host() string { return m.config.URL.Host }
 
 // quote makes a server's words safe to put in a message.
-func (m *Model) quote(text string) string { return excerpt.Line(text, m.secrets...) }
+func (m *Model) quote(text string) string { return textutil.Excerpt(text, m.secrets...) }

@@ -9,8 +9,8 @@ import (
 
 	goopenai "github.com/sashabaranov/go-openai"
 
-	"github.com/redraft/redraft/internal/charset"
 	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -56,7 +56,7 @@ func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatC
 	if len(request.Schema) > 0 {
 		text = bareJSON(text)
 	}
-	text, clipped := charset.Clip(text, model.MaxReplyBytes)
+	text, clipped := textutil.Clip(text, model.MaxReplyBytes)
 	reply.Text, reply.Truncated = text, reply.Truncated || clipped
 	return reply, nil
 }

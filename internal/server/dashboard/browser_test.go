@@ -13,8 +13,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/server"
-	"github.com/redraft/redraft/internal/testenv"
 )
 
 const token = "a-token-for-the-tests-only"

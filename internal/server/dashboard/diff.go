@@ -7,8 +7,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/aymanbagabas/go-udiff/lcs"
 
-	"github.com/redraft/redraft/internal/charset"
-	"github.com/redraft/redraft/internal/visible"
+	"github.com/redraft/redraft/internal/textutil"
 )
 
 // These bound the time that a diff takes and the page that it makes.
@@ -81,10 +80,10 @@ func (d *diff) add(line udiff.Line, room int) int {
 	}
 	text := line.Content
 	if len(strings.TrimSuffix(text, "\n")) > mostLineBytes {
-		start, _ := charset.Clip(text, mostLineBytes)
+		start, _ := textutil.Clip(text, mostLineBytes)
 		text, d.Cut = start+"…", true
 	}
-	d.Lines = append(d.Lines, diffLine{line.Kind.String(), []span{{Text: strings.TrimSuffix(visible.Text(text), "\n")}}})
+	d.Lines = append(d.Lines, diffLine{line.Kind.String(), []span{{Text: strings.TrimSuffix(textutil.Visible(text), "\n")}}})
 	return room - len(text)
 }
 

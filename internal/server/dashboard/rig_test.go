@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/scripted"
 	"github.com/redraft/redraft/internal/server/dashboard"
 	"github.com/redraft/redraft/internal/server/servertest"
-	"github.com/redraft/redraft/internal/testenv"
 	"github.com/redraft/redraft/tasks"
 )
 

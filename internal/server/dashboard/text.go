@@ -3,8 +3,7 @@ package dashboard
 import (
 	"strings"
 
-	"github.com/redraft/redraft/internal/charset"
-	"github.com/redraft/redraft/internal/visible"
+	"github.com/redraft/redraft/internal/textutil"
 )
 
 // mostTextBytes is how much of one text a page holds. A draft may be 64 times as long.
@@ -18,14 +17,14 @@ type excerpt struct {
 }
 
 func excerptOf(text string) excerpt {
-	shown, _ := charset.Clip(text, mostTextBytes)
-	return excerpt{visible.Text(shown), len(text) - len(shown)}
+	shown, _ := textutil.Clip(text, mostTextBytes)
+	return excerpt{textutil.Visible(shown), len(text) - len(shown)}
 }
 
 // oneLine shortens a text to a label. The result shares no memory with the text.
 func oneLine(text string, most int) string {
-	start, cut := charset.Clip(text, 16*most)
-	runes := []rune(visible.Text(strings.Join(strings.Fields(start), " ")))
+	start, cut := textutil.Clip(text, 16*most)
+	runes := []rune(textutil.Visible(strings.Join(strings.Fields(start), " ")))
 	if len(runes) <= most && !cut {
 		return string(runes)
 	}

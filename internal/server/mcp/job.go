@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/redraft/redraft/internal/charset"
+	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -107,7 +107,7 @@ func (v jobView) withText(job tasks.Job, want excerpt) jobView {
 
 // runeStart moves an offset back, if need be, to the end of the text or the start of a character.
 func runeStart(text string, offset int) int {
-	before, _ := charset.Clip(text, offset)
+	before, _ := textutil.Clip(text, offset)
 	return len(before)
 }
 

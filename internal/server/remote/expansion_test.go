@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/fault"
-	"github.com/redraft/redraft/internal/testenv"
 )
 
 // withDefaults is a request for n tasks or steps that have only the given defaults, and then more.

@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/scripted"
-	"github.com/redraft/redraft/internal/testenv"
 )
 
 // Long is a reply of 90,000 bytes, with characters of one to four.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/internal/store/redis"
 	"github.com/redraft/redraft/internal/store/storetest"
-	"github.com/redraft/redraft/internal/testenv"
 )
 
 func open(t *testing.T, url string) (*redis.Store, error) {

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/store"
-	"github.com/redraft/redraft/internal/testenv"
 )
 
 // thinLink returns the address of a proxy to a server, which carries at most 256 KiB a second on each connection.

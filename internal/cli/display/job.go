@@ -1,0 +1,132 @@
+package display
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+// Job shows a job with each attempt: its draft, its check and its verdict.
+func Job(s *Screen, job tasks.Job) {
+	s.Printf("%s\n", s.Paint(Bold, Line(job.Name, s.width)))
+	s.field("Job", job.ID)
+	state := s.Paint(styleOf(job.State), string(job.State))
+	if job.Stage != "" {
+		state += " (" + string(job.Stage) + ")"
+	}
+	s.field("State", fmt.Sprintf("%s, %s, %s", state, Count(job.Attempts, "attempt"), cost(job.Usage)))
+	if job.Error != "" {
+		s.field("Error", lines(string(job.Error))...)
+	}
+	s.field("Task", lines(job.Task)...)
+	for _, attempt := range job.History {
+		showAttempt(s, attempt)
+	}
+	if job.State == tasks.Held {
+		seen := fmt.Sprintf("%s --digest %.12s", job.ID, job.History[len(job.History)-1].Digest)
+		s.Printf("\nApprove this draft:  redraft approve %s\nor send it back:     redraft reject %[1]s --feedback TEXT\n", seen)
+	}
+}
+
+func showAttempt(s *Screen, attempt tasks.Attempt) {
+	s.Printf("\n%s  %s\n", s.Paint(Bold, fmt.Sprint("Attempt ", attempt.Number)), s.Paint(Dim, call(attempt.Call)))
+	s.quote(attempt.Draft)
+	if attempt.Flaw != "" {
+		s.Printf("%s: %s\n", s.Paint(Red, "Not usable"), Clean(attempt.Flaw))
+	}
+	if attempt.RepeatOf != 0 {
+		s.Printf("It repeats attempt %d, whose check and verdict stand.\n", attempt.RepeatOf)
+	}
+	switch check := attempt.Check; {
+	case check == nil:
+	case check.Passed:
+		s.Printf("%s\n", s.Paint(Green, "Check passed"))
+	case check.TimedOut:
+		s.Printf("%s\n", s.Paint(Red, "Check timed out"))
+		s.quote(check.Output)
+	default:
+		s.Printf("%s with exit code %d\n", s.Paint(Red, "Check failed"), check.ExitCode)
+		s.quote(check.Output)
+	}
+	if attempt.Verdict != nil {
+		by := ""
+		if attempt.Review != nil {
+			by = "  " + s.Paint(Dim, call(*attempt.Review))
+		}
+		s.verdict(*attempt.Verdict, by)
+	}
+	if attempt.Person != nil {
+		s.verdict(*attempt.Person, " by a person")
+	}
+}
+
+func call(c tasks.Call) string {
+	return strings.Join([]string{Line(c.Model, 40), span(c.FinishedAt.Sub(c.StartedAt)), tokens(c.Tokens), cost(c.Usage)}, " · ")
+}
+
+// Verdict shows a reviewer's answer.
+func Verdict(s *Screen, verdict tasks.Verdict) { s.verdict(verdict, "") }
+
+func (s *Screen) verdict(verdict tasks.Verdict, by string) {
+	word := s.Paint(Red, "Rejected")
+	if verdict.Approved {
+		word = s.Paint(Green, "Approved")
+	}
+	s.Printf("%s%s\n", word, by)
+	s.quote(verdict.Feedback)
+	if verdict.ImprovedOutput != "" {
+		s.Printf("The reviewer's suggestion, which nothing has checked:\n")
+		s.quote(verdict.ImprovedOutput)
+	}
+}
+
+// Setback says why a job ended without a result.
+func Setback(s *Screen, job tasks.Job) {
+	s.Printf("The job ended %s, after %s.\n", s.Paint(styleOf(job.State), string(job.State)), Count(job.Attempts, "attempt"))
+	s.quote(cmp.Or(string(job.Error), job.Feedback))
+	s.Printf("See every attempt with: redraft status %s\n", job.ID)
+}
+
+// quote marks each line, so that a draft cannot pass a line of its own for a verdict.
+func (s *Screen) quote(text string) {
+	for _, line := range lines(text) {
+		s.Printf("  %s %s\n", s.Paint(Dim, "│"), line)
+	}
+}
+
+func lines(text string) []string {
+	if text = strings.TrimRight(Clean(text), "\n"); text == "" {
+		return nil
+	}
+	return strings.Split(text, "\n")
+}
+
+// Table shows jobs one a line, as they come. It shows the start of each output that succeeded, and
+// for any other job the reason.
+func Table(s *Screen, jobs iter.Seq2[tasks.Job, error]) error {
+	const fixed = 32 // The columns beside the name and the result.
+	name := min(max((s.width-fixed)/3, 8), 28)
+	result := s.width - fixed - name
+	if result < len("RESULT") {
+		name, result = max(s.width-fixed, 8), 0
+	}
+	row := func(n, label, state, attempts, text string) string {
+		return strings.TrimRight(fmt.Sprintf("%6s  %s  %s  %8s  %s", n, Pad(Line(label, name), name), state, attempts, Line(text, result)), " ")
+	}
+	s.Printf("%s\n", s.Paint(Dim, row("JOB", "NAME", Pad("STATE", 9), "ATTEMPTS", "RESULT")))
+	for job, err := range jobs {
+		if err != nil {
+			return err
+		}
+		text := cmp.Or(string(job.Error), job.Feedback)
+		if job.State.Succeeded() {
+			text = job.FinalOutput
+		}
+		_, n, _ := strings.Cut(job.ID, ".")
+		s.Printf("%s\n", row(n, job.Name, s.Paint(styleOf(job.State), Pad(string(job.State), 9)), fmt.Sprint(job.Attempts), text))
+	}
+	return nil
+}

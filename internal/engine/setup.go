@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/tasks"
+)
+
+// CanServe says why this process could not work on a batch, before anything is paid for.
+func (c Config) CanServe(ctx context.Context, demand ledger.Demand) error {
+	for _, name := range demand.Models {
+		if _, err := c.Models.Target(tasks.StageGenerate, name); err != nil {
+			return fault.Invalidf("the worker cannot draft: %w", err)
+		}
+	}
+	if slices.Contains(demand.Lanes, ledger.LaneOf(tasks.StageReview, "")) {
+		if _, err := c.Models.Target(tasks.StageReview, ""); err != nil {
+			return fault.Invalidf("the reviewer cannot review: %w", err)
+		}
+	}
+	if slices.Contains(demand.Lanes, ledger.LaneOf(tasks.StageCheck, "")) {
+		if err := c.Checks.Probe(ctx); err != nil && ctx.Err() == nil {
+			return fault.Invalidf("checks cannot run: %w", err)
+		}
+	}
+	return nil
+}
+
+// stopFor turns a fault of this process's set-up into an error that waits for a person.
+func stopFor(code tasks.ReasonCode, err error) *model.Error {
+	if failure, ok := errors.AsType[*model.Error](err); ok {
+		return failure
+	}
+	return model.Stopf(code, "%v", err)
+}

@@ -1,0 +1,100 @@
+package role
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/redraft/redraft/internal/draft"
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/prompt"
+	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/stage"
+	"github.com/redraft/redraft/internal/textutil"
+	"github.com/redraft/redraft/tasks"
+)
+
+// Review asks the reviewer about a text, in this process and with no record.
+func (m *Models) Review(ctx context.Context, task tasks.Spec, text string) (verdict tasks.Verdict, err error) {
+	switch err := spec.ValidateTask(task); {
+	case err != nil:
+		return verdict, fault.Invalid(err)
+	case strings.TrimSpace(text) == "":
+		return verdict, fault.Invalidf("the text to review is empty")
+	case len(text) > model.MaxReplyBytes:
+		return verdict, fault.Invalidf("the text to review is over 4 MiB; review it in parts")
+	}
+	brief, err := readBrief(task)
+	if err != nil {
+		return verdict, err
+	}
+	err = m.ask(ctx, prompt.Review(brief, textutil.Valid(text), false), func(reply model.Reply) (err error) {
+		verdict, err = stage.Verdict(reply)
+		return err
+	})
+	return verdict, err
+}
+
+// Decide asks the reviewer's model a question, in this process and with no record.
+func (m *Models) Decide(ctx context.Context, question, background string) (answer string, err error) {
+	if strings.TrimSpace(question) == "" {
+		return "", fault.Invalidf("the question is empty")
+	}
+	err = m.ask(ctx, prompt.Decide(question, background), func(reply model.Reply) error {
+		answer = draft.Extract(reply.Text, "")
+		if flaw := stage.Flaw(reply, answer); flaw != "" {
+			return &model.Error{Class: model.Retry, Answered: true, Message: "the reviewer gave no answer: " + flaw}
+		}
+		return nil
+	})
+	return answer, err
+}
+
+// readBrief reads a task's context files from disk.
+func readBrief(task tasks.Spec) (prompt.Brief, error) {
+	brief := prompt.Brief{Spec: task}
+	for _, path := range task.ContextFiles {
+		text, err := spec.ReadContext("", path)
+		if err != nil {
+			return brief, fault.Invalid(err)
+		}
+		brief.Context = append(brief.Context, prompt.Document{Name: path, Text: text})
+	}
+	return brief, nil
+}
+
+// ask calls the reviewer's model until take accepts a reply. Someone is waiting, so it tries only a
+// few times, and sits out only short waits.
+func (m *Models) ask(ctx context.Context, request model.Request, take func(model.Reply) error) error {
+	const tries, longestWait = 4, time.Minute
+	target, err := m.Target(tasks.StageReview, "")
+	if err != nil {
+		return fault.Invalid(err)
+	}
+	for try := 0; ; try++ {
+		reply, err := m.Call(ctx, tasks.StageReview, target, request)
+		if err == nil {
+			err = take(reply)
+		}
+		failure, _ := errors.AsType[*model.Error](err)
+		switch {
+		case failure == nil || failure.Class == model.Fail:
+			return err
+		case failure.Class == model.Stop:
+			return fault.NeedsPerson(err)
+		case failure.After > longestWait:
+			return fmt.Errorf("%w; try again in %v", err, failure.After.Round(time.Minute))
+		case try+1 == tries:
+			return err
+		}
+		select {
+		case <-time.After(cmp.Or(failure.After, time.Second<<try)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

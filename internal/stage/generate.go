@@ -1,0 +1,61 @@
+package stage
+
+import (
+	"strings"
+
+	"github.com/redraft/redraft/internal/draft"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/prompt"
+	"github.com/redraft/redraft/internal/textutil"
+)
+
+// generate has the worker write a draft.
+type generate struct{}
+
+func (generate) Prepare(in Input) Request {
+	return Request{Model: new(prompt.Generate(in.brief(), rework(in)))}
+}
+
+func (generate) Apply(in Input, response Response) (Result, error) {
+	reply := textutil.Valid(response.Reply.Text)
+	extracted := draft.Extract(reply, in.Task.OutputFile)
+	attempt := loop.Attempt{Call: response.Call, Digest: loop.Digest(extracted), Flaw: Flaw(response.Reply, extracted)}
+	texts := loop.Texts{}
+	attempt.Reply, attempt.Draft = texts.AddReply(in.N, len(in.Job.History)+1, reply, extracted)
+	return Result{Change: func(job *loop.Job) { job.Drafted(attempt) }, Texts: texts}, nil
+}
+
+// Flaw says why the draft in a reply is unfit to use, or nothing.
+func Flaw(reply model.Reply, draft string) string {
+	switch {
+	case reply.Truncated:
+		return "it was cut off at the output limit, so it must be shorter or max_tokens higher"
+	case strings.TrimSpace(draft) == "":
+		return "it was empty"
+	}
+	return ""
+}
+
+// rework says why the job is being drafted again, or nil if this is its first attempt. A reply that was
+// not whole does not displace the draft and the feedback before it.
+func rework(in Input) *prompt.Rework {
+	if in.Job.Newest() == nil {
+		return nil
+	}
+	r := &prompt.Rework{Flaw: in.Job.Newest().Flaw}
+	last := in.Job.LastWhole()
+	if last == nil {
+		return r
+	}
+	r.Draft, r.Repeat = in.Texts.Of(last.Draft), last.RepeatOf != 0
+	switch {
+	case last.Person != nil:
+		r.ByPerson = true
+	case last.Verdict != nil:
+		r.Feedback, r.Improved = in.Texts.Of(last.Verdict.Feedback), in.Texts.Of(last.Verdict.Improved)
+	case last.Check != nil:
+		r.CheckOutput = new(last.Check.Summary(in.Texts.Of(last.Check.Output)))
+	}
+	return r
+}

@@ -1,0 +1,38 @@
+package textutil
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Visible spells out control characters and those that reorder or hide text, as in ‹U+202E›. It leaves
+// tabs and line ends, and replaces bytes that are not UTF-8.
+func Visible(text string) string {
+	var out strings.Builder
+	for i, r := range text {
+		// A lone CR is no line end: a shell or a compiler goes on with its comment there.
+		layout := r == '\t' || r == '\n' || strings.HasPrefix(text[i:], "\r\n")
+		if !layout && unicode.In(r, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point, deceptive) {
+			fmt.Fprintf(&out, "‹U+%04X›", r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// deceptive characters reorder what follows them, end a line unseen, or carry text that takes no room.
+// The joiners and direction marks are left out, since emoji and ordinary Persian, Hebrew or Hindi need them.
+var deceptive = &unicode.RangeTable{
+	R16: []unicode.Range16{
+		{Lo: 0x00AD, Hi: 0x00AD, Stride: 1}, // Soft hyphen.
+		{Lo: 0x200B, Hi: 0x200B, Stride: 1}, // Zero-width space.
+		{Lo: 0x2028, Hi: 0x202E, Stride: 1}, // Line and paragraph separators, embeddings and overrides.
+		{Lo: 0x2060, Hi: 0x206F, Stride: 1}, // Invisible operators, and isolates.
+		{Lo: 0xFEFF, Hi: 0xFEFF, Stride: 1}, // Byte order mark.
+	},
+	R32: []unicode.Range32{
+		{Lo: 0xE0000, Hi: 0xE01EF, Stride: 1}, // Tags, which are an unseen ASCII, and further variation selectors.
+	},
+}
