@@ -94,5 +94,5 @@ func (c *Client) Judge(ctx context.Context, id string, options JudgeOptions) err
 		return err
 	}
 	seen := engine.Seen{Attempt: options.Attempt, Digest: options.Digest}
-	return b.engine.JudgeSeen(ctx, job, seen, tasks.Verdict{Approved: options.Approved, Feedback: options.Feedback})
+	return b.engine.Judge(ctx, job, seen, tasks.Verdict{Approved: options.Approved, Feedback: options.Feedback})
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"github.com/redraft/redraft/internal/engine"
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/submit"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -105,9 +107,14 @@ func (c *Client) submit(ctx context.Context, submission tasks.Submission, confir
 		return tasks.Batch{}, err
 	}
 	b.warnOfRisks(ctx)
-	id, existing, err := b.engine.Submit(ctx, submission, confirm)
-	if id == "" {
+	id, existing, err := submit.Store(ctx, b.ledger, submission, confirm)
+	switch {
+	case err != nil:
 		return tasks.Batch{}, err
+	case existing && submission.Key == "":
+		err = b.engine.Resume(ctx, id, engine.Limits{Budget: submission.Budget, MaxWorkers: submission.MaxWorkers})
+	default:
+		_ = b.engine.Advance(ctx, id) // If this fails, the sweeper advances it.
 	}
 	// The batch exists, so the caller gets its id whatever else fails.
 	batch, readErr := b.view.Batch(context.WithoutCancel(ctx), id)

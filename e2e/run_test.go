@@ -196,3 +196,15 @@ func TestAPromptThatTheServerCutFailsItsJob(t *testing.T) {
 	holds(t, "the error", string(jobs[0].Error), "2048")
 	same(t, "reviews", len(r.Reviews()), 0)
 }
+
+func TestADryRunShowsThePromptThatIsSent(t *testing.T) {
+	r := parallel(t)
+	r.WriteFile("guide.md", "The house style.")
+	args := []string{
+		"run", "--no-review", "--rows", r.WriteFile("rows.jsonl", `{"tags":["R&D"]}`),
+		"-f", r.WriteFile("task.yaml", "task: '#1 {{tags}}'\ncontext_files: [guide.md]\nreview_criteria: Short.\noutput_file: a.py"),
+	}
+	dry := r.Run(append(args, "--dry-run")...).Exits(ok)
+	r.Run(args...).Exits(ok)
+	dry.Prints(r.Drafts()[0].Prompt)
+}

@@ -11,7 +11,7 @@ import (
 	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/export"
 	"github.com/redraft/redraft/internal/fault"
-	"github.com/redraft/redraft/internal/intake"
+	"github.com/redraft/redraft/internal/submit"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -31,22 +31,7 @@ func (f *outFlags) preflight(submission tasks.Submission) error {
 	if f.dir == "" {
 		return nil
 	}
-	in, err := intake.New(submission)
-	if err != nil {
-		return err
-	}
-	dir, err := export.NewDir(f.dir, f.force, func(yield func(export.Planned, error) bool) {
-		for unit, err := range in.Units() {
-			if err != nil {
-				yield(export.Planned{}, err)
-			}
-			for i, task := range unit.Tasks {
-				if err != nil || !yield(export.Planned{N: unit.First + i, OutputFile: task.OutputFile}, nil) {
-					return
-				}
-			}
-		}
-	})
+	dir, err := export.NewDir(f.dir, f.force, planned(submit.Tasks(submission), func(task tasks.Spec) string { return task.OutputFile }))
 	if err != nil {
 		return err
 	}
@@ -72,7 +57,8 @@ func (a *app) writeOutputs(ctx context.Context, client *redraft.Client, id strin
 		return err
 	}
 	id = pinned(id, batch)
-	dir, err := export.NewDir(flags.dir, flags.force, planned(client.Results(ctx, batch.ID, redraft.Filter{})))
+	all := planned(client.Results(ctx, batch.ID, redraft.Filter{}), func(job tasks.Job) string { return job.OutputFile })
+	dir, err := export.NewDir(flags.dir, flags.force, all)
 	if err != nil {
 		return err
 	}
@@ -84,11 +70,12 @@ func (a *app) writeOutputs(ctx context.Context, client *redraft.Client, id strin
 	return nil
 }
 
-func planned(jobs iter.Seq2[tasks.Job, error]) iter.Seq2[export.Planned, error] {
+// planned numbers all the jobs of a batch, or their tasks.
+func planned[T any](jobs iter.Seq2[T, error], outputFile func(T) string) iter.Seq2[export.Planned, error] {
 	return func(yield func(export.Planned, error) bool) {
 		n := 0
 		for job, err := range jobs {
-			if n++; !yield(export.Planned{N: n, OutputFile: job.OutputFile}, err) {
+			if n++; !yield(export.Planned{N: n, OutputFile: outputFile(job)}, err) {
 				return
 			}
 		}

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/redraft/redraft/internal/gate"
-	"github.com/redraft/redraft/internal/intake"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -19,7 +19,7 @@ type Limits struct {
 
 // Resume requeues the jobs that were paused for a key, a login or the budget, and probes every shut gate.
 func (e *Engine) Resume(ctx context.Context, batch string, limits Limits) error {
-	if err := intake.CheckBudget(limits.Budget); err != nil {
+	if err := spec.CheckBudget(limits.Budget); err != nil {
 		return err
 	}
 	_, err := e.ledger.Update(ctx, batch, ledger.Want{Gates: true}, func(t *ledger.Txn) error {

@@ -23,13 +23,8 @@ type Seen struct {
 
 var digestPrefix = regexp.MustCompile(`^[0-9a-fA-F]{8,64}$`)
 
-// Judge is [Engine.JudgeSeen] for a draft that is named by its attempt alone.
-func (e *Engine) Judge(ctx context.Context, id ledger.JobID, attempt int, verdict tasks.Verdict) error {
-	return e.JudgeSeen(ctx, id, Seen{Attempt: attempt}, verdict)
-}
-
-// JudgeSeen takes a person's verdict on a held job, unless it holds another draft than was seen.
-func (e *Engine) JudgeSeen(ctx context.Context, id ledger.JobID, seen Seen, verdict tasks.Verdict) error {
+// Judge takes a person's verdict on a held job, unless it holds another draft than was seen.
+func (e *Engine) Judge(ctx context.Context, id ledger.JobID, seen Seen, verdict tasks.Verdict) error {
 	switch {
 	case !verdict.Approved && strings.TrimSpace(verdict.Feedback) == "":
 		return fault.Invalidf("a rejection needs feedback, which tells the worker what to change")

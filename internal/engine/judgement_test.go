@@ -78,7 +78,7 @@ func TestAPersonsFeedbackStands(t *testing.T) {
 }
 
 func (w *world) sendBack(n int, feedback string) {
-	w.must(w.engine.Judge(w.Context(), w.job(n), 0, tasks.Verdict{Feedback: feedback}))
+	w.must(w.engine.Judge(w.Context(), w.job(n), Seen{}, tasks.Verdict{Feedback: feedback}))
 }
 
 func TestARetryChecksADraftThatFailedBefore(t *testing.T) {

@@ -30,7 +30,7 @@ func (w *world) slowEngine() (*Engine, *slowStore) {
 	slow := &slowStore{Store: w.store}
 	l, err := ledger.Open(w.Context(), slow, false)
 	w.must(err)
-	return New(w.worker.Config, l, w), slow
+	return New(Config{Models: w.models, Log: w.engine.log}, l, w), slow
 }
 
 func TestPresenceDoesNotWaitForOtherWork(t *testing.T) {
@@ -58,7 +58,7 @@ func TestRoutineLooksDoNotHoldUpTheNextSweep(t *testing.T) {
 		slow.delay.Store(int64(200 * time.Millisecond))
 
 		began := time.Now()
-		s := sweeper{Worker: &Worker{Engine: e}, last: began}
+		s := sweeper{Worker: &Worker{engine: e}, last: began}
 		w.must(s.sweep(t.Context(), 1))
 		if took := time.Since(began); took > 3*time.Second {
 			t.Errorf("a lease that lapsed during this sweep would wait %s", took)

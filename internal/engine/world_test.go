@@ -20,6 +20,7 @@ import (
 	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/internal/queue"
 	"github.com/redraft/redraft/internal/role"
+	"github.com/redraft/redraft/internal/submit"
 	"github.com/redraft/redraft/internal/view"
 	"github.com/redraft/redraft/tasks"
 )
@@ -100,8 +101,9 @@ func (w *world) chance(percent int) bool { return w.dice.IntN(100) < percent }
 
 func (w *world) submit(s tasks.Submission) {
 	var err error
-	w.batch, _, err = w.engine.Submit(w.Context(), s, func(ledger.Demand) error { return nil })
+	w.batch, _, err = submit.Store(w.Context(), w.engine.ledger, s, func(ledger.Demand) error { return nil })
 	w.must(err)
+	w.must(w.engine.Advance(w.Context(), w.batch))
 	w.worker.advancing[w.batch] = false // As if an advance were under way, so that requests start none.
 }
 
@@ -261,7 +263,7 @@ func (w *world) step() {
 	case roll < 180:
 		w.sweep(time.Duration(w.dice.IntN(15)) * time.Second)
 	case roll < 190:
-		_ = w.engine.Judge(ctx, w.anyJob(), 0, tasks.Verdict{Approved: w.chance(50), Feedback: "again"})
+		_ = w.engine.Judge(ctx, w.anyJob(), Seen{}, tasks.Verdict{Approved: w.chance(50), Feedback: "again"})
 	case roll < 193:
 		_ = w.engine.Cancel(ctx, w.anyJob())
 	case roll < 194:

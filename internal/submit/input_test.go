@@ -1,4 +1,4 @@
-package intake
+package submit
 
 import (
 	"errors"
@@ -13,7 +13,7 @@ import (
 )
 
 func TestStepsAreBoundedTogether(t *testing.T) {
-	_, err := New(tasks.Submission{Steps: slices.Repeat([]tasks.Spec{{Task: strings.Repeat("x", 1<<20)}}, spec.MaxSteps)})
+	_, err := newInput(tasks.Submission{Steps: slices.Repeat([]tasks.Spec{{Task: strings.Repeat("x", 1<<20)}}, spec.MaxSteps)})
 	if !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "256 MiB") {
 		t.Errorf("got %v", err)
 	}
@@ -21,12 +21,12 @@ func TestStepsAreBoundedTogether(t *testing.T) {
 
 func TestWhatARowFillsInIsBounded(t *testing.T) {
 	row := tasks.Row{{Column: "a", Value: strings.Repeat("x", 1<<20)}}
-	in, err := New(tasks.Submission{
+	in, err := newInput(tasks.Submission{
 		Steps: slices.Repeat([]tasks.Spec{{Task: "{{a}}"}}, 300),
 		Rows:  values(row),
 	})
 	testenv.Must(t, err)
-	for _, err = range in.Units() {
+	for _, err = range in.units() {
 		if err != nil {
 			break
 		}

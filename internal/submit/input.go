@@ -1,13 +1,10 @@
-// Package intake turns a submission into the plan and the units of a batch, and checks each on the
-// way. It holds one unit in memory at a time, and stores nothing.
-package intake
+package submit
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"unicode/utf8"
 
 	"github.com/redraft/redraft/internal/fault"
@@ -18,18 +15,17 @@ import (
 
 const (
 	maxLabelBytes = 256
-	maxBudgetUSD  = 1e9
 )
 
-// An Intake is a submission whose outline is valid.
-type Intake struct {
+// An input is a submission whose outline is valid.
+type input struct {
 	Plan *ledger.Plan
 
 	submission tasks.Submission
 }
 
-// A Unit is one task, or all the tasks or steps for one row.
-type Unit struct {
+// A unit is one task, or all the tasks or steps for one row.
+type unit struct {
 	// First is the number of its first job.
 	First int
 	// Tasks are resolved and filled in.
@@ -37,8 +33,8 @@ type Unit struct {
 	Row   tasks.Row
 }
 
-// New checks all of a submission but its streams. Every error of this package is marked invalid.
-func New(s tasks.Submission) (*Intake, error) {
+// newInput checks all of a submission but its streams. Its errors, and those of units, are marked invalid.
+func newInput(s tasks.Submission) (*input, error) {
 	if err := checkOutline(s); err != nil {
 		return nil, fault.Invalid(err)
 	}
@@ -65,7 +61,7 @@ func New(s tasks.Submission) (*Intake, error) {
 		resolved[i] = spec.Resolve(template)
 	}
 	plan, err := ledger.NewPlan(resolved, len(s.Steps) > 0, s.Rows != nil)
-	return &Intake{Plan: plan, submission: s}, fault.Invalid(err)
+	return &input{Plan: plan, submission: s}, fault.Invalid(err)
 }
 
 func checkOutline(s tasks.Submission) error {
@@ -89,89 +85,81 @@ func checkOutline(s tasks.Submission) error {
 	case !utf8.ValidString(s.Key):
 		return errors.New("a batch's key must be UTF-8 text")
 	}
-	return CheckBudget(s.Budget)
-}
-
-// CheckBudget accepts an amount in dollars, or zero for none.
-func CheckBudget(usd float64) error {
-	if math.IsNaN(usd) || usd < 0 || usd > 0 && usd < 1e-9 || usd > maxBudgetUSD {
-		return fault.Invalidf("%v is no budget; give an amount in dollars, such as 5 or 0.50", usd)
-	}
-	return nil
+	return spec.CheckBudget(s.Budget)
 }
 
 var errNoTasks = errors.New("there are no tasks or rows to submit")
 
-// Units yields the units in order, and stops at the first error.
-func (in *Intake) Units() iter.Seq2[Unit, error] {
-	return func(yield func(Unit, error) bool) {
+// units yields the units in order, and stops at the first error.
+func (in *input) units() iter.Seq2[unit, error] {
+	return func(yield func(unit, error) bool) {
 		jobs := 0
-		for unit, err := range in.source() {
-			unit.First = jobs + 1
+		for u, err := range in.source() {
+			u.First = jobs + 1
 			if jobs += in.Plan.Width(); err == nil && jobs > spec.MaxJobs {
 				err = fmt.Errorf("a batch may have %d jobs at most; split the input", spec.MaxJobs)
 			}
-			if !yield(unit, fault.Invalid(err)) || err != nil {
+			if !yield(u, fault.Invalid(err)) || err != nil {
 				return
 			}
 		}
 		if jobs == 0 {
-			yield(Unit{}, fault.Invalid(errNoTasks))
+			yield(unit{}, fault.Invalid(errNoTasks))
 		}
 	}
 }
 
-func (in *Intake) source() iter.Seq2[Unit, error] {
+func (in *input) source() iter.Seq2[unit, error] {
 	switch s := in.submission; {
 	case s.Rows != nil:
-		return units(s.Rows, "row", in.fill)
+		return convertEach(s.Rows, "row", in.fill)
 	case s.Stream != nil:
-		return units(s.Stream, "task", single)
+		return convertEach(s.Stream, "task", single)
 	case len(s.Tasks) > 0:
-		return units(values(s.Tasks...), "task", single)
+		return convertEach(values(s.Tasks...), "task", single)
 	default:
-		return values(Unit{Tasks: in.Plan.Templates})
+		return values(unit{Tasks: in.Plan.Templates})
 	}
 }
 
-func single(task tasks.Spec) (Unit, error) {
-	return Unit{Tasks: []tasks.Spec{spec.Resolve(task)}}, spec.ValidateTask(task)
+func single(task tasks.Spec) (unit, error) {
+	return unit{Tasks: []tasks.Spec{spec.Resolve(task)}}, spec.ValidateTask(task)
 }
 
-func (in *Intake) fill(row tasks.Row) (Unit, error) {
+func (in *input) fill(row tasks.Row) (unit, error) {
 	validate := spec.ValidateTask
 	if in.Plan.Pipeline {
 		validate = spec.Validate
 	}
-	unit, size := Unit{Row: row}, 0
+	u, size := unit{Row: row}, 0
 	for _, template := range in.Plan.Templates {
 		task, err := spec.Render(template, row)
 		if err == nil {
 			err = validate(task)
 		}
 		if err != nil {
-			return unit, err
+			return u, err
 		}
 		if size += spec.Size(task); size > spec.MaxTemplateBytes {
-			return unit, spec.ErrRowExpands
+			return u, spec.ErrRowExpands
 		}
-		unit.Tasks = append(unit.Tasks, task)
+		u.Tasks = append(u.Tasks, task)
 	}
-	return unit, nil
+	return u, nil
 }
 
-// units converts each item, and says which one an error is about.
-func units[T any](items iter.Seq2[T, error], what string, convert func(T) (Unit, error)) iter.Seq2[Unit, error] {
-	return func(yield func(Unit, error) bool) {
+// convertEach converts each item, and says which one an error is about.
+func convertEach[T any](items iter.Seq2[T, error], what string, convert func(T) (unit, error)) iter.Seq2[unit, error] {
+	return func(yield func(unit, error) bool) {
 		n := 0
 		for item, err := range items {
-			var unit Unit
+			var u unit
 			if n++; err == nil {
-				if unit, err = convert(item); err != nil {
+				if u, err = convert(item); err != nil {
 					err = fmt.Errorf("%s %d: %w", what, n, err)
 				}
 			}
-			if !yield(unit, err) {
+			if !yield(u, err) {
 				return
 			}
 		}

@@ -1,0 +1,121 @@
+package submit
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"hash"
+	"strings"
+
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/spec"
+)
+
+// A sink takes the stored form of a batch. It is a [ledger.Staging], except in a dry run.
+type sink interface {
+	ReserveJobs(jobs int) error
+	Put(ctx context.Context, key string, text []byte) error
+}
+
+// An encoder reads a submission's units and their files, writes them to a sink, and sums them up.
+type encoder struct {
+	in      *input
+	sink    sink
+	digest  hash.Hash
+	sizes   map[string]int // Of the context files that are written.
+	largest int            // Of the inputs.
+}
+
+// encode returns the batch's record. It calls seen, if that is set, with each valid unit.
+func (in *input) encode(ctx context.Context, to sink, seen func(unit)) (ledger.Batch, error) {
+	s, e := in.submission, encoder{in: in, sink: to, digest: sha256.New(), sizes: map[string]int{}}
+	batch := ledger.Batch{Name: s.Name, Key: s.Key, Width: in.Plan.Width(), MaxWorkers: s.MaxWorkers, Budget: loop.Dollars(s.Budget)}
+	if err := json.NewEncoder(e.digest).Encode(in.Plan); err != nil {
+		return batch, fault.Invalid(err)
+	}
+	for u, err := range in.units() {
+		if err == nil {
+			err = e.encodeUnit(ctx, u)
+		}
+		if err != nil {
+			return batch, err
+		}
+		if batch.Units++; batch.Units == 1 {
+			batch.Name = cmp.Or(batch.Name, headline(cmp.Or(u.Tasks[0].Name, u.Tasks[0].Task)))
+		}
+		for _, task := range u.Tasks {
+			addDemand(&batch.Demand, task)
+		}
+		if seen != nil {
+			seen(u)
+		}
+	}
+	batch.Digest, batch.LargestInput = hex.EncodeToString(e.digest.Sum(nil)), e.largest
+	return batch, nil
+}
+
+func (e *encoder) encodeUnit(ctx context.Context, u unit) error {
+	if err := e.sink.ReserveJobs(len(u.Tasks)); err != nil {
+		return err
+	}
+	for i, task := range u.Tasks {
+		size := 0
+		for _, path := range task.ContextFiles {
+			if err := e.encodeContext(ctx, path); err != nil {
+				return err
+			}
+			size += e.sizes[path]
+		}
+		if size > 0 && size+spec.Size(task) > spec.MaxTaskBytes {
+			return fault.Invalidf("job %d is over 4 MiB with its context files; give it fewer", u.First+i)
+		}
+	}
+	key := e.in.Plan.InputKey(u.First)
+	if key == "" {
+		return nil
+	}
+	var value any = u.Tasks[0]
+	if e.in.Plan.Rows {
+		value = u.Row
+	}
+	// These bytes make the digest by which an interrupted run is found again, so their form is fixed.
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return fault.Invalidf("job %d: %w", u.First, err)
+	}
+	e.largest = max(e.largest, len(encoded))
+	return e.put(ctx, key, encoded)
+}
+
+func (e *encoder) encodeContext(ctx context.Context, path string) error {
+	if _, staged := e.sizes[path]; staged {
+		return nil
+	}
+	text, err := spec.ReadContext(e.in.submission.Dir, path)
+	if err != nil {
+		return fault.Invalid(err)
+	}
+	e.sizes[path] = len(text)
+	return e.put(ctx, loop.ContextKey(path), []byte(text))
+}
+
+func (e *encoder) put(ctx context.Context, key string, text []byte) error {
+	fmt.Fprintln(e.digest, key, len(text))
+	e.digest.Write(text)
+	return e.sink.Put(ctx, key, text)
+}
+
+// headline shortens a text to a label.
+func headline(text string) string {
+	const most = 60
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if runes := []rune(line); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return strings.TrimSpace(line)
+}

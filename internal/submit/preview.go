@@ -1,0 +1,71 @@
+package submit
+
+import (
+	"context"
+
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/stage"
+	"github.com/redraft/redraft/tasks"
+)
+
+// previewed is how many jobs' prompts a preview shows.
+const previewed = 3
+
+// A DryRun is what a submission would make.
+type DryRun struct {
+	Batch ledger.Batch
+	// First has the first few jobs.
+	First []FirstCall
+}
+
+// A FirstCall is what a job's worker is asked first. The output of an earlier step is a placeholder.
+type FirstCall struct {
+	Job     string
+	Request model.Request
+}
+
+// Preview validates a submission as [Store] does, and stores nothing.
+func Preview(ctx context.Context, s tasks.Submission) (dry DryRun, err error) {
+	in, err := newInput(s)
+	if err != nil {
+		return dry, err
+	}
+	kept := &sample{texts: loop.Texts{}}
+	dry.Batch, err = in.encode(ctx, kept, func(u unit) {
+		for step := 0; step < len(u.Tasks) && !kept.full; step++ {
+			name := in.Plan.JobName(u.First+step, u.Tasks[step], u.Row)
+			dry.First = append(dry.First, FirstCall{name, firstRequest(in.Plan, u, step, kept.texts)})
+			kept.full = len(dry.First) == previewed
+		}
+	})
+	return dry, err
+}
+
+// A sample is a sink that keeps texts until it is told that it has enough.
+type sample struct {
+	texts loop.Texts
+	full  bool
+}
+
+func (*sample) ReserveJobs(int) error { return nil }
+
+func (s *sample) Put(_ context.Context, key string, text []byte) error {
+	if !s.full {
+		s.texts[key] = string(text)
+	}
+	return nil
+}
+
+// firstRequest has the stage itself prepare a job's first draft, so that a preview cannot differ from it.
+func firstRequest(plan *ledger.Plan, u unit, step int, texts loop.Texts) model.Request {
+	in := stage.Input{N: u.First + step, Job: &loop.Job{}, Task: u.Tasks[step], Texts: texts}
+	var inputs []loop.Input
+	for _, earlier := range plan.Graph().Inputs(step) {
+		inputs = append(inputs, loop.Input{Step: earlier, Draft: texts.Add(in.N, 0, "placeholder", "(its output)")})
+	}
+	in.Job.Release(stage.Rules(in.Task), inputs)
+	in.StepNames = plan.StepNames(inputs, u.Row)
+	return *stage.Named(in.Job.Stage).Prepare(in).Model
+}
