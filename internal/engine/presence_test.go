@@ -58,7 +58,7 @@ func TestRoutineLooksDoNotHoldUpTheNextSweep(t *testing.T) {
 		slow.delay.Store(int64(200 * time.Millisecond))
 
 		began := time.Now()
-		s := sweeper{Worker: &Worker{engine: e}, last: began}
+		s := sweeper{engine: e, worker: &Worker{engine: e}, last: began}
 		w.must(s.sweep(t.Context(), 1))
 		if took := time.Since(began); took > 3*time.Second {
 			t.Errorf("a lease that lapsed during this sweep would wait %s", took)

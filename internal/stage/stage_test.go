@@ -58,7 +58,7 @@ func TestEachStageHandsItsFindingsToTheNext(t *testing.T) {
 	holds(t, ask(in).Model.Prompt, "Add numbers.", "The house style.")
 
 	respond(t, in, reply("Here:\n```python\nfirst = 1\n```"))
-	if got := ask(in).Check.Files["add.py"]; got != "first = 1" {
+	if got := ask(in).Check.Files["add.py"]; got != "first = 1\n" {
 		t.Errorf("the check is given %q", got)
 	}
 	respond(t, in, Response{Check: tasks.CheckResult{ExitCode: 1, Output: "NameError"}})
