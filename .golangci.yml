@@ -31,6 +31,12 @@ linters:
           deny:
             - { pkg: os, desc: the rules do no I/O }
             - { pkg: net, desc: the rules do no I/O }
+        stages:
+          files: ["**/internal/stage/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/redraft/redraft/internal/ledger, desc: &pure a stage needs no store or queue }
+            - { pkg: github.com/redraft/redraft/internal/queue, desc: *pure }
+            - { pkg: github.com/redraft/redraft/internal/store, desc: *pure }
         cmd:
           files: ["${base-path}/cmd/**"]
           allow: [os, github.com/redraft/redraft/internal/cli]
@@ -49,8 +55,7 @@ linters:
             - "!**/internal/cli/**"
             - "!**/internal/server/**"
             - "!**/internal/demo/**"
-            - "!**/internal/dev/bench/**"
-            - "!**/internal/dev/testenv/**"
+            - "!**/internal/dev/**"
             - "!$test"
           deny:
             - { pkg: github.com/redraft/redraft$, desc: &up imports point down }

@@ -64,7 +64,7 @@ func (c *claim) commit(o outcome) {
 
 // handleFailure applies a call that gave no result. None of these costs an attempt.
 //
-//	the call was          the gate (see updateGates)    the job
+//	the call was          the gate (see updateGates)  the job
 //	cut off               is left alone               is requeued
 //	refused: wait, stop   shuts                       is requeued
 //	refused again, alone  is left alone               waits by itself (see commit)

@@ -4,7 +4,7 @@
 // loop.go is the generate, check and review rule. lease.go says who may work on a job, and
 // control.go what a batch or a person may do to one.
 //
-// The JSON of these types is stored. Changing it needs a new format and a migration.
+// The JSON of these types is stored. Fields may be added, but never renamed or given a new meaning.
 package loop
 
 import (
