@@ -110,10 +110,10 @@ func ConfigFromEnv() (Config, error) {
 func (c Config) withDefaults() Config {
 	c.Namespace = cmp.Or(c.Namespace, "redraft")
 	c.DataDir = cmp.Or(c.DataDir, defaultDataDir())
-	c.Reviewer.Model = cmp.Or(c.Reviewer.Model, "claude:sonnet")
+	c.Reviewer.Model = cmp.Or(c.Reviewer.Model, provider.DefaultReviewer)
 	c.Worker.Timeout = cmp.Or(c.Worker.Timeout, 10*time.Minute)
 	c.Reviewer.Timeout = cmp.Or(c.Reviewer.Timeout, 5*time.Minute)
-	c.Claude.Headroom = cmp.Or(c.Claude.Headroom, new(settings.DefaultHeadroom))
+	c.Claude.Headroom = cmp.Or(c.Claude.Headroom, new(claude.DefaultHeadroom))
 	c.Grace = cmp.Or(c.Grace, 30*time.Second)
 	if c.Logger == nil {
 		c.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))

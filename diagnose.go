@@ -96,7 +96,7 @@ func (c *Client) diagnoseModel(ctx context.Context, role string, stage tasks.Sta
 	}
 	limited, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	found, err := c.parts.Models.Catalog.Inspect(limited, target)
+	found, err := target.Inspect(limited)
 	if err != nil {
 		return []Finding{{role, SeverityFault, fmt.Sprintf("%s: %v", target, err)}}
 	}

@@ -10,14 +10,13 @@ import (
 
 	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/internal/queue"
 	"github.com/redraft/redraft/tasks"
 )
 
 const (
-	defaultSlots = 16
-	// fewSlots is the default for reviews, and for claude, which is a process for each call.
-	fewSlots = 4
+	defaultReviewSlots = 4
 	// laneIdleTime is how long a side lane is polled after its last job.
 	laneIdleTime = 30 * time.Second
 )
@@ -70,11 +69,12 @@ func (w *Worker) planLanes(stages []tasks.Stage) {
 	w.self.Accounts = slices.Compact(slices.Sorted(slices.Values(w.self.Accounts)))
 }
 
-func (w *Worker) slots(stage tasks.Stage, provider string) int {
-	if stage == tasks.StageReview || provider == "claude" {
-		return cmp.Or(w.engine.models.For(stage).Concurrency, fewSlots)
+func (w *Worker) slots(stage tasks.Stage, providerName string) int {
+	slots := provider.DefaultSlots(providerName)
+	if stage == tasks.StageReview {
+		slots = defaultReviewSlots
 	}
-	return cmp.Or(w.engine.models.For(stage).Concurrency, defaultSlots)
+	return cmp.Or(w.engine.models.For(stage).Concurrency, slots)
 }
 
 // The faults of a process's own set-up have gates like any account's, so other processes go on.

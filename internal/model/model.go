@@ -18,6 +18,8 @@ type Model interface {
 	// own; a deadline that passes is class [Retry]. The Reply holds the usage even beside an error,
 	// since some failures are billed.
 	Call(ctx context.Context, request Request) (Reply, error)
+	// Inspect checks the settings and the login as far as it can without paying for a call.
+	Inspect(ctx context.Context) (Inspection, error)
 }
 
 // An Inspection is what could be learned of a model without paying for a call.

@@ -18,13 +18,13 @@ const MaxConcurrency = 100_000
 // parse returns the zero value for a variable that is unset or that convert refuses.
 func parse[T any](r *reader, name, want string, convert func(string) (T, bool)) T {
 	var zero T
-	text := r.text(name)
+	text := r.Text(name)
 	if text == "" {
 		return zero
 	}
 	converted, ok := convert(text)
 	if !ok {
-		r.reject(name, want)
+		r.Reject(name, want)
 		return zero
 	}
 	return converted
@@ -41,8 +41,8 @@ func (r *reader) rate(name string) float64 {
 	return parse(r, name, "a number of calls a minute, or 0 for no limit", amount)
 }
 
-func (r *reader) share(name string, unset float64) float64 {
-	if r.text(name) == "" {
+func (r *reader) Share(name string, unset float64) float64 {
+	if r.Text(name) == "" {
 		return unset
 	}
 	return parse(r, name, "a share from 0 to below 1, such as 0.1", func(text string) (float64, bool) {
@@ -78,10 +78,10 @@ func (r *reader) httpURL(name string) string {
 
 // folders splits a list as PATH is split.
 func (r *reader) folders(name string) []string {
-	if r.text(name) == "" {
+	if r.Text(name) == "" {
 		return nil
 	}
-	return slices.DeleteFunc(filepath.SplitList(r.text(name)), func(folder string) bool { return folder == "" })
+	return slices.DeleteFunc(filepath.SplitList(r.Text(name)), func(folder string) bool { return folder == "" })
 }
 
 func (r *reader) prices(name string) map[string]provider.Price {

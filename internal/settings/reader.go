@@ -92,19 +92,19 @@ func (r *reader) takeFromFile(v variable, file dotenv) {
 // guardEndpoint announces an endpoint from .env and keeps the environment's key from it. A key in
 // the same file may go there.
 func (r *reader) guardEndpoint(endpoint variable, file dotenv) {
-	r.note("using %s=%s from .env", endpoint.name, endpoint.show(r.text(endpoint.name)))
+	r.note("using %s=%s from .env", endpoint.name, endpoint.show(r.Text(endpoint.name)))
 	key := r.values[endpoint.key]
 	if key.from != fromEnvironment {
 		return
 	}
 	delete(r.values, key.name)
-	if r.takeFromFile(key.variable, file); r.text(key.name) != key.text {
+	if r.takeFromFile(key.variable, file); r.Text(key.name) != key.text {
 		r.note("not sending %s from the environment to an endpoint from .env; to use it, set %s in the environment too, or put the key in .env",
 			key.name, endpoint.name)
 	}
 }
 
-func (r *reader) text(name string) string { return r.values[name].text }
+func (r *reader) Text(name string) string { return r.values[name].text }
 
 func (r *reader) sources() []Source {
 	var sources []Source
@@ -120,8 +120,8 @@ func (r *reader) note(format string, args ...any) {
 	r.notes = append(r.notes, fmt.Sprintf(format, args...))
 }
 
-// reject records that a variable's value is not what it should be. It is then no longer in force.
-func (r *reader) reject(name, want string) {
+// Reject records that a variable's value is not what it should be. It is then no longer in force.
+func (r *reader) Reject(name, want string) {
 	v := r.values[name]
 	delete(r.values, name)
 	place := "in .env"

@@ -7,17 +7,12 @@ package settings
 import (
 	"errors"
 	"path/filepath"
-	"strings"
 	"time"
 
-	"github.com/redraft/redraft/internal/model/claude"
 	"github.com/redraft/redraft/internal/model/provider"
 )
 
-// DefaultHeadroom is the share of a subscription's window that is left for its owner.
-const DefaultHeadroom = 0.1
-
-// Settings holds what was set. What was not stays zero, except for Claude's headroom.
+// Settings holds the values that were read. An unset one is zero, unless its provider gives a default.
 type Settings struct {
 	RedisURL, Namespace, DataDir, Sandbox string
 	SandboxRead                           []string
@@ -53,10 +48,10 @@ type Source struct {
 func Load(environ []string, dir string) (Settings, error) {
 	r := newReader(environ, filepath.Join(dir, fromFile))
 	s := Settings{
-		RedisURL:  r.text("REDRAFT_REDIS_URL"),
+		RedisURL:  r.Text("REDRAFT_REDIS_URL"),
 		Namespace: r.namespace("REDRAFT_NAMESPACE"),
-		DataDir:   r.text("REDRAFT_DATA_DIR"),
-		Sandbox:   r.text("REDRAFT_SANDBOX"),
+		DataDir:   r.Text("REDRAFT_DATA_DIR"),
+		Sandbox:   r.Text("REDRAFT_SANDBOX"),
 
 		SandboxRead: r.folders("REDRAFT_SANDBOX_READ"),
 		Worker:      r.role("WORKER"),
@@ -69,7 +64,7 @@ func Load(environ []string, dir string) (Settings, error) {
 
 func (r *reader) role(name string) Role {
 	return Role{
-		Model:       r.text(name + "_MODEL"),
+		Model:       r.Text(name + "_MODEL"),
 		Concurrency: r.count("REDRAFT_" + name + "_CONCURRENCY"),
 		RPM:         r.rate("REDRAFT_" + name + "_RPM"),
 		Timeout:     r.duration("REDRAFT_" + name + "_TIMEOUT"),
@@ -78,41 +73,9 @@ func (r *reader) role(name string) Role {
 
 func (r *reader) models() provider.Config {
 	config := provider.Config{
-		Custom: provider.Endpoint{URL: r.httpURL("REDRAFT_BASE_URL"), Key: r.text("REDRAFT_API_KEY")},
+		Custom: provider.Endpoint{URL: r.httpURL("REDRAFT_BASE_URL"), Key: r.Text("REDRAFT_API_KEY")},
 		Prices: r.prices("REDRAFT_PRICES"),
-		Claude: r.claude(),
 	}
-	// These names are other programs' too, so their values are checked only when they are used.
-	config.Endpoints = map[string]provider.Endpoint{
-		"openai":     {Key: r.text("OPENAI_API_KEY")},
-		"azure":      {Key: r.text("AZURE_OPENAI_API_KEY"), URL: r.text("AZURE_OPENAI_ENDPOINT")},
-		"openrouter": {Key: r.text("OPENROUTER_API_KEY")},
-		"gemini":     {Key: r.text("GEMINI_API_KEY")},
-		"ollama":     {URL: r.text("OLLAMA_HOST")},
-		"github":     {Key: r.text("GITHUB_TOKEN"), URL: r.text("GITHUB_MODELS_URL")},
-	}
-	for name, endpoint := range config.Endpoints {
-		if endpoint == (provider.Endpoint{}) {
-			delete(config.Endpoints, name)
-		}
-	}
-	return config
-}
-
-func (r *reader) claude() claude.Config {
-	config := claude.Config{Bin: r.text("REDRAFT_CLAUDE_BIN"), Headroom: r.share("REDRAFT_CLAUDE_HEADROOM", DefaultHeadroom)}
-	passed := []string{"CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR", "ANTHROPIC_BASE_URL"}
-	switch strings.ToLower(r.text("REDRAFT_CLAUDE_AUTH")) {
-	case "", "subscription":
-	case "api":
-		config.UseAPI, passed = true, append(passed, "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-	default:
-		r.reject("REDRAFT_CLAUDE_AUTH", "subscription or api")
-	}
-	for _, name := range passed {
-		if value := r.text(name); value != "" {
-			config.Env = append(config.Env, name+"="+value)
-		}
-	}
+	config.Read(r)
 	return config
 }

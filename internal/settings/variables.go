@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/internal/spec"
 )
 
@@ -20,7 +21,9 @@ type variable struct {
 	key      string
 }
 
-var variables = []variable{
+// variables is in the order in which doctor prints them: Redraft's own names, then those it shares with
+// other programs.
+var variables = slices.Concat([]variable{
 	{name: "WORKER_MODEL"},
 	{name: "REVIEWER_MODEL"},
 	{name: "REDRAFT_BASE_URL", endpoint: true, key: "REDRAFT_API_KEY"},
@@ -35,27 +38,21 @@ var variables = []variable{
 	{name: "REDRAFT_REDIS_URL", endpoint: true},
 	{name: "REDRAFT_NAMESPACE"},
 	{name: "REDRAFT_DATA_DIR", envOnly: true},
-	{name: "REDRAFT_CLAUDE_BIN", envOnly: true},
-	{name: "REDRAFT_CLAUDE_AUTH", envOnly: true},
-	{name: "REDRAFT_CLAUDE_HEADROOM"},
+}, providerVariables(true), []variable{
 	{name: "REDRAFT_SANDBOX", envOnly: true},
 	{name: "REDRAFT_SANDBOX_READ", envOnly: true},
 	{name: "REDRAFT_HTTP_TOKEN", envOnly: true, secret: true},
+}, providerVariables(false))
 
-	{name: "OPENAI_API_KEY", secret: true},
-	{name: "AZURE_OPENAI_API_KEY", secret: true},
-	{name: "AZURE_OPENAI_ENDPOINT", endpoint: true, key: "AZURE_OPENAI_API_KEY"},
-	{name: "OPENROUTER_API_KEY", secret: true},
-	{name: "GEMINI_API_KEY", secret: true},
-	{name: "OLLAMA_HOST", endpoint: true},
-	{name: "GITHUB_TOKEN", secret: true},
-	{name: "GITHUB_MODELS_URL", endpoint: true, key: "GITHUB_TOKEN"},
-
-	{name: "CLAUDE_CODE_OAUTH_TOKEN", secret: true},
-	{name: "CLAUDE_CONFIG_DIR", envOnly: true},
-	{name: "ANTHROPIC_BASE_URL", envOnly: true, endpoint: true},
-	{name: "ANTHROPIC_API_KEY", secret: true},
-	{name: "ANTHROPIC_AUTH_TOKEN", secret: true},
+// providerVariables returns the providers' settings that have the prefix REDRAFT_, or those that lack it.
+func providerVariables(ours bool) []variable {
+	var list []variable
+	for _, s := range provider.Settings() {
+		if v := (variable{name: s.Name, secret: s.Secret, envOnly: s.EnvOnly, endpoint: s.Endpoint, key: s.Key}); v.isOurs() == ours {
+			list = append(list, v)
+		}
+	}
+	return list
 }
 
 // Names lists every variable that [Load] reads.

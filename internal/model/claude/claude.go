@@ -27,6 +27,9 @@ const (
 	maxStderr = 16 << 10
 )
 
+// DefaultHeadroom is the [Config.Headroom] for a user who set none.
+const DefaultHeadroom = 0.1
+
 // Config says how to run the CLI.
 type Config struct {
 	// Bin is the program. Empty means claude on PATH.

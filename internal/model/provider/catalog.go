@@ -4,7 +4,6 @@ package provider
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -19,7 +18,7 @@ import (
 type Config struct {
 	// Custom is any OpenAI-compatible server. It takes every name that has no provider.
 	Custom Endpoint
-	// Endpoints is by provider: openai, azure, openrouter, gemini, ollama or github.
+	// Endpoints is by the provider's name.
 	Endpoints map[string]Endpoint
 	// Prices is by model name, with or without its provider. It overrides every other source.
 	Prices map[string]Price
@@ -37,8 +36,8 @@ type Catalog struct {
 	targets sync.Map
 }
 
-// New returns a catalog. It checks nothing: a fault in a provider's settings matters only to those
-// who use that provider.
+// New returns a catalog. It validates nothing, so that one provider's bad settings do not block
+// the others.
 func New(config Config) *Catalog {
 	return &Catalog{config: config, http: openai.NewHTTPClient()}
 }
@@ -50,7 +49,7 @@ func (c *Catalog) Close() { c.http.CloseIdleConnections() }
 // known one, so "qwen3:8b" is a bare name.
 func Split(name string) (provider, model string) {
 	if prefix, rest, found := strings.Cut(name, ":"); found {
-		if _, known := serviceNamed(prefix); known || prefix == claudeProvider {
+		if _, known := named(prefix); known {
 			return prefix, rest
 		}
 	}
@@ -79,105 +78,64 @@ func (c *Catalog) build(fullName string) (Target, error) {
 		problem.ModelOnly = true
 		return Target{}, problem
 	}
-	if provider == claudeProvider {
-		return c.claudeTarget(name)
-	}
-	service, found := serviceNamed(provider)
+	p, found := named(provider)
 	if provider == "" {
-		service, found = c.defaultService()
+		p, found = c.bareNameProvider()
 	}
 	if !found {
 		return Target{}, model.Stopf(tasks.ReasonSetup, "no endpoint is set for the model %q. Set REDRAFT_BASE_URL or a provider's key, such as "+
 			"OPENAI_API_KEY, or name a provider, as in claude:haiku or ollama:%s", name, name)
 	}
-	return c.serviceTarget(service, name)
+	target, err := p.open(c, p, name)
+	target.Provider = p.name
+	return target, err
 }
 
-func (c *Catalog) claudeTarget(name string) (Target, error) {
-	cli, err := claude.New(c.config.Claude, name)
-	if err != nil {
-		return Target{}, err
-	}
-	place, credential := cli.Login()
-	return Target{
-		Model: cli, Provider: claudeProvider, Name: name,
-		Account: account("claude@"+place, credential), Subscription: !c.config.Claude.UseAPI,
-	}, nil
-}
-
-func (c *Catalog) serviceTarget(s service, name string) (Target, error) {
-	endpoint := c.endpoint(s)
-	base, err := s.baseURL(endpoint)
-	if err != nil {
-		return Target{}, err
-	}
-	if s.name == githubProvider && !strings.Contains(name, "/") {
-		name = "openai/" + name
-	}
-	chat := openai.New(openai.Config{
-		URL: base, Key: endpoint.Key, Model: name, HTTP: c.http,
-		KeySetting: s.keySetting, URLSetting: s.urlHint(),
-		CompletionTokens: s.completionTokens, GitHub: s.name == githubProvider,
-	})
-	return Target{Model: chat, Provider: s.name, Name: name, Account: endpointAccount(base, endpoint.Key)}, nil
-}
-
-func (c *Catalog) endpoint(s service) Endpoint {
-	if s.name == "" {
+func (c *Catalog) endpoint(p row) Endpoint {
+	if p.name == "" {
 		return c.config.Custom
 	}
-	return c.config.Endpoints[s.name]
+	return c.config.Endpoints[p.name]
 }
 
-// defaultService returns the service that takes bare names.
-func (c *Catalog) defaultService() (service, bool) {
+// bareNameProvider returns the provider of the models that are named without one.
+func (c *Catalog) bareNameProvider() (row, bool) {
 	if c.config.Custom.URL != "" {
 		return custom, true
 	}
-	for _, s := range services {
-		if s.needsKey && c.endpoint(s).Key != "" {
-			return s, true
-		}
-	}
-	return service{}, false
+	return first(func(p row) bool { return p.keySetting != "" && c.endpoint(p).Key != "" })
 }
 
 // DefaultWorker returns the worker's model for a user who named none.
 func (c *Catalog) DefaultWorker() (name string, err error) {
-	s, found := c.defaultService()
+	fallback, _ := first(func(p row) bool { return p.fallback })
+	p, found := c.bareNameProvider()
+	if !found || p.sharedKey {
+		p = fallback
+	}
 	switch {
-	case !found || s.name == githubProvider: // GITHUB_TOKEN is usually set for other tools.
-		return "claude:haiku", nil
-	case s.defaultModel != "":
-		return s.name + ":" + s.defaultModel, nil
-	case s.name == "":
+	case p.defaultModel != "":
+		return p.name + ":" + p.defaultModel, nil
+	case p.name == "":
 		return "", model.Stopf(tasks.ReasonModel, "REDRAFT_BASE_URL is set, but no model. Set WORKER_MODEL to one that the server offers")
 	default:
-		return "", model.Stopf(tasks.ReasonModel, "%s is set, but no model. Set WORKER_MODEL to one that %s offers, or to claude:haiku", s.keySetting, s.name)
+		return "", model.Stopf(tasks.ReasonModel, "%s is set, but no model. Set WORKER_MODEL to one that %s offers, or to %s:%s",
+			p.keySetting, p.name, fallback.name, fallback.defaultModel)
 	}
 }
 
-// Providers lists the named providers that this process has what it needs for. Ollama needs nothing.
+// Providers lists the named providers whose key, address or program this process has.
 func (c *Catalog) Providers() []string {
 	var names []string
-	for _, s := range services {
-		if _, err := s.baseURL(c.endpoint(s)); err == nil {
-			names = append(names, s.name)
+	for _, p := range table {
+		if _, err := p.open(c, p, "any"); err == nil {
+			names = append(names, p.name)
 		}
-	}
-	if _, err := c.Resolve("claude:sonnet"); err == nil {
-		names = append(names, claudeProvider)
 	}
 	return names
 }
 
-// Inspect makes the checks of a resolved target that cost nothing.
+// Inspect is [model.Model.Inspect] for a resolved target.
 func (c *Catalog) Inspect(ctx context.Context, target Target) (model.Inspection, error) {
-	inspector, ok := target.Model.(interface {
-		Inspect(context.Context) (model.Inspection, error)
-	})
-	if !ok {
-		return model.Inspection{}, fmt.Errorf("the model %s did not come from a catalog", target)
-	}
-	return inspector.Inspect(ctx)
+	return target.Inspect(ctx)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -127,9 +128,10 @@ func TestBaseURLs(t *testing.T) {
 		{"ollama", "[::1]", "http://[::1]:11434/v1"},
 		{"ollama", "https://gpu.example/v1/", "https://gpu.example/v1"},
 	} {
-		s, _ := serviceNamed(c[0])
-		if got, err := s.baseURL(Endpoint{URL: c[1], Key: "k"}); err != nil || got.String() != c[2] {
-			t.Errorf("%s %q: got %v, %v, want %s", c[0], c[1], got, err, c[2])
+		// The account is a hash of the whole base URL and the key.
+		got := resolve(t, Config{Endpoints: map[string]Endpoint{c[0]: {c[1], "k"}}}, c[0]+":m").Account
+		if want, err := url.Parse(c[2]); err != nil || got != endpointAccount(want, "k") {
+			t.Errorf("%s %q: got the account %s, want that of %s", c[0], c[1], got, c[2])
 		}
 	}
 }
@@ -249,7 +251,7 @@ func TestEachEndpointGetsOnlyItsOwnKey(t *testing.T) {
 		if again, _ := c.Resolve(name); again.Model != target.Model {
 			t.Errorf("%s was built twice", name)
 		}
-		if _, err := c.Inspect(t.Context(), target); err != nil {
+		if _, err := target.Inspect(t.Context()); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -16,7 +16,7 @@ func (p Price) Of(tokens tasks.Tokens) float64 {
 	return (float64(tokens.Input)*min(p.Input, maxPrice) + float64(tokens.Output)*min(p.Output, maxPrice)) / 1e6
 }
 
-// listPrices are as of 2026-12-25. The aliases of Claude Code stand for the 5.5 models.
+// listPrices are as of 2026-12-25.
 var listPrices = map[string]Price{
 	"gpt-6-luna":        {0.10, 0.50},
 	"gpt-6.1-terra":     {1, 5},
@@ -45,13 +45,14 @@ func (c *Catalog) price(provider, name string) (price *Price, own bool) {
 			return &price, true
 		}
 	}
-	if provider == ollamaProvider {
+	p, _ := named(provider)
+	if p.free {
 		return &Price{}, false
 	}
 	short = snapshot.ReplaceAllString(short, "")
 	keys := []string{short, strings.ReplaceAll(short, ".", "-")} // OpenRouter writes claude-sonnet-5.5.
-	if provider == claudeProvider {
-		keys = append(keys, "claude-"+short+"-5-5")
+	if p.priceAlias != nil {
+		keys = append(keys, p.priceAlias(short))
 	}
 	for _, key := range keys {
 		if price, ok := listPrices[key]; ok {

@@ -15,6 +15,8 @@ func (r fixedReply) Call(context.Context, model.Request) (model.Reply, error) {
 	return model.Reply(r), nil
 }
 
+func (fixedReply) Inspect(context.Context) (model.Inspection, error) { return model.Inspection{}, nil }
+
 func TestAbsurdUsageIsBounded(t *testing.T) {
 	t.Parallel()
 	reported := tasks.Tokens{Input: 1e6, Output: math.MaxInt64, Cached: 2e6, Reasoning: -1}
