@@ -3,13 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/export"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -51,7 +51,7 @@ With --wait, the exit code is that of "redraft run".`,
 }
 
 func (a *app) showStatus(ctx context.Context, client *redraft.Client, id string, asJSON bool) (succeeded bool, err error) {
-	if strings.Contains(id, ".") {
+	if present.IsJob(id) {
 		job, err := client.Job(ctx, id)
 		if err != nil {
 			return false, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -12,6 +11,7 @@ import (
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/export"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -80,13 +80,9 @@ func (a *app) conclude(ctx context.Context, client *redraft.Client, id string, b
 	return a.outcome(batch, waitErr, succeeded)
 }
 
-// pinned spells out an id such as "last.2", which could come to mean another batch.
-func pinned(id string, batch tasks.Batch) string {
-	if _, n, isJob := strings.Cut(id, "."); isJob {
-		return batch.ID + "." + n
-	}
-	return batch.ID
-}
+// pinned replaces "last" in an id such as "last.2" with the batch's own id, since a newer batch
+// could be submitted while the command runs.
+func pinned(id string, batch tasks.Batch) string { return present.WithBatch(id, batch.ID) }
 
 // printSingle prints a job's output bare, and only if it succeeded, so a pipe never gets rejected work.
 func (a *app) printSingle(jobs iter.Seq2[tasks.Job, error], asJSON bool) (succeeded bool, err error) {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -79,8 +80,8 @@ func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written int, err error) {
 		if !job.State.Succeeded() {
 			continue
 		}
-		n, err := strconv.Atoi(job.ID[strings.LastIndexByte(job.ID, '.')+1:])
-		if err != nil {
+		n := present.JobNumber(job.ID)
+		if n == 0 {
 			return written, fmt.Errorf("job id %q does not end in a number", job.ID)
 		}
 		name := d.plan.path(Planned{N: n, OutputFile: job.OutputFile})

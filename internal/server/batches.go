@@ -8,6 +8,7 @@ import (
 
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/internal/server/remote"
 	"github.com/redraft/redraft/tasks"
 )
@@ -76,7 +77,7 @@ func (a *api) list(w http.ResponseWriter, r *http.Request) error {
 func (a *api) batch(r *http.Request) (tasks.Batch, error) {
 	id := r.PathValue("id")
 	batch, err := a.client.Batch(r.Context(), id)
-	if err == nil && remote.IsJob(id) {
+	if err == nil && present.IsJob(id) {
 		err = fault.NotFoundf("%s is a job's id; use /v1/jobs/ for it, or its batch's id, %s", id, batch.ID)
 	}
 	return batch, err

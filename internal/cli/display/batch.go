@@ -5,6 +5,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -52,17 +53,17 @@ func report(s *Screen, batch tasks.Batch) {
 	s.field("Saved", savings(batch.Report)...)
 	total := cost(batch.Usage)
 	if batch.Budget > 0 {
-		total += "; the budget is " + dollars(batch.Budget)
+		total += "; the budget is " + present.Dollars(batch.Budget)
 	}
 	s.field("Cost", total)
 	if batch.SetAsideUSD > 0 {
-		s.field("", dollars(batch.SetAsideUSD)+" set aside for calls that were cut off and may have been billed")
+		s.field("", present.Dollars(batch.SetAsideUSD)+" set aside for calls that were cut off and may have been billed")
 	}
 	if batch.CostUSD == nil {
 		s.field("", "set REDRAFT_PRICES=MODEL=IN/OUT to see it next time")
 	}
 	if each := batch.Report.CostPerApprovedUSD; each != nil && *each > 0 && batch.Total > 1 {
-		s.field("", dollars(*each)+" for each approved result")
+		s.field("", present.Dollars(*each)+" for each approved result")
 	}
 	s.field("Calls", models(batch.Report.Models)...)
 	s.field("Estimate", estimate(batch)...)
@@ -103,7 +104,7 @@ func models(uses []tasks.ModelUsage) []string {
 	for _, use := range uses {
 		price := paid(use.Usage)
 		if use.SubscriptionUSD > 0 {
-			price = dollars(use.SubscriptionUSD) + " list"
+			price = present.Dollars(use.SubscriptionUSD) + " list"
 		}
 		fmt.Fprintf(columns, "%d %s\t%s\t%s\t%s\n", use.Calls, use.Stage, Line(use.Model, 40), tokens(use.Tokens), price)
 	}
@@ -117,7 +118,7 @@ func estimate(batch tasks.Batch) []string {
 	if alone == nil {
 		return nil
 	}
-	lines := []string{"about " + dollars(*alone) + " for the reviewer's model to write these results itself"}
+	lines := []string{"about " + present.Dollars(*alone) + " for the reviewer's model to write these results itself"}
 	if batch.CostUSD == nil {
 		return lines
 	}
@@ -125,7 +126,7 @@ func estimate(batch tasks.Batch) []string {
 	if spent >= *alone {
 		comparison = "more"
 	}
-	return append(lines, fmt.Sprintf("drafting and reviewing cost %s: %s at list prices", comparison, dollars(spent)))
+	return append(lines, fmt.Sprintf("drafting and reviewing cost %s: %s at list prices", comparison, present.Dollars(spent)))
 }
 
 func processes(live []tasks.Process) []string {
@@ -134,14 +135,7 @@ func processes(live []tasks.Process) []string {
 	}
 	lines := make([]string, len(live))
 	for i, process := range live {
-		var roles []string
-		if slots := process.Slots[tasks.StageGenerate]; slots > 0 {
-			roles = append(roles, "worker with "+Count(slots, "slot"))
-		}
-		if slots := process.Slots[tasks.StageReview]; slots > 0 {
-			roles = append(roles, "reviewer with "+Count(slots, "slot"))
-		}
-		lines[i] = fmt.Sprintf("%s, pid %d: %s", Line(process.Host, 40), process.PID, strings.Join(roles, ", "))
+		lines[i] = fmt.Sprintf("%s, pid %d: %s", Line(process.Host, 40), process.PID, present.Roles(process, Count))
 	}
 	return lines
 }

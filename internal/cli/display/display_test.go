@@ -7,6 +7,7 @@ import (
 	"github.com/mattn/go-runewidth"
 	"github.com/vbauerster/mpb/v8/decor"
 
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -91,7 +92,7 @@ func TestWhatIsSetAsideShowsOnlyIfThereIsAny(t *testing.T) {
 	for _, usd := range []float64{0, 0.25} {
 		var out strings.Builder
 		Batch(&Screen{to: &out, width: 80}, tasks.Batch{Usage: tasks.Usage{CostUSD: new(0.0)}, SetAsideUSD: usd})
-		if strings.Contains(out.String(), dollars(usd)+" set aside") != (usd > 0) {
+		if strings.Contains(out.String(), present.Dollars(usd)+" set aside") != (usd > 0) {
 			t.Errorf("with $%v set aside, status shows %q", usd, out.String())
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -125,7 +126,7 @@ func Table(s *Screen, jobs iter.Seq2[tasks.Job, error]) error {
 		if job.State.Succeeded() {
 			text = job.FinalOutput
 		}
-		_, n, _ := strings.Cut(job.ID, ".")
+		n := fmt.Sprint(present.JobNumber(job.ID))
 		s.Printf("%s\n", row(n, job.Name, s.Paint(styleOf(job.State), Pad(string(job.State), 9)), fmt.Sprint(job.Attempts), text))
 	}
 	return nil

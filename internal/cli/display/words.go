@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -22,18 +23,11 @@ func Count(n int, noun string) string {
 
 // Counts lists how many jobs are in each state, the ended ones first.
 func Counts(s *Screen, batch tasks.Batch) string {
-	var ended, open []string
-	for _, state := range tasks.States() {
-		part := s.Paint(styleOf(state), fmt.Sprint(batch.Counts[state], " ", state))
-		switch {
-		case batch.Counts[state] == 0:
-		case state.Ended():
-			ended = append(ended, part)
-		default:
-			open = append([]string{part}, open...)
-		}
+	var parts []string
+	for _, state := range present.States(batch) {
+		parts = append(parts, s.Paint(styleOf(state), fmt.Sprint(batch.Counts[state], " ", state)))
 	}
-	return strings.Join(append(ended, open...), ", ")
+	return strings.Join(parts, ", ")
 }
 
 func styleOf(state tasks.State) Style {
@@ -48,27 +42,11 @@ func styleOf(state tasks.State) Style {
 	return Plain
 }
 
-// dollars keeps enough digits to show what one cheap call costs.
-func dollars(usd float64) string {
-	switch {
-	case usd == 0 || usd >= 0.1:
-		return fmt.Sprintf("$%.2f", usd)
-	case usd >= 0.001:
-		return fmt.Sprintf("$%.4f", usd)
-	}
-	return fmt.Sprintf("$%.6f", usd)
-}
-
-func paid(usage tasks.Usage) string {
-	if usage.CostUSD == nil {
-		return "unknown"
-	}
-	return dollars(*usage.CostUSD)
-}
+func paid(usage tasks.Usage) string { return present.Cost(usage.CostUSD, present.Dollars) }
 
 // cost keeps what was billed apart from what a subscription covered.
 func cost(usage tasks.Usage) string {
-	covered := dollars(usage.SubscriptionUSD) + " at list price on the subscription"
+	covered := present.Dollars(usage.SubscriptionUSD) + " at list price on the subscription"
 	switch {
 	case usage.SubscriptionUSD == 0 && usage.CostUSD == nil:
 		return "cost unknown"

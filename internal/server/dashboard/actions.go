@@ -9,6 +9,7 @@ import (
 
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/internal/server/remote"
 	"github.com/redraft/redraft/internal/spec"
 )
@@ -72,7 +73,7 @@ type change func(r *http.Request, id string) error
 func onBatch(apply change) action {
 	return func(r *http.Request) (string, error) {
 		id := r.PathValue("batch")
-		if remote.IsJob(id) {
+		if present.IsJob(id) {
 			return "", fault.NotFoundf("%.60q is not a batch's id", id)
 		}
 		return batchPath(id), apply(r, id)
@@ -82,7 +83,7 @@ func onBatch(apply change) action {
 func onJob(apply change) action {
 	return func(r *http.Request) (string, error) {
 		id := r.PathValue("job")
-		if !remote.IsJob(id) {
+		if !present.IsJob(id) {
 			return "", fault.NotFoundf("%.60q is not a job's id", id)
 		}
 		return jobPath(id), apply(r, id)

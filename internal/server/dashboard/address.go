@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -13,7 +14,7 @@ func batchPath(id string) string { return "/batches/" + url.PathEscape(id) }
 
 func jobPath(id string) string { return "/jobs/" + url.PathEscape(id) }
 
-func jobID(batch string, n int) string { return batch + "." + strconv.Itoa(n) }
+func jobID(batch string, n int) string { return present.JobID(batch, n) }
 
 // A place is the part of a batch that its page shows. Zero numbers mean the start.
 type place struct {

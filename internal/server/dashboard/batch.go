@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/server/remote"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -96,7 +96,7 @@ func (d dashboard) table(ctx context.Context, at place) (jobTable, error) {
 			return table, err
 		}
 		if len(table.Rows) == jobsPerPage {
-			table.Next = at.Jobs(at.State, remote.Number(job))
+			table.Next = at.Jobs(at.State, present.JobNumber(job.ID))
 			break
 		}
 		table.Rows = append(table.Rows, rowOf(job))
@@ -111,7 +111,7 @@ func rowOf(job tasks.Job) jobRow {
 	}
 	row := jobRow{
 		ID: job.ID, Name: oneLine(job.Name, 80), Remark: oneLine(remark, 160),
-		Number: remote.Number(job), Attempts: job.Attempts, State: job.State, Stage: job.Stage, Usage: job.Usage,
+		Number: present.JobNumber(job.ID), Attempts: job.Attempts, State: job.State, Stage: job.Stage, Usage: job.Usage,
 	}
 	if len(job.Row) > 0 && !strings.Contains(job.Name, job.Row[0].Value) {
 		row.Cell = oneLine(job.Row[0].Value, 40)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -16,21 +17,12 @@ type share struct {
 
 // shares lists the states that some job is in, the furthest along first.
 func shares(batch tasks.Batch) []share {
-	var ended, open []tasks.State
-	for _, state := range tasks.States() {
-		if state.Ended() {
-			ended = append(ended, state)
-		} else {
-			open = slices.Insert(open, 0, state)
-		}
-	}
 	var parts []share
 	before := 0
-	for _, state := range append(ended, open...) {
-		if n := batch.Counts[state]; n > 0 {
-			parts = append(parts, share{state, n, percent(before, batch.Total), percent(n, batch.Total)})
-			before += n
-		}
+	for _, state := range present.States(batch) {
+		n := batch.Counts[state]
+		parts = append(parts, share{state, n, percent(before, batch.Total), percent(n, batch.Total)})
+		before += n
 	}
 	return parts
 }
@@ -80,14 +72,14 @@ func (b batchPage) Estimate() *estimate {
 	spent := *b.CostUSD + b.SubscriptionUSD
 	longest := max(spent, e.Alone)
 	e.Bars = []bar{
-		{Label: "This batch", Value: dollars(spent), Class: "running", Width: percent(spent, longest)},
-		{Label: "Reviewer alone (estimate)", Value: "≈ " + dollars(e.Alone), Class: "estimated", Width: percent(e.Alone, longest)},
+		{Label: "This batch", Value: present.PageDollars(spent), Class: "running", Width: percent(spent, longest)},
+		{Label: "Reviewer alone (estimate)", Value: "≈ " + present.PageDollars(e.Alone), Class: "estimated", Width: percent(e.Alone, longest)},
 	}
 	switch {
 	case spent > e.Alone:
-		e.Comparison = "about " + dollars(spent-e.Alone) + " more than"
+		e.Comparison = "about " + present.PageDollars(spent-e.Alone) + " more than"
 	case spent < e.Alone:
-		e.Comparison = "about " + dollars(e.Alone-spent) + " less than"
+		e.Comparison = "about " + present.PageDollars(e.Alone-spent) + " less than"
 	default:
 		e.Comparison = "the same as"
 	}

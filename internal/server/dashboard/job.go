@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/redraft/redraft/internal/fault"
-	"github.com/redraft/redraft/internal/server/remote"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -44,7 +44,7 @@ func (d dashboard) job(r *http.Request) (page, error) {
 		return page{}, err
 	}
 	body := jobPage{
-		Job: job, Number: remote.Number(job), Drafts: draftsOf(job), Typed: r.PostForm.Get("feedback"),
+		Job: job, Number: present.JobNumber(job.ID), Drafts: draftsOf(job), Typed: r.PostForm.Get("feedback"),
 		Batch: batchPage{Batch: batch, Place: place{batch: batch.ID}},
 	}
 	if job.Step > 0 {

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"strings"
@@ -8,15 +9,16 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
 // words are the templates' functions. All return plain text, which the templates escape.
 var words = template.FuncMap{
 	"ago":      ago,
-	"cost":     cost,
+	"cost":     func(usd *float64) string { return present.Cost(usd, present.PageDollars) },
 	"count":    count,
-	"dollars":  dollars,
+	"dollars":  present.PageDollars,
 	"doing":    doing,
 	"excerpt":  excerptOf,
 	"fromNow":  humanize.Time,
@@ -40,27 +42,6 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return number(n) + " " + noun
-}
-
-// dollars keeps enough digits to show what one cheap call costs.
-func dollars(usd float64) string {
-	switch {
-	case usd == 0 || usd >= 0.1:
-		return "$" + humanize.FormatFloat("#,###.##", usd)
-	case usd >= 0.001:
-		return fmt.Sprintf("$%.4f", usd)
-	case usd >= 0.000001:
-		return strings.TrimRight(fmt.Sprintf("$%.6f", usd), "0")
-	}
-	return "< $0.000001"
-}
-
-// cost is what was billed. A model with no known price makes it unknown, not zero.
-func cost(usd *float64) string {
-	if usd == nil {
-		return "unknown"
-	}
-	return dollars(*usd)
 }
 
 func tokens(t tasks.Tokens) string {
@@ -96,17 +77,7 @@ func doing(state tasks.State, stage tasks.Stage) string {
 }
 
 func roles(process tasks.Process) string {
-	var parts []string
-	if slots := process.Slots[tasks.StageGenerate]; slots > 0 {
-		parts = append(parts, "worker with "+count(slots, "slot"))
-	}
-	if slots := process.Slots[tasks.StageReview]; slots > 0 {
-		parts = append(parts, "reviewer with "+count(slots, "slot"))
-	}
-	if len(parts) == 0 {
-		return "worker for tasks that name a provider"
-	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(present.Roles(process, count), "worker for tasks that name a provider")
 }
 
 // sentence starts a message with a capital, unless its first word is a name such as max_retries.

@@ -9,7 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/server/remote"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -41,7 +41,7 @@ type page struct {
 }
 
 func (s *session) results(ctx context.Context, _ *sdk.CallToolRequest, arguments resultsArguments) (any, error) {
-	if !remote.IsJob(arguments.ID) {
+	if !present.IsJob(arguments.ID) {
 		return s.page(ctx, arguments)
 	}
 	job, view, err := s.readJob(ctx, arguments.ID)
@@ -79,7 +79,7 @@ func (s *session) page(ctx context.Context, arguments resultsArguments) (page, e
 			p.Note = sentences(p.Note, fmt.Sprintf("There are more jobs: call results again with after=%d.", p.NextAfter))
 			break
 		}
-		p.Jobs, last = append(p.Jobs, view), remote.Number(job)
+		p.Jobs, last = append(p.Jobs, view), present.JobNumber(job.ID)
 	}
 	return p, nil
 }

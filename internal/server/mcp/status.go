@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/redraft/redraft/internal/server/remote"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -42,7 +42,7 @@ func (s *session) cancel(ctx context.Context, _ *sdk.CallToolRequest, arguments 
 
 // summary describes a batch or a job, without any draft.
 func (s *session) summary(ctx context.Context, id string) (any, error) {
-	if !remote.IsJob(id) {
+	if !present.IsJob(id) {
 		batch, err := s.client.Batch(ctx, id)
 		return viewBatch(batch), err
 	}

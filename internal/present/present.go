@@ -1,0 +1,77 @@
+// Package present holds what the command line and the server show in the same way: the order of
+// states, the words for roles, amounts of money, and the parts of a job's id.
+package present
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/redraft/redraft/tasks"
+)
+
+// States lists the states that some job of the batch is in: the ended ones, and then the open ones
+// with the furthest along first.
+func States(batch tasks.Batch) []tasks.State {
+	var ended, open []tasks.State
+	for _, state := range tasks.States() {
+		switch {
+		case batch.Counts[state] == 0:
+		case state.Ended():
+			ended = append(ended, state)
+		default:
+			open = slices.Insert(open, 0, state)
+		}
+	}
+	return append(ended, open...)
+}
+
+// Roles names the role for each stage that a process serves, as in "worker with 16 slots". It is
+// empty if the process has no such slots. count writes a number with its noun.
+func Roles(process tasks.Process, count func(n int, noun string) string) string {
+	var roles []string
+	if slots := process.Slots[tasks.StageGenerate]; slots > 0 {
+		roles = append(roles, "worker with "+count(slots, "slot"))
+	}
+	if slots := process.Slots[tasks.StageReview]; slots > 0 {
+		roles = append(roles, "reviewer with "+count(slots, "slot"))
+	}
+	return strings.Join(roles, ", ")
+}
+
+// Dollars writes an amount with enough decimals to show what one cheap call costs.
+func Dollars(usd float64) string { return fmt.Sprintf("$%.*f", decimals(usd), usd) }
+
+// PageDollars is [Dollars] for a web page: it groups thousands, and trims the zeros of tiny amounts.
+func PageDollars(usd float64) string {
+	switch {
+	case decimals(usd) == 2:
+		return "$" + humanize.FormatFloat("#,###.##", usd)
+	case decimals(usd) == 4:
+		return Dollars(usd)
+	case usd >= 0.000001:
+		return strings.TrimRight(Dollars(usd), "0")
+	}
+	return "< $0.000001"
+}
+
+func decimals(usd float64) int {
+	switch {
+	case usd == 0 || usd >= 0.1:
+		return 2
+	case usd >= 0.001:
+		return 4
+	}
+	return 6
+}
+
+// Cost writes what was billed with the given function. Nil means that a model's price is unknown,
+// and is never shown as zero.
+func Cost(usd *float64, dollars func(float64) string) string {
+	if usd == nil {
+		return "unknown"
+	}
+	return dollars(*usd)
+}
