@@ -30,7 +30,7 @@ type bubblewrap struct {
 	setup *setup
 }
 
-// A setup is what all checks share.
+// A setup is the part of the sandbox's configuration that is the same for every check.
 type setup struct {
 	program string
 	// help is the program's list of options. Older releases lack some that tighten the limits.
@@ -47,7 +47,8 @@ func (*bubblewrap) advice() string {
 	return "bubblewrap needs user namespaces, which most containers and some AppArmor policies forbid; allow them, or " + otherSandboxes
 }
 
-// load looks at the host once. A failure is not kept, so a repair takes effect without a restart.
+// load inspects the host and caches the result. A failure is not cached, so a repair takes effect without
+// a restart.
 func (b *bubblewrap) load(ctx context.Context) (*setup, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -72,7 +73,7 @@ func (b *bubblewrap) load(ctx context.Context) (*setup, error) {
 	}
 	b.setup = &setup{program: program, help: string(help), view: seen, environment: slices.Concat(tools.environment, []string{
 		"HOME=" + homeFolder, "LANG=C.UTF-8", "NO_COLOR=1",
-		// Without a network, these fail at once and say why.
+		// These make package managers fail at once with a clear message, since the sandbox has no network.
 		"GOPROXY=off", "GOTOOLCHAIN=local", "CARGO_NET_OFFLINE=true",
 	})}
 	return b.setup, nil
@@ -110,7 +111,7 @@ func (s *setup) process(command string, folder scratch, extra addition) (*proces
 		[]string{"-c", launchScript, s.program, "--info-fd", "3"},
 		s.isolation(), s.writable(), s.view.options(), extra.options,
 		[]string{"--ro-bind", folder.files(), inputFolder, "--ro-bind", hosts, "/etc/hosts"},
-		// Root needs no capability to change the kernel's settings in /proc.
+		// /proc is read-only because root could change the kernel's settings there even without capabilities.
 		[]string{"--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"},
 		[]string{"--chdir", workFolder, "/bin/sh", "-c", firstScript(extra), command},
 	)...)
@@ -161,7 +162,7 @@ func (s *setup) writable() []string {
 	return append(options, "--dir", homeFolder)
 }
 
-// isSetuid tells a bubblewrap that refuses some of its own options.
+// isSetuid reports whether bubblewrap is installed setuid, in which case it refuses some of its options.
 func isSetuid(program string) bool {
 	info, err := os.Stat(program)
 	return err == nil && info.Mode()&os.ModeSetuid != 0

@@ -103,7 +103,7 @@ func (r *Runner) Run(ctx context.Context, request Request) (tasks.CheckResult, e
 	case ctx.Err() != nil:
 		return tasks.CheckResult{}, ctx.Err()
 	case errors.Is(err, errBadRequest):
-		// This task is at fault. An error would hold up the checks of all the others.
+		// The task itself is at fault, so its check fails. An error would pause the checks of all other tasks.
 		return tasks.CheckResult{ExitCode: -1, Output: head(clean(err.Error()), maxOutput)}, nil
 	}
 	return tasks.CheckResult{}, r.broken(err)
@@ -140,6 +140,6 @@ func (r *Runner) broken(cause error) error {
 	return fmt.Errorf("the sandbox for checks does not work: %w; %s", cause, r.sandbox.advice())
 }
 
-// otherSandboxes ends the advice where bubblewrap cannot be had.
+// otherSandboxes is appended to the advice when bubblewrap is not available.
 const otherSandboxes = "set REDRAFT_SANDBOX to a wrapper command such as docker run (see docs/checks.md), " +
 	"or to none to run models' code with your own rights"

@@ -22,7 +22,7 @@ var (
 
 // hostEnvironment is for a process that sees the host's files.
 func hostEnvironment() []string {
-	// The list is never empty, which os/exec would take for the whole environment.
+	// The list is never empty, because os/exec would then pass on the whole environment.
 	return append(inherit(os.Getenv, slices.Concat(placeVariables, versionVariables)), "NO_COLOR=1", "PYTHONUTF8=1")
 }
 

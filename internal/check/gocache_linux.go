@@ -40,7 +40,7 @@ var standardName = regexp.MustCompile(`\A[a-z][a-z0-9]*(/[a-z0-9]+)*\z`)
 // write to a cache of their own, so no draft can change what another one is built from.
 type goCache struct {
 	folder string
-	// filling admits one fill at a time.
+	// filling lets only one check fill the cache at a time.
 	filling chan struct{}
 	// tried has the packages, with their flags, that this process has filled in.
 	tried sync.Map
@@ -89,7 +89,7 @@ func (c *goCache) fill(ctx context.Context, s *setup, cache string, packages []s
 		return
 	}
 	if packages = c.untried(packages, flags); len(packages) == 0 {
-		return // The check ahead of this one wanted the same.
+		return // An earlier check has filled in these packages.
 	}
 	folder, err := newScratch(map[string]string{"wanted": strings.Join(packages, "\n"), "flags": flags})
 	if err != nil {

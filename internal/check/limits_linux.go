@@ -62,7 +62,7 @@ func watchLimits(ctx context.Context, info *os.File) error {
 	// The sandbox's own /proc lists its processes and no others.
 	proc, err := os.OpenRoot(fmt.Sprintf("/proc/%d/root/proc", sandbox.PID))
 	if err != nil {
-		return nil // Likewise.
+		return nil // The check has ended.
 	}
 	defer proc.Close()
 	ticker := time.NewTicker(watchInterval)
@@ -118,7 +118,7 @@ func processes(proc *os.Root) []string {
 		return nil
 	}
 	defer folder.Close()
-	names, _ := folder.Readdirnames(0) // The next look makes up for a short list.
+	names, _ := folder.Readdirnames(0) // Any that are missed are counted at the next poll.
 	return slices.DeleteFunc(names, func(name string) bool { return name[0] < '0' || name[0] > '9' })
 }
 

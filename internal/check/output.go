@@ -12,8 +12,8 @@ const (
 	omission  = "\n[... output omitted ...]\n"
 )
 
-// output keeps the head and tail of what a check prints, in bounded memory. Until startLine it
-// collects the sandbox's own messages, which it then drops.
+// output keeps the head and tail of what a check prints, in bounded memory. What comes before startLine is
+// the sandbox's own output, and is dropped once that line arrives.
 type output struct {
 	// started is closed at startLine.
 	started   chan struct{}

@@ -15,11 +15,11 @@ import (
 )
 
 const (
-	// startLine is printed inside the sandbox just before the check's command. Without it the sandbox
-	// is broken. A draft runs only afterwards, and cannot take it back.
+	// startLine is printed inside the sandbox just before the check's command. If it never appears, the
+	// sandbox is broken. A draft runs only afterwards, so it cannot fake a broken sandbox.
 	startLine = "redraft-check-started"
-	// startScript is for sh -c, with the command as $0. It prints startLine without holding it,
-	// because a wrapper that fails may quote its arguments.
+	// startScript is for sh -c, with the command as $0. Its source does not contain startLine literally,
+	// because a wrapper that fails may print its arguments.
 	startScript = `exec 2>&1; echo redraft-check-'started'; exec sh -c "$0"`
 	// startTimeout leaves a wrapper the time to fetch an image.
 	startTimeout = 2 * time.Minute
@@ -27,7 +27,7 @@ const (
 
 var errNoStart = fmt.Errorf("it did not start within %s", startTimeout)
 
-// A timeoutError is the time that a check has outrun.
+// A timeoutError is the time limit that a check exceeded.
 type timeoutError time.Duration
 
 func (e timeoutError) Error() string { return fmt.Sprintf("it ran for more than %s", time.Duration(e)) }
@@ -72,7 +72,7 @@ func (p *process) run(parent context.Context, timeout time.Duration) (tasks.Chec
 	return result, nil
 }
 
-// supervise returns the reason to stop the process, once there is one.
+// supervise blocks until the process must be stopped, and returns the reason.
 func (p *process) supervise(ctx context.Context, started <-chan struct{}, timeout time.Duration) error {
 	select {
 	case <-started:
@@ -92,7 +92,8 @@ func (p *process) supervise(ctx context.Context, started <-chan struct{}, timeou
 	return context.Cause(ctx)
 }
 
-// startFailure prefers the sandbox's own words to its exit status.
+// startFailure explains why the sandbox did not start, by its output if it printed any and otherwise by
+// its exit status.
 func startFailure(printed string, stoppedFor, exit error) error {
 	said := summary(printed)
 	switch {

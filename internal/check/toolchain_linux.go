@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// layouts tell a toolchain's installation by a file in it, and name the parts that its programs
-// need. All else beside a bin folder stays hidden: that is where tools keep credentials.
+// layouts recognise a toolchain's installation by a marker file, and list the parts that its programs
+// need. Everything else beside a bin folder stays hidden, because tools keep credentials there.
 var layouts = []struct{ markers, parts string }{
 	{"pyvenv.cfg", "pyvenv.cfg lib lib64 include share"},
 	{"pkg/tool", "VERSION go.env api lib pkg src"},                                                // Go.

@@ -23,19 +23,20 @@ const (
 )
 
 var (
-	// essentialFolders stay visible even as the working or home folder, which they are for services.
+	// essentialFolders stay visible even if one is the working or home folder, as it often is for a service.
 	essentialFolders = strings.Fields("/ /usr /bin /sbin /lib /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/share")
-	// ownFolders are made anew for each check, so neither they nor what holds them can be shown.
+	// ownFolders are created inside the sandbox for each check, so the host's own, and their parents, cannot
+	// be mounted.
 	ownFolders = []string{"/proc", "/dev", "/tmp", workFolder, inputFolder}
 )
 
-// A host is the surroundings of this process.
+// A host holds the folders and settings of this process that decide what a check may see.
 type host struct {
 	home, workingFolder string
 	getenv              func(string) string
 }
 
-// thisHost leaves a folder empty if there is none, and so nothing to hide.
+// thisHost leaves a folder's path empty if this process has no such folder.
 func thisHost() host {
 	workingFolder, _ := os.Getwd()
 	home := os.Getenv("HOME")
@@ -51,8 +52,8 @@ type view struct {
 	hide  []string
 }
 
-// mounts maps a path in the sandbox to the host's real path that is shown there, or to "" for an
-// empty cover on a hidden one.
+// mounts maps a path in the sandbox to the host's real path that is mounted there. "" means an empty mount
+// that hides what is under it.
 type mounts map[string]string
 
 func newView(here host, config Config, toolchains []string) (view, error) {
@@ -88,7 +89,7 @@ func (v view) hidden() []string {
 	return folders
 }
 
-// options covers a hidden folder under every name by which it could be reached.
+// options returns bubblewrap's mount options. A hidden folder is masked under every path that leads to it.
 func (v view) options() []string {
 	all := maps.Clone(v.shown)
 	for _, folder := range v.hidden() {
@@ -121,8 +122,8 @@ func (m mounts) add(path string, hidden []string) error {
 	return nil
 }
 
-// options mounts each folder before those in it, and leaves out what its surroundings already show
-// or hide.
+// options mounts each folder before those inside it, and skips one that a parent's mount already shows or
+// hides.
 func (m mounts) options() []string {
 	var options, seals []string
 	for _, place := range slices.Sorted(maps.Keys(m)) {

@@ -95,7 +95,7 @@ func (a *app) printSingle(jobs iter.Seq2[tasks.Job, error], asJSON bool) (succee
 		case succeeded:
 			return true, a.out.Text(job.FinalOutput)
 		case job.State.Ended():
-			display.Setback(a.err, job)
+			display.NoResult(a.err, job)
 		}
 	}
 	return succeeded, nil

@@ -45,7 +45,7 @@ func (d *Dir) Preflight() error {
 	}
 	defer root.Close()
 
-	var existing, blocked sample
+	var existing, blocked failureList
 	for name := range d.plan.paths {
 		info, err := inspect(root, name)
 		if err != nil {
@@ -72,7 +72,7 @@ func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written int, err error) {
 	}
 	defer root.Close()
 
-	var conflicts, failed sample
+	var conflicts, failed failureList
 	for job, err := range jobs {
 		if err != nil {
 			return written, err
@@ -99,30 +99,30 @@ func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written int, err error) {
 		failed.asError("cannot write to %s: %s", d.path))
 }
 
-// A sample is the first few of any number of faults.
-type sample struct {
+// A failureList keeps the first few of any number of failures, and counts them all.
+type failureList struct {
 	first []string
 	total int
 }
 
-func (s *sample) add(fault string) {
+func (s *failureList) add(failure string) {
 	if s.total++; len(s.first) < 3 {
-		s.first = append(s.first, fault)
+		s.first = append(s.first, failure)
 	}
 }
 
-func (s *sample) addError(name string, err error) {
+func (s *failureList) addError(name string, err error) {
 	s.add(fmt.Sprintf("%q (%v)", name, withoutPath(err)))
 }
 
-// asError fills format with the folder and the faults. It is nil if there are none.
-func (s *sample) asError(format, folder string) error {
+// asError fills format with the folder and the failures. It is nil if there are none.
+func (s *failureList) asError(format, folder string) error {
 	if s.total == 0 {
 		return nil
 	}
-	faults := strings.Join(s.first, ", ")
+	failures := strings.Join(s.first, ", ")
 	if more := s.total - len(s.first); more > 0 {
-		faults += fmt.Sprintf(" and %d more", more)
+		failures += fmt.Sprintf(" and %d more", more)
 	}
-	return fmt.Errorf(format, folder, faults)
+	return fmt.Errorf(format, folder, failures)
 }

@@ -24,28 +24,28 @@ func writeFile(root *os.Root, name, content string, force bool) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	staged := filepath.Join(filepath.Dir(name), ".redraft-"+rand.Text())
-	defer func() { _ = root.Remove(staged) }() // It is gone already after a rename.
-	if err := stage(root, staged, content, old); err != nil {
+	temp := filepath.Join(filepath.Dir(name), ".redraft-"+rand.Text())
+	defer func() { _ = root.Remove(temp) }() // It is gone already after a rename.
+	if err := writeTemp(root, temp, content, old); err != nil {
 		return err
 	}
 	if force {
-		return root.Rename(staged, name)
+		return root.Rename(temp, name)
 	}
-	// Unlike a rename, a link keeps a file that has appeared since the look above.
-	switch err := root.Link(staged, name); {
+	// Unlike a rename, a link does not overwrite a file that has appeared since the check above.
+	switch err := root.Link(temp, name); {
 	case err == nil:
 		return nil
 	case !errors.Is(err, fs.ErrExist):
-		return root.Rename(staged, name) // The file system has no hard links.
+		return root.Rename(temp, name) // The file system has no hard links.
 	case holds(root, name, content):
 		return nil
 	}
 	return errOtherContent
 }
 
-// stage writes a new file with the permissions of the one that it will replace, if any.
-func stage(root *os.Root, name, content string, old fs.FileInfo) error {
+// writeTemp writes a new file with the permissions of the one that it will replace, if any.
+func writeTemp(root *os.Root, name, content string, old fs.FileInfo) error {
 	if old == nil || !old.Mode().IsRegular() {
 		return root.WriteFile(name, []byte(content), 0o666)
 	}
@@ -79,7 +79,7 @@ func holds(root *os.Root, name, content string) bool {
 	return err == nil && string(data) == content
 }
 
-// canWrite tries a file in folder or, if that is yet to be made, in its nearest ancestor.
+// canWrite creates a trial file in folder or, if that does not exist yet, in its nearest ancestor.
 func canWrite(folder string) error {
 	for {
 		if _, err := os.Lstat(folder); !errors.Is(err, fs.ErrNotExist) || folder == filepath.Dir(folder) {

@@ -102,7 +102,7 @@ func dollars(amount *float64) string {
 	return strconv.FormatFloat(*amount, 'f', -1, 64)
 }
 
-// asText defuses every cell, in place.
+// asText applies defuse to every cell, in place.
 func asText(cells []string) []string {
 	for i, cell := range cells {
 		cells[i] = defuse(cell)

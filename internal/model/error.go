@@ -27,7 +27,7 @@ type Error struct {
 	Code tasks.ReasonCode
 	// Message is one line for users: the cause and, for a Stop, the fix. It never holds a key.
 	Message string
-	// After is how long the provider asked to be left alone, or zero if it did not say.
+	// After is how long the provider asked callers to wait, or zero if it did not say.
 	After time.Duration
 	// ModelOnly marks a Wait or Stop that leaves the account's other models usable.
 	ModelOnly bool
@@ -45,8 +45,8 @@ func Stopf(code tasks.ReasonCode, format string, args ...any) *Error {
 	return &Error{Class: Stop, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// MarkUnconfirmed sets Unconfirmed, and makes the message true whether the request or the account is
-// at fault. said is what the provider answered; the rest of the message is taken for advice.
+// MarkUnconfirmed sets Unconfirmed, and rewords Message so that it is true whether the request or the
+// account is at fault. said is the provider's answer; the rest of Message is kept as advice.
 func (e *Error) MarkUnconfirmed(said string) {
 	e.Unconfirmed = true
 	e.Message = said + ". The cause may be this request alone. If others fail too: " + strings.TrimPrefix(e.Message, said+". ")

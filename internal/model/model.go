@@ -49,6 +49,6 @@ type Reply struct {
 	Tokens    tasks.Tokens
 	// ListUSD is the cost that the provider itself reported, if it did.
 	ListUSD *float64
-	// Pause, of class [Wait], says that this reply is good but the account should rest.
+	// Pause, of class [Wait], says that this reply is good but that further calls on the account should wait.
 	Pause *Error
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/redraft/redraft/internal/model/provider"
 )
 
-// MaxConcurrency catches a slip of the keyboard before it becomes a million goroutines.
+// MaxConcurrency bounds the concurrency settings, so that a typo cannot start a million goroutines.
 const MaxConcurrency = 100_000
 
 // parse returns the zero value for a variable that is unset or that convert refuses.

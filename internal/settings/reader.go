@@ -14,14 +14,15 @@ const (
 	fromFile        = ".env"
 )
 
-// A value is a variable that is in force.
+// A value is the text of a variable that is set, and where it came from.
 type value struct {
 	variable
 	text string
 	from string
 }
 
-// A reader holds the values that the trust rules let through, and gathers what there is to say of them.
+// A reader holds the accepted values, and collects the notes and errors about them. It implements
+// [provider.Values].
 type reader struct {
 	values map[string]value
 	notes  []string
@@ -73,7 +74,8 @@ func (r *reader) set(v variable, text, from string) {
 	}
 }
 
-// takeFromFile fails only on a line that is meant for Redraft. Other programs' lines never block it.
+// takeFromFile reads a variable from .env. A malformed line is an error only if the name is Redraft's own;
+// otherwise it gets a note.
 func (r *reader) takeFromFile(v variable, file dotenv) {
 	text, err := file.lookup(v.name)
 	switch {
@@ -89,8 +91,8 @@ func (r *reader) takeFromFile(v variable, file dotenv) {
 	}
 }
 
-// guardEndpoint announces an endpoint from .env and keeps the environment's key from it. A key in
-// the same file may go there.
+// guardEndpoint tells the user of an endpoint that came from .env, and never lets a key from the
+// environment go to it. A key in the same file may go there.
 func (r *reader) guardEndpoint(endpoint variable, file dotenv) {
 	r.note("using %s=%s from .env", endpoint.name, endpoint.show(r.Text(endpoint.name)))
 	key := r.values[endpoint.key]

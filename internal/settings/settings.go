@@ -1,7 +1,8 @@
 // Package settings reads Redraft's settings from the environment and from a .env file.
 //
-// That file may be a stranger's or another program's. So it is read and never exported, it cannot
-// choose a program or a folder, and it cannot draw a key out of the environment.
+// That file may be a stranger's or another program's. So its values are never exported to the environment,
+// it cannot choose a program or a folder, and it cannot have a key from the environment sent to an
+// endpoint of its own.
 package settings
 
 import (

@@ -64,8 +64,8 @@ func Names() []string {
 	return names
 }
 
-// mistakenFor returns the setting that an unknown name with our prefix is a slip for, or "". It is
-// strict, since Compose and Kubernetes make names with that prefix too.
+// mistakenFor returns the setting that an unknown REDRAFT_ name is probably a typo of, or "". It accepts
+// only close matches, since Compose and Kubernetes make names with that prefix too.
 func mistakenFor(name string) string {
 	const mostSlips = 2
 	bare, prefixed := strings.CutPrefix(name, "REDRAFT_")

@@ -16,7 +16,7 @@ func Batch(s *Screen, batch tasks.Batch) {
 	state := fmt.Sprintf("%s, since %s", batch.State, clock(batch.CreatedAt))
 	switch batch.State {
 	case tasks.BatchFinished:
-		state = fmt.Sprintf("finished %s, after %s", clock(batch.FinishedAt), span(batch.FinishedAt.Sub(batch.CreatedAt)))
+		state = fmt.Sprintf("finished %s, after %s", clock(batch.FinishedAt), duration(batch.FinishedAt.Sub(batch.CreatedAt)))
 	case tasks.BatchPaused:
 		state = s.Paint(Yellow, "paused") + "; go on with: redraft resume " + batch.ID
 	}
@@ -108,11 +108,12 @@ func models(uses []tasks.ModelUsage) []string {
 		}
 		fmt.Fprintf(columns, "%d %s\t%s\t%s\t%s\n", use.Calls, use.Stage, Line(use.Model, 40), tokens(use.Tokens), price)
 	}
-	_ = columns.Flush() // A Builder takes everything.
+	_ = columns.Flush() // Writing to a Builder cannot fail.
 	return strings.Split(strings.TrimSpace(table.String()), "\n")
 }
 
-// estimate compares at list prices, and says so just as plainly when reviewing cost more.
+// estimate compares the batch, at list prices, with the reviewer's model doing the work alone, whichever
+// was cheaper.
 func estimate(batch tasks.Batch) []string {
 	alone := batch.Report.ReviewerAloneUSD
 	if alone == nil {
@@ -142,7 +143,7 @@ func processes(live []tasks.Process) []string {
 
 const listRow = "%-36s  %-16s  %-8s  %13s  %9s  %s"
 
-// ListHeader goes above some of [ListRow].
+// ListHeader prints the column names for [ListRow].
 func ListHeader(s *Screen) {
 	s.Printf("%s\n", s.Paint(Dim, fmt.Sprintf(listRow, "BATCH", "SUBMITTED", "STATE", "GOOD/JOBS", "COST", "NAME")))
 }

@@ -28,7 +28,7 @@ type Screen struct {
 	failure error
 }
 
-// New looks whether file is a terminal. Colour needs one, and no NO_COLOR.
+// New returns the Screen for a file. It uses colour only on a terminal, and only if NO_COLOR is unset.
 func New(file *os.File) *Screen {
 	s := &Screen{to: file, width: 120}
 	if width, _, err := term.GetSize(int(file.Fd())); err == nil {
@@ -62,7 +62,7 @@ func (s *Screen) Err() error {
 	return s.failure
 }
 
-// redirect returns where the screen wrote before.
+// redirect sends later writes to another writer, and returns the previous one.
 func (s *Screen) redirect(to io.Writer) io.Writer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -70,7 +70,7 @@ func (s *Screen) redirect(to io.Writer) io.Writer {
 	return to
 }
 
-// Printf is for text that is our own or has been cleaned.
+// Printf does not clean its text, so pass users' and models' text through [Clean] first.
 func (s *Screen) Printf(format string, args ...any) { fmt.Fprintf(s, format, args...) }
 
 // Warn prints a warning.

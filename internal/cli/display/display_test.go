@@ -26,7 +26,7 @@ func TestATerminalGetsNoControlsAndAPipeGetsEveryByte(t *testing.T) {
 	}}}
 	batch := tasks.Batch{Name: hostile, Reason: hostile, Report: tasks.Report{Models: []tasks.ModelUsage{{Model: hostile}}}}
 	Job(s, job)
-	Setback(s, job)
+	NoResult(s, job)
 	Batch(s, batch)
 	ListRow(s, batch)
 	s.Warn(hostile)
@@ -59,7 +59,7 @@ func TestADraftLooksAsItIs(t *testing.T) {
 // The bar is erased by counting rows, so each filler must draw one row at most, at any width.
 func TestEachRowOfTheBarFits(t *testing.T) {
 	p := NewProgress(&Screen{})
-	p.note(tasks.Batch{
+	p.record(tasks.Batch{
 		Total: 1000, Counts: map[tasks.State]int{tasks.Approved: 400, tasks.Rejected: 7, tasks.Running: 16, tasks.Waiting: 577},
 		Reason: tasks.Optional(strings.Repeat("日本語 rate\nlimit ", 40)),
 	})

@@ -65,7 +65,7 @@ func showAttempt(s *Screen, attempt tasks.Attempt) {
 }
 
 func call(c tasks.Call) string {
-	return strings.Join([]string{Line(c.Model, 40), span(c.FinishedAt.Sub(c.StartedAt)), tokens(c.Tokens), cost(c.Usage)}, " · ")
+	return strings.Join([]string{Line(c.Model, 40), duration(c.FinishedAt.Sub(c.StartedAt)), tokens(c.Tokens), cost(c.Usage)}, " · ")
 }
 
 // Verdict shows a reviewer's answer.
@@ -84,14 +84,14 @@ func (s *Screen) verdict(verdict tasks.Verdict, by string) {
 	}
 }
 
-// Setback says why a job ended without a result.
-func Setback(s *Screen, job tasks.Job) {
+// NoResult says why a job ended without a result.
+func NoResult(s *Screen, job tasks.Job) {
 	s.Printf("The job ended %s, after %s.\n", s.Paint(styleOf(job.State), string(job.State)), Count(job.Attempts, "attempt"))
 	s.quote(cmp.Or(string(job.Error), job.Feedback))
 	s.Printf("See every attempt with: redraft status %s\n", job.ID)
 }
 
-// quote marks each line, so that a draft cannot pass a line of its own for a verdict.
+// quote puts a bar before each line, so that no line of a draft can be mistaken for a verdict.
 func (s *Screen) quote(text string) {
 	for _, line := range lines(text) {
 		s.Printf("  %s %s\n", s.Paint(Dim, "│"), line)

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// plainEvery is how often a log file gets a line.
+	// plainEvery is how often a progress line is printed when the screen is not a terminal.
 	plainEvery = 15 * time.Second
 	// rateSpan is how far back the rate looks.
 	rateSpan = time.Minute
@@ -45,7 +45,7 @@ func NewProgress(s *Screen) *Progress { return &Progress{screen: s, stop: func()
 
 // Show takes the batch's latest state.
 func (p *Progress) Show(batch tasks.Batch) {
-	before, now := p.note(batch), time.Now()
+	before, now := p.record(batch), time.Now()
 	if before.ID == "" {
 		p.introduce(batch)
 		p.printed = now
@@ -55,7 +55,7 @@ func (p *Progress) Show(batch tasks.Batch) {
 	}
 	if newWait := batch.ReasonCode != "" && batch.ReasonCode != before.ReasonCode; newWait || now.Sub(p.printed) >= plainEvery {
 		p.printed = now
-		line := p.pace() + "; " + Counts(p.screen, batch)
+		line := p.summary() + "; " + Counts(p.screen, batch)
 		if batch.Reason != "" {
 			line += "; " + reason(batch)
 		}
@@ -63,8 +63,8 @@ func (p *Progress) Show(batch tasks.Batch) {
 	}
 }
 
-// note keeps a batch, and returns the one before.
-func (p *Progress) note(batch tasks.Batch) (before tasks.Batch) {
+// record stores the batch's latest state and a sample for the rate, and returns the previous state.
+func (p *Progress) record(batch tasks.Batch) (before tasks.Batch) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	before, p.batch = p.batch, batch
@@ -117,8 +117,8 @@ func (p *Progress) Stopping() {
 // Close takes the bar off the screen.
 func (p *Progress) Close() { p.stop() }
 
-// pace gives the jobs that have ended, the rate and the time left.
-func (p *Progress) pace() string {
+// summary gives the jobs that have ended, the rate and the time left.
+func (p *Progress) summary() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	first, last := p.samples[0], p.samples[len(p.samples)-1]
@@ -131,7 +131,7 @@ func (p *Progress) pace() string {
 			text += fmt.Sprintf(" · %.0f/min", perSecond*60)
 		}
 		if p.batch.Reason == "" {
-			text += " · " + span(time.Duration(float64(p.batch.Total-last.ended)/perSecond*float64(time.Second))) + " left"
+			text += " · " + duration(time.Duration(float64(p.batch.Total-last.ended)/perSecond*float64(time.Second))) + " left"
 		}
 	}
 	return text
@@ -144,7 +144,7 @@ func (p *Progress) latest() tasks.Batch {
 }
 
 func (p *Progress) drawBar(w io.Writer, stats decor.Statistics) error {
-	batch, text := p.latest(), Line(p.pace(), stats.AvailableWidth-1)
+	batch, text := p.latest(), Line(p.summary(), stats.AvailableWidth-1)
 	// The bar's width leaves room for the longest text, so that it holds still.
 	if cells := min(stats.AvailableWidth-max(runewidth.StringWidth(text)+2, 40), 50); cells >= 8 {
 		good, ended := cells*batch.Succeeded()/batch.Total, cells*batch.Ended()/batch.Total

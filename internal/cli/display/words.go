@@ -61,17 +61,17 @@ func cost(usage tasks.Usage) string {
 }
 
 func tokens(t tasks.Tokens) string {
-	in, out := short(t.Input)+" in", short(t.Output)+" out"
+	in, out := shortNumber(t.Input)+" in", shortNumber(t.Output)+" out"
 	if t.Cached > 0 {
-		in += " (" + short(t.Cached) + " cached)"
+		in += " (" + shortNumber(t.Cached) + " cached)"
 	}
 	if t.Reasoning > 0 {
-		out += " (" + short(t.Reasoning) + " reasoning)"
+		out += " (" + shortNumber(t.Reasoning) + " reasoning)"
 	}
 	return in + ", " + out
 }
 
-func short(n int64) string {
+func shortNumber(n int64) string {
 	switch {
 	case n >= 1e6:
 		return fmt.Sprintf("%.1fM", float64(n)/1e6)
@@ -81,7 +81,7 @@ func short(n int64) string {
 	return fmt.Sprint(n)
 }
 
-func span(d time.Duration) string {
+func duration(d time.Duration) string {
 	switch {
 	case d >= time.Hour:
 		return strings.TrimSuffix(d.Round(time.Minute).String(), "0s")

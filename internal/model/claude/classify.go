@@ -16,7 +16,7 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-// classifyResult decides for a run that reported a failure.
+// classifyResult classifies a run whose result event reports a failure.
 func (m *Model) classifyResult(request model.Request, t transcript) *model.Error {
 	r, status := t.result, t.result.APIErrorStatus
 	if !r.IsError {
@@ -26,7 +26,8 @@ func (m *Model) classifyResult(request model.Request, t transcript) *model.Error
 	failure := m.classifyFields(request, t, said)
 	switch failure.Class {
 	case model.Stop:
-		// A firewall may refuse one prompt with a 403, and the CLI takes the cause of a 400 from its words.
+		// Neither status proves that the account is at fault: a firewall may refuse one prompt with a 403, and the
+		// CLI guesses the cause of a 400 from its text.
 		if status == http.StatusForbidden || status == http.StatusBadRequest || status == http.StatusUnprocessableEntity {
 			failure.Message = strings.TrimPrefix(failure.Message, said+". ")
 			failure.MarkUnconfirmed(fmt.Sprintf("%s (status %d)", said, status))
@@ -69,8 +70,8 @@ func (m *Model) classifyFields(request model.Request, t transcript, said string)
 	}
 }
 
-// badRequest has to read the API's words, less what they quote of the request. No field tells
-// a fault of the account, which would fail every job in turn, from a fault of one request.
+// badRequest classifies a 400 by the API's message, without the parts that quote the request. No field
+// tells a problem of the account, which would fail every job in turn, from a problem of one request.
 func badRequest(said, words string) *model.Error {
 	switch {
 	case strings.Contains(words, "api usage limit"):
@@ -82,8 +83,8 @@ func badRequest(said, words string) *model.Error {
 	}
 }
 
-// classifyNoResult decides for a call that gave no result. Once the model has begun to answer, the
-// set-up is known to work, whatever the CLI printed as it died.
+// classifyNoResult classifies a run that ended without a result event. If the model had begun to answer,
+// the set-up works, whatever the CLI printed as it died.
 func (m *Model) classifyNoResult(run *outcome, t transcript) *model.Error {
 	failure := m.classifyExit(run)
 	if t.began && failure.Class == model.Stop {
@@ -93,7 +94,7 @@ func (m *Model) classifyNoResult(run *outcome, t transcript) *model.Error {
 	return failure
 }
 
-// classifyExit decides from how the process ended.
+// classifyExit classifies a failure by how the process ended.
 func (m *Model) classifyExit(run *outcome) *model.Error {
 	exit, exited := errors.AsType[*exec.ExitError](run.err)
 	stderr := m.quote(string(run.stderr.kept))
@@ -105,7 +106,7 @@ func (m *Model) classifyExit(run *outcome) *model.Error {
 	case exited && cutOff(exit.ExitCode()):
 		return &model.Error{Class: model.Retry, Message: "claude was cut off: " + exit.Error()}
 	case strings.Contains(stderr, "unknown option"):
-		// Running without the flag is no way out: it may be one that keeps the CLI from the user's files.
+		// Do not retry without the flag: it may be one that keeps the CLI from the user's files.
 		return tooOld("claude: " + stderr)
 	case stderr != "":
 		return model.Stopf(tasks.ReasonSetup, "claude failed: %s. Run `claude` by hand to see what it needs; Redraft needs version %s or later", stderr, MinVersion)
@@ -147,7 +148,7 @@ func noVerdict(message string) *model.Error {
 	return &model.Error{Class: model.Retry, Message: message, Answered: true}
 }
 
-// quote makes the CLI's words safe to put in a message.
+// quote makes the CLI's output safe to put in a message.
 func (m *Model) quote(text string) string {
 	return strings.TrimRight(textutil.Excerpt(text, m.secrets...), ".")
 }

@@ -92,7 +92,7 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 	case transcript.result.IsError || run.err != nil:
 		problem := m.classifyResult(request, transcript)
 		if problem.Code == tasks.ReasonUsageLimit {
-			reply.Pause = nil // The error says as much.
+			reply.Pause = nil // The error already makes the account wait.
 		}
 		return reply, problem
 	}

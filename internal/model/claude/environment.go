@@ -27,7 +27,8 @@ var fixed = []string{
 	"DISABLE_AUTOUPDATER=1",
 }
 
-// apiKeys silently move billing from the subscription to the API.
+// apiKeys are withheld unless UseAPI is set: given one, the CLI silently bills the API and not the
+// subscription.
 var apiKeys = []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}
 
 const oauthToken = "CLAUDE_CODE_OAUTH_TOKEN"
@@ -71,8 +72,8 @@ func secrets(env []string) []string {
 	return []string{lookup(env, oauthToken), lookup(env, apiKeys[0]), lookup(env, apiKeys[1])}
 }
 
-// Login returns what tells this login from others: a place that is fit to show, which is the host
-// with the CLI's config folder, and a credential that is not.
+// Login identifies the CLI's login. place is the host and the CLI's config folder, and is safe to show.
+// credential is secret.
 func (m *Model) Login() (place, credential string) {
 	host, _ := os.Hostname()
 	home := cmp.Or(lookup(m.env, "HOME"), lookup(m.env, "USERPROFILE"))

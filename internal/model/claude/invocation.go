@@ -21,14 +21,15 @@ var isolation = []string{
 }
 
 const (
-	// defaultSystem stands in for no system prompt, which would bring in the CLI's own long one.
+	// defaultSystem is sent if the request has no system prompt, since the CLI would otherwise use its own
+	// long one.
 	defaultSystem = "Do what the message asks."
 	// firstLine keeps a prompt that starts with a slash from passing for a command.
 	firstLine = "Respond to the following.\n\n"
 	// maxSystemArgument is far below every platform's limit for a command line.
 	maxSystemArgument = 4 << 10
-	// leastThinking is the smallest budget that the CLI asks for on models that think to a budget. The
-	// API refuses a request whose max_tokens is not above it.
+	// leastThinking is the smallest thinking budget, in tokens, that the CLI asks for. The API refuses a
+	// request whose max_tokens is not above it.
 	leastThinking = 1024
 )
 

@@ -11,7 +11,7 @@ import (
 
 // limits is how much of the subscription is used.
 type limits struct {
-	// window is the one that the CLI is most concerned about, and Type is its name.
+	// window is the usage window that the CLI singles out, and Type is its name.
 	window
 	Type    string            `json:"rateLimitType"`
 	Overage bool              `json:"isUsingOverage"`
@@ -24,7 +24,7 @@ type window struct {
 	ResetsAt float64 `json:"resetsAt"`
 }
 
-// untilReset is zero if the time is unknown or has passed.
+// untilReset returns the time until the window resets, or zero if that is unknown or has passed.
 func (w window) untilReset(now time.Time) time.Duration {
 	return max(time.Unix(int64(w.ResetsAt), 0).Sub(now), 0)
 }

@@ -53,8 +53,8 @@ var shimTarget = regexp.MustCompile(`(?i)"%~?dp0%?\\?([^"%]+\.(?:exe|[cm]?js))"\
 // shellSyntax is what cmd.exe acts on in a command line.
 const shellSyntax = `&|<>^%!()`
 
-// fromBatchFile goes round a batch file where it can, because cmd.exe parses arguments again by
-// rules of its own. Any other batch file is run through cmd.exe, with arguments that it leaves alone.
+// fromBatchFile starts a batch file's target directly where it can, because cmd.exe parses arguments again
+// by rules of its own. Any other batch file is run through cmd.exe, with arguments that it leaves alone.
 func fromBatchFile(path string) (program, error) {
 	if text, err := os.ReadFile(path); err == nil {
 		if match := shimTarget.FindSubmatch(text); match != nil {

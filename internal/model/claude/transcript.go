@@ -15,7 +15,7 @@ import (
 type event struct {
 	Type string `json:"type"`
 
-	// Of an assistant event. One with an Error holds the CLI's words, not the model's.
+	// These are set in an assistant event. If Error is set, the text is the CLI's and not the model's.
 	Error   string `json:"error"`
 	Message struct {
 		ID      string `json:"id"`
@@ -24,10 +24,10 @@ type event struct {
 		} `json:"content"`
 	} `json:"message"`
 
-	// Of a rate_limit_event.
+	// Set in a rate_limit_event.
 	Limits limits `json:"rate_limit_info"`
 
-	// Of the result. Subtype is "success" on many errors too.
+	// These are set in the result event. Subtype is "success" on many errors too.
 	IsError          bool            `json:"is_error"`
 	Subtype          string          `json:"subtype"`
 	Result           string          `json:"result"`
@@ -53,7 +53,7 @@ type event struct {
 // errorText is what a result says of its failure.
 func (e *event) errorText() string { return cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype) }
 
-// A transcript is what matters of one run's events.
+// A transcript holds the parts of one run's events that Redraft uses.
 type transcript struct {
 	// result is nil if the run did not get that far.
 	result *event

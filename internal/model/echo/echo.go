@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// longRun is how many words in a row make a quotation, whatever stands around them.
+	// longRun is how many words in a row count as a quotation even without quotation marks.
 	longRun = 5
 	// maxReply bounds the work. An error gives its cause long before this.
 	maxReply = 64 << 10
-	// edge stands in the index before and after each text of the request.
+	// edge marks the start and the end of each of the request's texts in the index.
 	edge = "|"
 )
 
@@ -58,7 +58,8 @@ func (f Filter) holds(words ...string) bool {
 	return len(f.index.Lookup([]byte(" "+strings.Join(words, " ")+" "), 1)) > 0
 }
 
-// isQuotation decides for the words of text in [from, to), which the request holds too.
+// isQuotation reports whether the words of text in [from, to), which the request holds too, are quoted
+// from it.
 func (f Filter) isQuotation(text splitText, from, to int) bool {
 	run := strings.Join(text.words[from:to], " ")
 	cutBefore, cutAfter := text.cutBefore(from), text.cutAfter(to)
@@ -84,7 +85,8 @@ var (
 		`(response_format|json_schema)["']?\s*[:=]\s*\{|type["']\s*:\s*["']json_(schema|object))`)
 )
 
-// maskParameters hides the parameters in a copy of the request, which names them all and blames none.
+// maskParameters hides the parameters in an echoed request. An echo names all of them, so it does not show
+// which was refused.
 func maskParameters(reply string) string {
 	if !requestBody.MatchString(reply) {
 		return reply

@@ -11,7 +11,7 @@ import (
 var (
 	// escape matches those of JSON, Python and URLs. Each gateway on the way may double the backslashes.
 	escape = regexp.MustCompile(`\\+(u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[nrt"'/])|%[[:xdigit:]]{2}`)
-	// word takes each letter outside ASCII for a word, since some scripts have no spaces.
+	// word matches one word. Each letter outside ASCII counts as a word, since some scripts have no spaces.
 	word     = regexp.MustCompile(`[a-z0-9_]+|\pL`)
 	ellipsis = regexp.MustCompile(`\.\.\.|…`)
 )
@@ -78,7 +78,8 @@ func lastPart(gap string) string {
 
 const quotes = "\"'`“”‘’«»"
 
-// ownFields hold the server's own words, so the quotation marks round their values mean nothing.
+// ownFields are the JSON fields with the server's own message. The quotation marks around their values do
+// not mark an echo.
 var ownFields = []string{"message", "msg", "error", "detail"}
 
 func (t splitText) opensQuote(i int) bool {

@@ -58,8 +58,8 @@ func (d dialect) adapt(request model.Request, p problem) (change func(*dialect),
 	return nil, false
 }
 
-// replaceLimit moves on to the limit's other name if this one was refused. If it was the value, the
-// model's own limit is lower than the task's, and none need be sent.
+// replaceLimit switches to the output limit's other name if the server refused this name. If it refused
+// the value, the model's own limit is lower than the task's, so no limit is sent.
 func (d dialect) replaceLimit(nameRefused bool) (change func(*dialect), lasting bool) {
 	if !nameRefused {
 		return func(d *dialect) { d.limitNames = nil }, false
@@ -70,7 +70,9 @@ func (d dialect) replaceLimit(nameRefused bool) (change func(*dialect), lasting 
 	}, true
 }
 
-// afford answers OpenRouter, which wants credit for the longest possible reply before it starts.
+// afford lowers the output limit to what the credit covers, since OpenRouter wants credit for the longest
+// possible reply before it starts. It leaves a tenth spare, so that the next calls still fit as the credit
+// falls.
 func (d dialect) afford(request model.Request, p problem) func(*dialect) {
 	match := canAfford.FindStringSubmatch(p.text)
 	if match == nil || len(d.limitNames) == 0 {

@@ -79,7 +79,7 @@ func (m *Model) classify(p problem) *model.Error {
 	}
 }
 
-// classifyStatus decides for a reply whose words gave no cause.
+// classifyStatus classifies by HTTP status a reply whose message gave no cause.
 func (m *Model) classifyStatus(said string, p problem) *model.Error {
 	switch p.status {
 	case http.StatusForbidden:
@@ -119,7 +119,7 @@ func (m *Model) said(p problem) string {
 	return m.host() + " answered " + status + ": " + words
 }
 
-// classifyTransport decides for a request that the network or the library stopped.
+// classifyTransport classifies a request that failed in the network or in the library.
 func (m *Model) classifyTransport(err error) *model.Error {
 	if errors.Is(err, goopenai.ErrChatCompletionInvalidModel) {
 		return m.unknownModel(m.config.Model + " is not a chat model")
@@ -152,7 +152,8 @@ func (m *Model) unknownModel(said string) *model.Error {
 	return problem
 }
 
-// wait holds back one model, as providers count their limits by model. A 402 is about the account's credit.
+// wait pauses only this model, since providers count their limits by model. A 402 is about credit, and
+// pauses the whole account.
 func wait(said string, p problem) *model.Error {
 	return &model.Error{
 		Class: model.Wait, Code: tasks.ReasonRateLimit, Message: said, After: statedWait(p),

@@ -58,7 +58,8 @@ func firstDialect(config Config) dialect {
 	return d
 }
 
-// parameters go round go-openai, which drops a temperature of 0 and refuses others by model name.
+// parameters are added to the request outside go-openai, which drops a temperature of 0 and refuses other
+// parameters by model name.
 type parameters struct {
 	Temperature         *float64 `json:"temperature,omitempty"`
 	MaxTokens           int      `json:"max_tokens,omitempty"`

@@ -18,7 +18,8 @@ import (
 	"github.com/redraft/redraft/internal/textutil"
 )
 
-// maxSends bounds the requests of one call. It leaves room for every parameter to be refused.
+// maxSends bounds the HTTP requests of one call. It allows one more try for each parameter that may be
+// refused.
 const maxSends = 10
 
 // Config names one model on one server.
@@ -137,5 +138,5 @@ func (m *Model) unanswered(ctx context.Context, e *exchange, err error, ifLate s
 
 func (m *Model) host() string { return m.config.URL.Host }
 
-// quote makes a server's words safe to put in a message.
+// quote makes a server's message safe to show to users.
 func (m *Model) quote(text string) string { return textutil.Excerpt(text, m.secrets...) }

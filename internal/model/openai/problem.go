@@ -60,7 +60,7 @@ func parseProblem(e *exchange) problem {
 	p := problem{status: e.status, header: e.header, body: e.body, param: strings.ToLower(string(fields.Param))}
 	p.message = strings.TrimSpace(string(cmp.Or(fields.Message, fields.Detail) + " " + fields.Metadata.Raw))
 	if before, _, found := bytes.Cut(e.body, []byte(`"choices"`)); found && e.succeeded() {
-		// Half a draft may follow, which must neither set a wait nor reach a log.
+		// The rest of the body may be part of a draft, which must not be read as a wait time or reach a log.
 		p.body = slices.Concat(bytes.TrimRight(before, "{, \r\n\t"), []byte(p.message))
 	}
 	if p.message == "" {

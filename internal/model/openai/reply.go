@@ -61,7 +61,7 @@ func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatC
 	return reply, nil
 }
 
-// oversized stands for a reply whose body was too large to read.
+// oversized returns the reply to report when the body was too large to read.
 func oversized(request model.Request) model.Reply {
 	return model.Reply{Truncated: true, Tokens: withEstimates(tasks.Tokens{Output: estimate(model.MaxReplyBytes)}, request, "")}
 }

@@ -68,7 +68,8 @@ func promptWasCut(request model.Request, counted int64) bool {
 	}
 }
 
-// fewTokens is a count that only repetitive text goes under: one for five visible characters.
+// fewTokens is a low estimate of a text's tokens: one for five visible characters. Only repetitive text
+// takes fewer.
 func fewTokens(text string) int64 {
 	var visible int64
 	for _, r := range text {

@@ -23,7 +23,7 @@ type action func(*http.Request) (next string, err error)
 
 // act redirects after an action, so that a reload does not repeat it. If the action is refused, it
 // shows the form's page again, with the reason and with what was typed.
-func act(do action, again view) http.HandlerFunc {
+func act(do action, again pageLoader) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if err := readForm(r); err != nil {
 			showError(w, err)
@@ -69,7 +69,7 @@ func readForm(r *http.Request) error {
 // A change is made to the batch or job that an id names.
 type change func(r *http.Request, id string) error
 
-// onBatch and onJob hold an id to its route's kind, since the client's methods take either.
+// onBatch and onJob refuse an id of the wrong kind for the route, since the client's methods take either.
 func onBatch(apply change) action {
 	return func(r *http.Request) (string, error) {
 		id := r.PathValue("batch")

@@ -16,8 +16,8 @@ func jobPath(id string) string { return "/jobs/" + url.PathEscape(id) }
 
 func jobID(batch string, n int) string { return present.JobID(batch, n) }
 
-// A place is the part of a batch that its page shows. Zero numbers mean the start.
-type place struct {
+// A selection is the part of a batch that its page shows. Zero numbers mean the start.
+type selection struct {
 	batch string
 	// State and From choose the jobs in the table.
 	State tasks.State
@@ -26,14 +26,14 @@ type place struct {
 	Row, Step int
 }
 
-func placeOf(batch string, query url.Values) (place, error) {
+func selectionOf(batch string, query url.Values) (selection, error) {
 	from, badFrom := wholeNumber(query, "from")
 	row, badRow := wholeNumber(query, "row")
 	step, badStep := wholeNumber(query, "step")
-	return place{batch, tasks.State(query.Get("state")), from, row, step}, errors.Join(badFrom, badRow, badStep)
+	return selection{batch, tasks.State(query.Get("state")), from, row, step}, errors.Join(badFrom, badRow, badStep)
 }
 
-func (p place) address() string {
+func (p selection) address() string {
 	query := url.Values{}
 	if p.State != "" {
 		query.Set("state", string(p.State))
@@ -47,13 +47,13 @@ func (p place) address() string {
 }
 
 // Jobs is the address of other jobs, with the graph left as it is.
-func (p place) Jobs(state tasks.State, from int) string {
+func (p selection) Jobs(state tasks.State, from int) string {
 	p.State, p.From = state, from
 	return p.address() + "#jobs"
 }
 
 // steps is the address of other steps, with the table left as it is.
-func (p place) steps(row, step int) string {
+func (p selection) steps(row, step int) string {
 	p.Row, p.Step = row, step
 	return p.address() + "#pipeline"
 }

@@ -17,30 +17,30 @@ var batchTemplate = parsePage("batch")
 
 type batchPage struct {
 	tasks.Batch
-	Place place
-	Graph *graph
-	Table jobTable
+	Selection selection
+	Graph     *graph
+	Table     jobTable
 }
 
-// batch reads one page of jobs and one window of steps, however large the batch is.
+// batch reads one page of jobs and one range of steps, however large the batch is.
 func (d dashboard) batch(r *http.Request) (page, error) {
 	batch, err := d.client.Batch(r.Context(), r.PathValue("batch"))
 	if err != nil {
 		return page{}, err
 	}
 	body := batchPage{Batch: batch}
-	if body.Place, err = placeOf(batch.ID, r.URL.Query()); err != nil {
+	if body.Selection, err = selectionOf(batch.ID, r.URL.Query()); err != nil {
 		return page{}, err
 	}
-	if body.Table, err = d.table(r.Context(), body.Place); err != nil {
+	if body.Table, err = d.table(r.Context(), body.Selection); err != nil {
 		return page{}, err
 	}
 	if len(batch.Steps) > 0 {
-		if body.Graph, err = d.graph(r.Context(), batch, body.Place); err != nil {
+		if body.Graph, err = d.graph(r.Context(), batch, body.Selection); err != nil {
 			return page{}, err
 		}
 	}
-	return page{template: batchTemplate, Title: batch.Name, Live: body.Place.address(), Busy: !body.Finished(), Body: body}, nil
+	return page{template: batchTemplate, Title: batch.Name, Live: body.Selection.address(), Busy: !body.Finished(), Body: body}, nil
 }
 
 func (b batchPage) Finished() bool { return b.State == tasks.BatchFinished }
@@ -60,7 +60,7 @@ func (b batchPage) WantsResume() bool {
 // Filters are the states that some job is in, and the chosen one even if none is.
 func (b batchPage) Filters() []share {
 	filters := shares(b.Batch)
-	if chosen := b.Place.State; chosen != "" && b.Counts[chosen] == 0 {
+	if chosen := b.Selection.State; chosen != "" && b.Counts[chosen] == 0 {
 		filters = append(filters, share{State: chosen})
 	}
 	return filters
@@ -74,7 +74,7 @@ type jobTable struct {
 // A jobRow keeps a line of each text, so a page of large drafts is never in memory at once.
 type jobRow struct {
 	ID, Name, Remark string
-	// Cell is the first of the job's row. It tells apart the jobs that rows give the same name.
+	// Cell is the first value in the job's input row. It tells apart jobs that have the same name.
 	Cell             string
 	Number, Attempts int
 	State            tasks.State
@@ -82,12 +82,12 @@ type jobRow struct {
 	tasks.Usage
 }
 
-func (d dashboard) table(ctx context.Context, at place) (jobTable, error) {
+func (d dashboard) table(ctx context.Context, at selection) (jobTable, error) {
 	var table jobTable
 	if at.From > 1 {
 		table.First = at.Jobs(at.State, 1)
 	}
-	// Results runs forward only, so the page before is known only when no job is filtered out.
+	// Results cannot page backwards, so the previous page is known only when no job is filtered out.
 	if at.From > 1 && at.State == "" {
 		table.Previous = at.Jobs("", at.From-jobsPerPage)
 	}

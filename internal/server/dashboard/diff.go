@@ -124,7 +124,8 @@ func markWords(removed, added *diffLine) {
 	}
 }
 
-// unspaced keeps the last word of a line the same word when more comes after it.
+// unspaced drops the spaces after words, so that a line's last word still matches when text is added after
+// it.
 func unspaced(words []string) []string {
 	bare := make([]string, len(words))
 	for i, spaced := range words {

@@ -18,7 +18,7 @@ const (
 	columnGap, rowGap     = 48, 20
 )
 
-// A graph is a window on one row's run of a pipeline.
+// A graph draws a range of the steps of one row's pipeline.
 type graph struct {
 	// Row, First and Last count from 1.
 	Row, Rows, First, Last int
@@ -34,13 +34,13 @@ type node struct {
 	jobRow
 	Step     int
 	Critical bool
-	// After names the steps that it waits for, and Undrawn counts those before the window.
+	// After names the steps that it waits for, and Undrawn counts those that come before the first one drawn.
 	After   string
 	Undrawn int
 	X, Y    int
 }
 
-func (d dashboard) graph(ctx context.Context, batch tasks.Batch, at place) (*graph, error) {
+func (d dashboard) graph(ctx context.Context, batch tasks.Batch, at selection) (*graph, error) {
 	steps := len(batch.Steps)
 	g := &graph{Rows: batch.Total / steps, First: 1}
 	g.Row = min(max(at.Row, 1), g.Rows)
@@ -108,7 +108,7 @@ func edge(from, to node) string {
 	return path + bend(y, endY)
 }
 
-// bend crosses the gap between two columns, and leaves it level.
+// bend is the curve across the gap between two columns. It ends horizontally.
 func bend(fromY, toY int) string {
 	const level = 8
 	return fmt.Sprintf("c%[1]d 0 %[1]d %[2]d %[3]d %[2]dh%[4]d", (columnGap-level)/2, toY-fromY, columnGap-level, level)

@@ -45,10 +45,10 @@ func (d dashboard) job(r *http.Request) (page, error) {
 	}
 	body := jobPage{
 		Job: job, Number: present.JobNumber(job.ID), Drafts: draftsOf(job), Typed: r.PostForm.Get("feedback"),
-		Batch: batchPage{Batch: batch, Place: place{batch: batch.ID}},
+		Batch: batchPage{Batch: batch, Selection: selection{batch: batch.ID}},
 	}
 	if job.Step > 0 {
-		body.Pipeline = body.Batch.Place.steps((body.Number-1)/len(batch.Steps)+1, job.Step-(job.Step-1)%stepsDrawn)
+		body.Pipeline = body.Batch.Selection.steps((body.Number-1)/len(batch.Steps)+1, job.Step-(job.Step-1)%stepsDrawn)
 	}
 	p := page{template: jobTemplate, Title: job.Name, Live: jobPath(job.ID), Busy: !job.State.Ended(), Body: body}
 	if job.State == tasks.Held {

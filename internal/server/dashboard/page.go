@@ -18,19 +18,20 @@ type page struct {
 	Title    string
 	// Live is the address that the script fetches again, if the page can change.
 	Live string
-	// Busy has it do so often.
+	// Busy makes the script fetch that address more often.
 	Busy bool
-	// Held is the number and digest of the draft that is up for approval. The script never replaces it.
+	// Held is the number and digest of the draft that waits for approval. The script never swaps that draft
+	// for another, so a person approves what they read.
 	Held string
 	// Problem says why the form that led here was refused.
 	Problem string
 	Body    any
 }
 
-// A view reads what a page shows.
-type view func(*http.Request) (page, error)
+// A pageLoader reads what a page shows.
+type pageLoader func(*http.Request) (page, error)
 
-// parsePage waits for the first use, so that commands which show no page start sooner.
+// parsePage parses a template on first use, so that commands which show no page start sooner.
 func parsePage(name string) func() *template.Template {
 	return sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("layout.html").Funcs(words).
@@ -40,7 +41,7 @@ func parsePage(name string) func() *template.Template {
 
 var errorTemplate = parsePage("error")
 
-func show(v view) http.HandlerFunc {
+func show(v pageLoader) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		p, err := v(r)
 		if err != nil {

@@ -12,7 +12,7 @@ const mostTextBytes = 64 << 10
 // An excerpt is the start of a text.
 type excerpt struct {
 	Text string
-	// Left counts the bytes that are not shown.
+	// Left is the number of bytes that are not shown.
 	Left int
 }
 

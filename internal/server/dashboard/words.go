@@ -60,7 +60,7 @@ func duration(d time.Duration) string {
 	return fmt.Sprintf("%d ms", max(d, 0).Milliseconds())
 }
 
-// ago does not count seconds, which would keep a page that is at rest flickering.
+// ago says "just now" for the first minute, so that an idle page does not change every second.
 func ago(t time.Time) string {
 	if time.Since(t) < time.Minute {
 		return "just now"
