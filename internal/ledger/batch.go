@@ -25,6 +25,8 @@ type Batch struct {
 	Demand Demand `json:"needs"`
 	// LargestInput is the size of the longest input of a unit, so that reads of many can be bounded.
 	LargestInput int `json:"largest_input"`
+	// Features names what a process must know to work on the batch. A batch with any is format 2.
+	Features []string `json:"features,omitempty"`
 
 	MaxWorkers int        `json:"max_workers,omitempty"`
 	Budget     loop.Money `json:"budget,omitempty"`
