@@ -74,6 +74,7 @@ const (
 	ReasonNoWorker   ReasonCode = "no_worker"
 	ReasonNoReviewer ReasonCode = "no_reviewer"
 	ReasonStoreFull  ReasonCode = "store_full" // Redis is out of memory, or the disk is full.
+	ReasonUpgrade    ReasonCode = "upgrade"    // This program, or those that are running, lack a feature of the batch.
 )
 
 // These need a person.

@@ -63,6 +63,8 @@ func (w *Worker) handle(l *lane, delivery queue.Delivery) {
 	switch c, won := w.claim(l, delivery); {
 	case won:
 		c.commit(c.underLease(c.execution().run))
+	case w.engine.ledger.Unsupported(c.id.Batch) != nil:
+		w.handBack(delivery)
 	case c.laneBlocked:
 		c.rest()
 	case c.declined:

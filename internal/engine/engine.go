@@ -69,7 +69,8 @@ func persist(ctx context.Context, try func() error) error {
 
 // IsTransient reports whether err is the store's, and may pass.
 func IsTransient(err error) bool {
-	return err != nil && !errors.Is(err, fault.ErrNotFound) && !errors.Is(err, ledger.ErrDamaged)
+	return err != nil && !errors.Is(err, fault.ErrNotFound) && !errors.Is(err, ledger.ErrDamaged) &&
+		!errors.Is(err, ledger.ErrUnsupported)
 }
 
 // sleep reports whether the whole time passed before ctx ended.

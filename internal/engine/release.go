@@ -54,7 +54,7 @@ func (e *Engine) release(ctx context.Context, t *ledger.Txn, texts loop.Texts) (
 // fleetFor returns the processes that may take a batch's jobs, as of a moment ago.
 func (e *Engine) fleetFor(ctx context.Context, t *ledger.Txn) (ledger.Fleet, error) {
 	fleet, err := e.fleet.get(time.Second/2, func() (ledger.Fleet, error) { return e.ledger.Fleet(ctx, t.Now) })
-	return fleet.For(t.ID), err
+	return fleet.For(t.ID).Supporting(t.Batch.Features), err
 }
 
 func (r *releaser) unitsPerCommit() int {

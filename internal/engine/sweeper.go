@@ -141,6 +141,9 @@ func (s *sweeper) visit(ctx context.Context, id ledger.JobID, steady bool) (err 
 	if err == nil || IsTransient(err) {
 		return err
 	}
+	if errors.Is(err, ledger.ErrUnsupported) {
+		return nil // The entry stays for a process that has the feature.
+	}
 	if errors.Is(err, ledger.ErrDamaged) {
 		s.engine.log.Error("cannot work on a damaged record", "job", id.String(), "error", err)
 	}

@@ -135,7 +135,7 @@ func (w *Worker) Adopt(ctx context.Context, batch string) (drop func(), err erro
 func (w *Worker) wants(batch string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.own == nil || w.own[batch] > 0
+	return (w.own == nil || w.own[batch] > 0) && w.engine.ledger.Unsupported(batch) == nil
 }
 
 // announce makes this process known at once, to its own next release of jobs too.

@@ -1,9 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/redraft/redraft/internal/fault"
@@ -81,7 +83,7 @@ func (l *Ledger) Batches(ctx context.Context, after string) iter.Seq2[string, er
 		}
 		for more := true; more; {
 			// Pages overlap, in case two batches share a time.
-			entries, err := l.store.Range(ctx, batchesIndex, store.Span{Max: last.Score, Limit: page, Reverse: true})
+			entries, err := l.newestBatches(ctx, last.Score, page)
 			if err != nil {
 				yield("", err)
 				return
@@ -97,4 +99,20 @@ func (l *Ledger) Batches(ctx context.Context, after string) iter.Seq2[string, er
 			}
 		}
 	}
+}
+
+// newestBatches merges the lists of both formats, and returns up to limit entries from maxScore down.
+func (l *Ledger) newestBatches(ctx context.Context, maxScore int64, limit int) ([]store.Entry, error) {
+	var all []store.Entry
+	for _, f := range layouts {
+		entries, err := l.store.Range(ctx, f.batchesIndex(), store.Span{Max: maxScore, Limit: limit, Reverse: true})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, entries...)
+	}
+	slices.SortFunc(all, func(a, b store.Entry) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Member, a.Member))
+	})
+	return all[:min(limit, len(all))], nil
 }

@@ -19,7 +19,7 @@ type Balance struct {
 	dearest loop.Money
 }
 
-// Balance needs the counters.
+// Balance returns the batch's balance. The counters must have been read.
 func (t *Txn) Balance() Balance {
 	uses, spent := t.Counters.Uses()
 	b := Balance{Lost: t.Counters[lostCalls], counters: t.Counters, means: map[loop.Meter]loop.Money{}}
@@ -59,9 +59,9 @@ func (b Balance) estimate(family string, calls int64) loop.Money {
 	return cost + loop.Money(max(rest, 0))*b.dearest
 }
 
-// Spare is how many more paid calls may start now, for a process that would start one on the meter. One
-// may while the cost so far, plus the estimate for the calls in flight, is under the budget. A meter's
-// first call goes alone, to learn its mean.
+// Spare is how many more paid calls may start now, for a process that would start one on the meter. A call
+// may start while the cost so far, plus the estimate for the calls in flight, is under the budget. Until
+// a meter's mean cost is known, only one call at a time may use it.
 func (b Balance) Spare(meter loop.Meter) int64 {
 	inFlight := b.counters[paidInFlight]
 	switch free := b.Left - b.estimate(inFlightOn, inFlight); {

@@ -44,10 +44,10 @@ func (t *Txn) commit(ctx context.Context) error {
 	switch encoded := encode(t.Batch); {
 	case t.touched || !bytes.Equal(encoded, t.batch.Value):
 		t.RelyOnBatch()
-		t.tx.Put(batchKey(t.ID), encoded)
+		t.tx.Put(t.batchKey(), encoded)
 		t.indexBatch(Revisit)
 	case madeRoom:
-		t.tx.Mark(dueBatchesIndex, t.ID, score(t.Now.Add(Revisit)))
+		t.tx.Mark(dueBatchesIndex, t.member(0), score(t.Now.Add(Revisit)))
 	case t.putOff > 0:
 		t.RelyOnBatch()
 		t.indexBatch(t.putOff)
@@ -83,7 +83,7 @@ func (t *Txn) writeJob(n int, loaded *loadedJob, moved Counters) (written bool) 
 	}
 	t.indexState(n, before.state, after.state)
 	t.indexLane(id, job, before, after)
-	t.indexDue(id, job, before.due, after.due)
+	t.indexDue(n, job, before.due, after.due)
 	return true
 }
 
@@ -96,7 +96,7 @@ func (t *Txn) indexState(n int, before, after tasks.State) {
 		t.tx.Unmark(from, strconv.Itoa(n))
 	}
 	t.tx.Mark(to, strconv.Itoa(n), int64(n))
-	// Its batch must look at a job that waits anew, and at the steps beside one that has ended.
+	// A job that went back to waiting must be released again, and one that ended may unblock later steps.
 	if after == tasks.Waiting && before != "" || after.Ended() && t.Batch.Width > 1 {
 		t.Wake(n)
 	}

@@ -16,10 +16,19 @@ import (
 // errDamagedBatch marks a batch whose own record is damaged, so that none of its jobs can run.
 var errDamagedBatch = errors.New("the batch cannot run")
 
+// decodeBatch fails an update of a batch that this program cannot work on. It never calls such a batch
+// damaged, since that would let it be deleted.
 func (t *Txn) decodeBatch() error {
-	err := decode(batchKey(t.ID), t.batch, &t.Batch)
+	err := decode(t.batchKey(), t.batch, &t.Batch)
+	unsupported := t.RequireFeatures()
+	if unsupported != nil {
+		t.ledger.unsupported.Store(t.ID, t.Batch.Features)
+	}
 	if err == nil && (t.Batch.Units < 1 || t.Batch.Width < 1) {
 		err = fmt.Errorf("%w: batch of %s has no jobs", ErrDamaged, t.ID)
+	}
+	if unsupported != nil && (err != nil || t.tx != nil) {
+		return unsupported
 	}
 	if err != nil {
 		return fmt.Errorf("%w; %w, so remove it: redraft delete %s", err, errDamagedBatch, t.ID)
@@ -48,6 +57,9 @@ func (t *Txn) decodeJob(n int, loaded *loadedJob) error {
 // failDamaged puts a failed job, which names the damage, in place of one that cannot be read. An
 // update stores it, so the batch goes on. The indexes tell in which state the job was counted.
 func (t *Txn) failDamaged(ctx context.Context, n int, loaded *loadedJob, damage error) error {
+	if err := t.RequireFeatures(); err != nil {
+		return err // The record may be sound, and in a state that is unknown here.
+	}
 	loaded.job = loop.Job{State: tasks.Failed, Error: damage.Error()}
 	loaded.damaged = true
 	if t.tx == nil {
@@ -63,10 +75,9 @@ func (t *Txn) failDamaged(ctx context.Context, n int, loaded *loadedJob, damage 
 			loaded.before = footprint{state: state, tally: Counters{inState + string(state): 1}}
 		}
 	}
-	id := JobID{t.ID, n}
-	t.tx.Unmark(dueJobsIndex, id.String())
-	t.tx.Unmark(sentJobsIndex, id.String())
-	return t.ledger.unqueue(ctx, id)
+	t.tx.Unmark(dueJobsIndex, t.member(n))
+	t.tx.Unmark(sentJobsIndex, t.member(n))
+	return t.ledger.unqueue(ctx, JobID{t.ID, n})
 }
 
 // Damaged reports whether a job that has been read stands in for a damaged record.

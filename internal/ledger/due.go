@@ -18,7 +18,7 @@ const Revisit = 4 * time.Second
 var dueIndexes = []store.Key{dueJobsIndex, dueBatchesIndex, sentJobsIndex}
 
 // dueIndex returns the index that watches a job, or the zero key. A local ledger cannot lose a queued
-// job's task.
+// job's delivery.
 func (l *Ledger) dueIndex(job *loop.Job) store.Key {
 	switch {
 	case job.State == tasks.Running:
@@ -32,27 +32,27 @@ func (l *Ledger) dueIndex(job *loop.Job) store.Key {
 }
 
 // indexDue sets when the sweeper looks at a job that has changed.
-func (t *Txn) indexDue(id JobID, job *loop.Job, before, after store.Key) {
+func (t *Txn) indexDue(n int, job *loop.Job, before, after store.Key) {
 	if before != after && before != (store.Key{}) {
-		t.tx.Unmark(before, id.String())
+		t.tx.Unmark(before, t.member(n))
 	}
 	switch {
 	case after == store.Key{}:
 	case job.State == tasks.Running:
-		t.tx.Mark(after, id.String(), score(job.Lease.Until))
+		t.tx.Mark(after, t.member(n), score(job.Lease.Until))
 	case job.NotBefore.After(t.Now):
-		t.tx.Mark(after, id.String(), score(job.NotBefore))
+		t.tx.Mark(after, t.member(n), score(job.NotBefore))
 	default:
-		t.tx.Mark(after, id.String(), score(t.Now.Add(Revisit)))
+		t.tx.Mark(after, t.member(n), score(t.Now.Add(Revisit)))
 	}
 }
 
 // indexBatch sets when the sweeper looks at the batch.
 func (t *Txn) indexBatch(in time.Duration) {
 	if t.Batch.Finished.IsZero() {
-		t.tx.Mark(dueBatchesIndex, t.ID, score(t.Now.Add(in)))
+		t.tx.Mark(dueBatchesIndex, t.member(0), score(t.Now.Add(in)))
 	} else {
-		t.tx.Unmark(dueBatchesIndex, t.ID)
+		t.tx.Unmark(dueBatchesIndex, t.member(0))
 	}
 }
 
@@ -60,7 +60,7 @@ func (t *Txn) indexBatch(in time.Duration) {
 func (t *Txn) PutOffJob(n int, by time.Duration) {
 	if id, loaded := (JobID{t.ID, n}), t.jobs[n]; loaded.before.due != (store.Key{}) {
 		t.tx.Expect(jobKey(id), loaded.record.Version)
-		t.tx.Mark(loaded.before.due, id.String(), score(t.Now.Add(by)))
+		t.tx.Mark(loaded.before.due, t.member(n), score(t.Now.Add(by)))
 	}
 }
 
@@ -76,31 +76,46 @@ type Due struct {
 }
 
 // Due returns up to limit of each kind that is due by a time.
-func (l *Ledger) Due(ctx context.Context, by time.Time, limit int) (Due, error) {
-	var due Due
+func (l *Ledger) Due(ctx context.Context, by time.Time, limit int) (due Due, err error) {
 	for index, list := range map[store.Key]*[]JobID{dueJobsIndex: &due.Urgent, dueBatchesIndex: &due.Batches, sentJobsIndex: &due.Sent} {
-		members, err := l.members(ctx, index, store.Span{Max: score(by), Limit: limit})
-		if err != nil {
+		if *list, err = l.supportedIn(ctx, index, score(by), limit); err != nil {
 			return Due{}, err
-		}
-		for _, member := range members {
-			id, _ := ParseID(member)
-			*list = append(*list, id)
 		}
 	}
 	return due, nil
 }
 
+// supportedIn returns up to limit of an index's first entries. It reads past those of batches known to be
+// [Ledger.Unsupported], which stay overdue and would otherwise crowd out the rest.
+func (l *Ledger) supportedIn(ctx context.Context, index store.Key, maxScore int64, limit int) ([]JobID, error) {
+	for reach := limit; ; reach *= 2 {
+		members, err := l.members(ctx, index, store.Span{Max: maxScore, Limit: reach})
+		var ids []JobID
+		for _, member := range members {
+			if id := parseMember(member); len(ids) < limit && l.Unsupported(id.Batch) == nil {
+				ids = append(ids, id)
+			}
+		}
+		if err != nil || len(ids) == limit || len(members) < reach {
+			return ids, err
+		}
+	}
+}
+
 // Unfinished returns up to limit of the batches that have not finished.
 func (l *Ledger) Unfinished(ctx context.Context, limit int) ([]string, error) {
-	return l.members(ctx, dueBatchesIndex, store.Span{Max: store.MaxScore, Limit: limit})
+	members, err := l.members(ctx, dueBatchesIndex, store.Span{Max: store.MaxScore, Limit: limit})
+	for i, member := range members {
+		members[i] = parseMember(member).Batch
+	}
+	return members, err
 }
 
 // Abandon stops the sweeper from looking at a job or batch whose records are gone.
 func (l *Ledger) Abandon(ctx context.Context, id JobID) error {
 	tx := store.NewTx()
 	for _, index := range dueIndexes {
-		tx.Unmark(index, id.String())
+		unmarkMember(tx, index, id)
 	}
 	return l.store.Commit(ctx, tx)
 }

@@ -55,7 +55,7 @@ func (l *Ledger) numbers(ctx context.Context, index store.Key, after, limit int)
 // Wake has the batch look at a job's unit again.
 func (t *Txn) Wake(n int) { t.tx.Mark(wakeIndex(t.ID), strconv.Itoa(n), int64(n)) }
 
-// Settle notes that a woken job has been looked at, unless it has changed since it was read.
+// Settle takes a job off the list of woken ones. The update conflicts if the job has changed since it was read.
 func (t *Txn) Settle(n int) {
 	t.tx.Expect(jobKey(JobID{t.ID, n}), t.jobs[n].record.Version)
 	t.tx.Unmark(wakeIndex(t.ID), strconv.Itoa(n))

@@ -11,19 +11,14 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/redraft/redraft/internal/store"
 )
 
-// Format is the version of everything that this package and package loop store.
-const Format = 1
-
 // ErrDamaged marks a record that cannot be read. Trying again will not help.
 var ErrDamaged = errors.New("a stored record is damaged")
-
-// ErrNewer marks a store that a later release has written, which this one must leave alone.
-var ErrNewer = errors.New("a newer Redraft wrote this store")
 
 // Each batch has a space, named by its id. What concerns all batches is in this one.
 const shared = "shared"
@@ -33,9 +28,8 @@ var (
 	formatKey = store.Key{Space: shared, Name: "format"}
 	gatesKey  = store.Key{Space: shared, Name: "gates"}
 
-	batchesIndex    = store.Key{Space: shared, Name: "batches"}     // By time of submission.
 	dueJobsIndex    = store.Key{Space: shared, Name: "due-jobs"}    // Jobs, by when their lease or their delay ends.
-	sentJobsIndex   = store.Key{Space: shared, Name: "sent-jobs"}   // Jobs, by when to make sure that their task is still there.
+	sentJobsIndex   = store.Key{Space: shared, Name: "sent-jobs"}   // Jobs, by when to make sure that their delivery is still queued.
 	dueBatchesIndex = store.Key{Space: shared, Name: "due-batches"} // Unfinished batches, by when to advance them.
 	trashIndex      = store.Key{Space: shared, Name: "trash"}       // Spaces, by when they may be dropped.
 	processesIndex  = store.Key{Space: shared, Name: "processes"}   // By when they count as dead.
@@ -43,36 +37,38 @@ var (
 
 func readyIndex(lane Lane) store.Key { return store.Key{Space: shared, Name: "ready/" + string(lane)} }
 
-func batchKey(batch string) store.Key { return store.Key{Space: batch, Name: "batch"} }
-func planKey(batch string) store.Key  { return store.Key{Space: batch, Name: "plan"} }
-func jobKey(id JobID) store.Key       { return store.Key{Space: id.Batch, Name: "job/" + strconv.Itoa(id.N)} }
+func planKey(batch string) store.Key { return store.Key{Space: batch, Name: "plan"} }
+func jobKey(id JobID) store.Key      { return store.Key{Space: id.Batch, Name: "job/" + strconv.Itoa(id.N)} }
 
 // A Ledger is safe for concurrent use.
 type Ledger struct {
 	store store.Store
 	local bool
+	// features are those that this program knows.
+	features []string
+	// unsupported holds the features of each batch that was read and needs one that is not known.
+	unsupported sync.Map
 
 	// Only what was staged at submission is cached. A job's own texts can change when the store loses writes.
 	plans    *cache[*Plan]
 	contexts *cache[string]
 }
 
-// Open refuses a store that a later format has written. A local ledger is its own queue: it keeps
-// an index of the jobs that are ready.
+// Open writes nothing, and refuses a store in a format after [Format]. A local ledger is its own queue:
+// it keeps an index of the jobs that are ready.
 func Open(ctx context.Context, s store.Store, local bool) (*Ledger, error) {
-	l := &Ledger{store: s, local: local, plans: newCache[*Plan](256, 32<<20), contexts: newCache[string](4096, 64<<20)}
-	record, _, err := l.get(ctx, formatKey)
-	if err != nil {
+	l := newLedger(s, local, knownFeatures)
+	if _, _, err := l.readFormat(ctx); err != nil {
 		return nil, err
 	}
-	return l, checkFormat(record)
+	return l, nil
 }
 
-func checkFormat(record store.Record) error {
-	if found := string(record.Value); record.Exists() && found != strconv.Itoa(Format) {
-		return fmt.Errorf("%w (format %s, and this one reads %d); upgrade Redraft", ErrNewer, found, Format)
+func newLedger(s store.Store, local bool, features []string) *Ledger {
+	return &Ledger{
+		store: s, local: local, features: features,
+		plans: newCache[*Plan](256, 32<<20), contexts: newCache[string](4096, 64<<20),
 	}
-	return nil
 }
 
 // Local reports whether the ledger is its own queue.
@@ -116,8 +112,8 @@ func (l *Ledger) members(ctx context.Context, index store.Key, span store.Span) 
 	return members, err
 }
 
-// untilStored calls try until it meets no conflict. Each conflict means that another has made
-// progress.
+// untilStored calls try until it meets no conflict. It cannot stall the store, since each conflict means
+// that another writer has committed.
 func untilStored(try func() error) error {
 	for {
 		if err := try(); !errors.Is(err, store.ErrConflict) {
@@ -137,7 +133,7 @@ func encode[T any](value T) []byte {
 	return encoded
 }
 
-// decode leaves into alone if there is no record.
+// decode unmarshals a record. If there is none, it changes nothing and returns nil.
 func decode[T any](key store.Key, record store.Record, into *T) error {
 	if !record.Exists() {
 		return nil

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -26,12 +25,16 @@ type Process struct {
 	PID     int          `json:"pid"`
 	Started time.Time    `json:"started"`
 	Slots   map[Lane]int `json:"slots"`
-	// Accounts are all that it may call.
+	// Accounts are the gate keys of every account that it may call.
 	Accounts []string `json:"accounts"`
 	// OwnModels are the gate keys of the models that it uses for tasks that name none.
 	OwnModels []string `json:"own_models"`
 	// Batches, unless nil, are the only ones that it works on.
 	Batches []string `json:"batches"`
+	// Format and Features say what it can work on. [Ledger.Announce] fills them in. A process that
+	// reads only format 1 announces neither.
+	Format   int      `json:"format,omitempty"`
+	Features []string `json:"features,omitempty"`
 }
 
 // A Fleet is some live processes.
@@ -69,8 +72,8 @@ func (f Fleet) Window(batch *Batch) int {
 // Announce replaces what a process last said of itself. Either may be nil: before when it starts,
 // and after when it stops. It is also how a running process learns of [ErrNewer].
 func (l *Ledger) Announce(ctx context.Context, before, after *Process) error {
-	format, now, err := l.get(ctx, formatKey)
-	if err := cmp.Or(err, checkFormat(format)); err != nil {
+	_, now, err := l.readFormat(ctx)
+	if err != nil {
 		return err
 	}
 	dead, err := l.members(ctx, processesIndex, store.Span{Max: score(now), Limit: maxProcesses})
@@ -82,12 +85,17 @@ func (l *Ledger) Announce(ctx context.Context, before, after *Process) error {
 		tx.Unmark(processesIndex, member)
 	}
 	if before != nil {
-		tx.Unmark(processesIndex, string(encode(before)))
+		tx.Unmark(processesIndex, l.processMember(*before))
 	}
 	if after != nil {
-		tx.Mark(processesIndex, string(encode(after)), score(now.Add(presenceTime)))
+		tx.Mark(processesIndex, l.processMember(*after), score(now.Add(presenceTime)))
 	}
 	return l.store.Commit(ctx, tx)
+}
+
+func (l *Ledger) processMember(p Process) string {
+	p.Format, p.Features = Format, l.features
+	return string(encode(p))
 }
 
 // Fleet returns the processes that are alive at a time of the store's clock, oldest first.

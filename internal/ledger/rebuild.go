@@ -20,10 +20,13 @@ func (t *Txn) Miscounted() bool {
 }
 
 // Rebuild derives a batch's state indexes and counters from its job records again. It leaves the
-// counters alone if a job moves meanwhile, since its sum is then of no one moment.
+// counters alone if a job moves meanwhile, since its sum then mixes states from different times.
 func (l *Ledger) Rebuild(ctx context.Context, batch string) error {
 	before, err := l.Read(ctx, batch, Want{Counters: true})
 	if err != nil {
+		return err
+	}
+	if err := before.RequireFeatures(); err != nil {
 		return err
 	}
 	numbers, err := l.recorded(ctx, before)
@@ -80,8 +83,8 @@ func (l *Ledger) correctCounters(ctx context.Context, t *Txn, want Counters) err
 	}
 	tx := store.NewTx()
 	tx.MakesRoom = true
-	tx.Expect(batchKey(t.ID), t.batch.Version)
-	tx.Put(batchKey(t.ID), t.batch.Value)
+	tx.Expect(t.batchKey(), t.batch.Version)
+	tx.Put(t.batchKey(), t.batch.Value)
 	for name, delta := range want {
 		tx.Add(store.Key{Space: t.ID, Name: name}, delta)
 	}

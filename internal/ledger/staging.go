@@ -34,6 +34,8 @@ type Staging struct {
 	id     string
 	// version is that of the staging record, which the sweeper removes first.
 	version store.Version
+	// expires is when the sweeper may drop what has been written, or zero if nothing has.
+	expires time.Time
 	tx      *store.Tx
 	pending int
 
@@ -70,7 +72,7 @@ func (s *Staging) Put(ctx context.Context, key string, text []byte) error {
 	} else if err != nil {
 		return err
 	}
-	s.version, s.tx, s.pending = s.tx.Stamp, store.NewTx(), 0
+	s.version, s.tx, s.pending, s.expires = s.tx.Stamp, store.NewTx(), 0, now.Add(abandonedAfter)
 	return nil
 }
 
@@ -91,7 +93,13 @@ func (s *Staging) reserve(bytes int64) error {
 // Publish makes the batch exist and returns its id. It returns an earlier batch instead, as
 // existing, if that has the same key, or if reuse is set and it is unfinished and has the same tasks.
 // Otherwise confirm may still refuse it.
+//
+// The first batch with features raises the store to format 2 in the same commit. It is refused while a
+// process that reads only format 1 is alive.
 func (s *Staging) Publish(ctx context.Context, batch Batch, reuse bool, confirm func() error) (id string, existing bool, err error) {
+	if err := s.ledger.requireFeatures(batch.Features); err != nil {
+		return "", false, err
+	}
 	err = untilStored(func() error {
 		id, err = s.publish(ctx, batch, reuse, confirm)
 		return err
@@ -100,14 +108,16 @@ func (s *Staging) Publish(ctx context.Context, batch Batch, reuse bool, confirm 
 }
 
 func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm func() error) (string, error) {
+	layout := layoutOf(&batch)
 	snapshot, err := s.ledger.store.Get(ctx, store.Query{
-		Records: []store.Key{batchKey(s.id), stagingKey(s.id), userKey(batch.Key), digestKey(batch.Digest), formatKey},
+		Records: []store.Key{layout.batchKey(s.id), stagingKey(s.id), userKey(batch.Key), digestKey(batch.Digest), formatKey},
 	})
 	if err != nil {
 		return "", err
 	}
-	format := snapshot.Records[4]
-	if err := checkFormat(format); err != nil {
+	formatRecord := snapshot.Records[4]
+	format, err := parseFormat(formatRecord)
+	if err != nil {
 		return "", err
 	}
 	published, staging, byKey, byDigest := snapshot.Records[0], snapshot.Records[1], snapshot.Records[2], snapshot.Records[3]
@@ -116,6 +126,8 @@ func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm 
 		return s.id, nil
 	case staging.Version != s.version:
 		return "", errSwept
+	case layout == format2 && !s.expires.IsZero() && snapshot.Now.After(s.expires.Add(-time.Minute)):
+		return "", errSwept // A format-1 sweeper may be about to drop the space, and would not see this batch in it.
 	case byKey.Exists():
 		// The key of a batch whose record is gone is free.
 		if err := s.requireSameTasks(ctx, string(byKey.Value), batch); !errors.Is(err, fault.ErrNotFound) {
@@ -126,12 +138,17 @@ func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm 
 	if err != nil || twinIsOpen && reuse && batch.Key == "" {
 		return string(byDigest.Value), err
 	}
+	if layout == format2 && format < 2 {
+		if err := s.ledger.requireNoFormat1Process(ctx, snapshot.Now, batch.Features); err != nil {
+			return "", err
+		}
+	}
 	if err := confirm(); err != nil {
 		return "", err
 	}
 
 	tx := store.NewTx()
-	tx.Expect(batchKey(s.id), 0)
+	tx.Expect(layout.batchKey(s.id), 0)
 	tx.Expect(stagingKey(s.id), s.version)
 	tx.Puts = append(tx.Puts, s.tx.Puts...)
 	if batch.Key != "" {
@@ -143,15 +160,15 @@ func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm 
 		tx.Put(digestKey(batch.Digest), []byte(s.id))
 	}
 	batch.Created = snapshot.Now.UTC()
-	tx.Put(batchKey(s.id), encode(batch))
-	tx.Expect(formatKey, format.Version)
-	if !format.Exists() {
-		tx.Put(formatKey, []byte(strconv.Itoa(Format)))
+	tx.Put(layout.batchKey(s.id), encode(batch))
+	tx.Expect(formatKey, formatRecord.Version)
+	if format < int(layout) {
+		tx.Put(formatKey, []byte(strconv.Itoa(int(layout))))
 	}
 	tx.Delete(stagingKey(s.id))
 	tx.Unmark(trashIndex, s.id)
-	tx.Mark(batchesIndex, s.id, score(snapshot.Now))
-	tx.Mark(dueBatchesIndex, s.id, score(snapshot.Now))
+	tx.Mark(layout.batchesIndex(), s.id, score(snapshot.Now))
+	tx.Mark(dueBatchesIndex, layout.member(JobID{Batch: s.id}), score(snapshot.Now))
 	return s.id, s.ledger.store.Commit(ctx, tx)
 }
 

@@ -20,10 +20,12 @@ func (l *Ledger) Delete(ctx context.Context, batch string) error {
 		}
 		tx := store.NewTx()
 		tx.MakesRoom = true
-		tx.Expect(batchKey(batch), t.batch.Version)
-		tx.Delete(batchKey(batch))
-		tx.Unmark(batchesIndex, batch)
-		tx.Unmark(dueBatchesIndex, batch)
+		tx.Expect(t.batchKey(), t.batch.Version)
+		tx.Delete(t.batchKey())
+		for _, f := range layouts {
+			tx.Unmark(f.batchesIndex(), batch)
+		}
+		unmarkMember(tx, dueBatchesIndex, JobID{Batch: batch})
 		tx.Mark(trashIndex, batch, score(t.Now))
 		for _, pointer := range []store.Key{userKey(t.Batch.Key), digestKey(t.Batch.Digest)} {
 			record, _, err := l.get(ctx, pointer)
@@ -46,6 +48,9 @@ func (l *Ledger) Delete(ctx context.Context, batch string) error {
 // deletable reads a batch that may be deleted. If its record is damaged or lost, the Batch is empty.
 func (l *Ledger) deletable(ctx context.Context, batch string) (*Txn, error) {
 	t, err := l.Read(ctx, batch, Want{Counters: true})
+	if err == nil {
+		err = t.RequireFeatures()
+	}
 	if err == nil && t.Miscounted() {
 		if err = l.Rebuild(ctx, batch); err == nil {
 			t, err = l.Read(ctx, batch, Want{Counters: true})
@@ -55,16 +60,23 @@ func (l *Ledger) deletable(ctx context.Context, batch string) (*Txn, error) {
 	case err == nil && (t.Miscounted() || !t.Counters.Finished(&t.Batch)):
 		return nil, fault.Conflictf("batch %s has not finished; cancel it first: redraft cancel %[1]s", batch)
 	case errors.Is(err, errDamagedBatch), errors.Is(err, fault.ErrNotFound) && l.listed(ctx, batch):
-		record, now, err := l.get(ctx, batchKey(batch))
-		return &Txn{Now: now, batch: record}, errors.Join(err, l.unqueue(ctx, JobID{Batch: batch}))
+		snapshot, err := l.store.Get(ctx, store.Query{Records: batchKeys(batch)})
+		if err != nil {
+			return nil, err
+		}
+		t = &Txn{ID: batch, Now: snapshot.Now}
+		t.batch, t.layout = pickBatch(snapshot.Records)
+		return t, l.unqueue(ctx, JobID{Batch: batch})
 	}
 	return t, err
 }
 
 // listed reports whether the index of batches is known to hold one.
 func (l *Ledger) listed(ctx context.Context, batch string) bool {
-	batches, _ := l.members(ctx, batchesIndex, everything)
-	return slices.Contains(batches, batch)
+	return slices.ContainsFunc(layouts, func(f layout) bool {
+		batches, _ := l.members(ctx, f.batchesIndex(), everything)
+		return slices.Contains(batches, batch)
+	})
 }
 
 // EmptyTrash drops abandoned staging and what is left of deleted batches.
@@ -81,7 +93,7 @@ func (l *Ledger) EmptyTrash(ctx context.Context, now time.Time) error {
 func (l *Ledger) drop(ctx context.Context, space string) error {
 	fence := store.NewTx()
 	fence.MakesRoom = true
-	fence.Expect(batchKey(space), 0)
+	expectNoBatch(fence, space)
 	fence.Delete(stagingKey(space))
 	if err := l.store.Commit(ctx, fence); errors.Is(err, store.ErrConflict) {
 		return nil

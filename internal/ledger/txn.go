@@ -34,6 +34,7 @@ type Txn struct {
 	ledger  *Ledger
 	readAt  time.Time
 	tx      *store.Tx // Nil for a plain read.
+	layout  layout
 	batch   store.Record
 	gates   store.Record
 	jobs    map[int]*loadedJob
@@ -61,7 +62,7 @@ func (l *Ledger) Read(ctx context.Context, batch string, want Want) (*Txn, error
 
 func (l *Ledger) read(ctx context.Context, batch string, want Want, tx *store.Tx) (*Txn, error) {
 	t := &Txn{ID: batch, ledger: l, readAt: time.Now(), tx: tx, jobs: map[int]*loadedJob{}}
-	query := store.Query{Records: append(t.jobKeys(want.Jobs), batchKey(batch))}
+	query := store.Query{Records: append(t.jobKeys(want.Jobs), batchKeys(batch)...)}
 	if want.Gates {
 		query.Records = append(query.Records, gatesKey)
 	}
@@ -72,7 +73,8 @@ func (l *Ledger) read(ctx context.Context, batch string, want Want, tx *store.Tx
 	if err != nil {
 		return nil, err
 	}
-	t.Now, t.Counters, t.batch = snapshot.Now.UTC(), snapshot.Counters, snapshot.Records[len(want.Jobs)]
+	t.Now, t.Counters = snapshot.Now.UTC(), snapshot.Counters
+	t.batch, t.layout = pickBatch(snapshot.Records[len(want.Jobs):])
 	if !t.batch.Exists() {
 		return nil, unknownBatch(batch)
 	}
@@ -80,14 +82,15 @@ func (l *Ledger) read(ctx context.Context, batch string, want Want, tx *store.Tx
 		return nil, err
 	}
 	if want.Gates {
-		t.gates = snapshot.Records[len(want.Jobs)+1]
+		t.gates = snapshot.Records[len(snapshot.Records)-1]
 		t.Gates, _ = decodeGates(t.gates)
 	}
 	return t, t.take(ctx, want.Jobs, snapshot.Records)
 }
 
 // Update reads, calls change and commits. After a conflict it does all three again, so change must
-// leave no trace outside the Txn that a second call would not overwrite.
+// leave no trace outside the Txn that a second call would not overwrite. It refuses a batch that needs
+// a feature which this program lacks, with [ErrUnsupported].
 func (l *Ledger) Update(ctx context.Context, batch string, want Want, change func(*Txn) error) (t *Txn, err error) {
 	err = untilStored(func() error {
 		if t, err = l.read(ctx, batch, want, store.NewTx()); err != nil {
@@ -104,9 +107,9 @@ func (l *Ledger) Update(ctx context.Context, batch string, want Want, change fun
 	return t, err
 }
 
-// Continue is [Ledger.Update] for a process that has just committed before, and expects that nobody
-// has touched its jobs or the gates since. It spares the read unless that turns out to be wrong, so
-// change may see an outdated Batch. Before is used up.
+// Continue is [Ledger.Update] starting from the state that an earlier update, before, committed. That
+// saves the read unless the jobs or the gates have changed since, so change may see an outdated Batch.
+// Continue modifies before, so the caller must not use it again.
 func (l *Ledger) Continue(ctx context.Context, before *Txn, change func(*Txn) error) (*Txn, error) {
 	t := *before
 	t.tx, t.Now = store.NewTx(), before.Now.Add(time.Since(before.readAt))
@@ -149,7 +152,7 @@ func (t *Txn) LoadCounters(ctx context.Context) error {
 }
 
 func (t *Txn) jobKeys(numbers []int) []store.Key {
-	keys := make([]store.Key, len(numbers), len(numbers)+2)
+	keys := make([]store.Key, len(numbers), len(numbers)+3)
 	for i, n := range numbers {
 		keys[i] = jobKey(JobID{t.ID, n})
 	}
@@ -185,7 +188,7 @@ func (t *Txn) State(n int) tasks.State {
 	return t.Job(n).State
 }
 
-// Keep writes a job even if it has not changed. That gives it a record.
+// Keep writes a job even if it has not changed, so that a waiting job gets a record.
 func (t *Txn) Keep(n int) { t.jobs[n].keep = true }
 
 // Touch writes the batch even if it has not changed, so that this update and any other that
@@ -193,7 +196,7 @@ func (t *Txn) Keep(n int) { t.jobs[n].keep = true }
 func (t *Txn) Touch() { t.touched = true }
 
 // RelyOnBatch lets the update through only if the batch is still as it was read.
-func (t *Txn) RelyOnBatch() { t.tx.Expect(batchKey(t.ID), t.batch.Version) }
+func (t *Txn) RelyOnBatch() { t.tx.Expect(t.batchKey(), t.batch.Version) }
 
 // PutTexts stores new texts.
 func (t *Txn) PutTexts(texts loop.Texts) {
@@ -206,6 +209,11 @@ func (t *Txn) PutTexts(texts loop.Texts) {
 func (t *Txn) Same(other *Txn) bool {
 	return t.batch.Version == other.batch.Version && maps.Equal(t.Counters, other.Counters)
 }
+
+func (t *Txn) batchKey() store.Key { return t.layout.batchKey(t.ID) }
+
+// member spells job n, or the batch itself for 0, as the sweeper's indexes hold it.
+func (t *Txn) member(n int) string { return t.layout.member(JobID{t.ID, n}) }
 
 func unknownBatch(id string) error {
 	return fault.NotFoundf("there is no batch %s; \"redraft list\" shows those in this store", id)

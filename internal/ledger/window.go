@@ -27,11 +27,11 @@ type Window struct {
 	blocked map[Route]int
 }
 
-// HasChoice reports whether one model's trouble could leave the batch other work. A batch with its own
-// max_workers has none, since that bounds all of its queued jobs.
+// HasChoice reports whether the batch can release jobs for one model while another is blocked. One with
+// max_workers cannot, since that limit counts the blocked jobs too.
 func (b *Batch) HasChoice() bool { return len(b.Demand.Models) > 1 && b.MaxWorkers == 0 }
 
-// Window needs the counters, and the gates if the batch [Batch.HasChoice].
+// Window returns the batch's window. The counters must have been read. Gates matter only if [Batch.HasChoice].
 func (t *Txn) Window(fleet Fleet, gates gate.Table) Window {
 	w := Window{Room: fleet.Window(&t.Batch) - t.Counters.Active(), blocked: map[Route]int{}}
 	if len(t.Batch.Demand.Models) < 2 {
@@ -78,7 +78,7 @@ func (t *Txn) Defer(w *Window, route Route, n int) {
 	t.tx.Mark(deferredIndex(t.ID), strconv.Itoa(n), int64(slices.Index(w.routes, route)*scoresPerRoute+n))
 }
 
-// Undefer notes that a deferred job has been looked at. It gives way to a [Txn.Defer] in the same update.
+// Undefer notes that a deferred job has been looked at. A [Txn.Defer] in the same update overrides it.
 func (t *Txn) Undefer(n int) { t.tx.Unmark(deferredIndex(t.ID), strconv.Itoa(n)) }
 
 // Deferred returns, in order, up to limit of the deferred jobs that the window would now take.

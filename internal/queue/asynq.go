@@ -45,17 +45,23 @@ type payload struct {
 	Attempt int        `json:"attempt"`
 	Epoch   int        `json:"epoch"`
 	Texts   loop.Texts `json:"texts"`
+	Returns int        `json:"returns,omitempty"`
 }
 
 func (q *Asynq) name(lane ledger.Lane) string { return q.namespace + ":" + string(lane) }
 
+// taskID differs for a delivery that is handed back, because asynq still holds the task that brought it.
 func taskID(delivery Delivery) string {
-	return fmt.Sprintf("%s:%d:%s:%d", delivery.Job, delivery.Attempt, delivery.Lane.Stage(), delivery.Epoch)
+	id := fmt.Sprintf("%s:%d:%s:%d", delivery.Job, delivery.Attempt, delivery.Lane.Stage(), delivery.Epoch)
+	if delivery.Returns > 0 {
+		id += fmt.Sprintf(":%d", delivery.Returns)
+	}
+	return id
 }
 
 // Send implements [Queue].
 func (q *Asynq) Send(ctx context.Context, delivery Delivery) error {
-	encoded, err := json.Marshal(payload{delivery.Job.String(), delivery.Attempt, delivery.Epoch, delivery.Texts})
+	encoded, err := json.Marshal(payload{delivery.Job.String(), delivery.Attempt, delivery.Epoch, delivery.Texts, delivery.Returns})
 	if err != nil {
 		return err
 	}
@@ -112,7 +118,7 @@ func (q *Asynq) Serve(ctx context.Context, consumer Consumer) error {
 			return asynq.RevokeTask
 		}
 		if id, ok := ledger.ParseID(p.Job); ok && id.N > 0 {
-			consumer.Handle(Delivery{Lane: consumer.Lane, Job: id, Attempt: p.Attempt, Epoch: p.Epoch, Texts: p.Texts})
+			consumer.Handle(Delivery{Lane: consumer.Lane, Job: id, Attempt: p.Attempt, Epoch: p.Epoch, Returns: p.Returns, Texts: p.Texts})
 		}
 		return nil
 	}))

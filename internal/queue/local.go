@@ -23,7 +23,7 @@ func NewLocal(l *ledger.Ledger) *Local {
 	return &Local{ledger: l, bells: map[ledger.Lane]chan struct{}{}}
 }
 
-// Send only spares this process the wait for its next poll.
+// Send wakes this process's consumer of the lane before its next poll. The row is already stored.
 func (q *Local) Send(_ context.Context, delivery Delivery) error {
 	select {
 	case q.bell(delivery.Lane) <- struct{}{}:

@@ -18,6 +18,8 @@ type Delivery struct {
 	Job     ledger.JobID
 	Attempt int
 	Epoch   int
+	// Returns counts how often processes that lack a feature of the batch have handed it back.
+	Returns int
 	// Texts are copies of what the stage consumes. Any that are missing are read from the store.
 	Texts loop.Texts
 }
@@ -34,14 +36,14 @@ type Consumer struct {
 
 // A Queue is safe for concurrent use.
 type Queue interface {
-	// Send may be repeated.
+	// Send queues a delivery. Sending one that is already queued does nothing.
 	Send(ctx context.Context, delivery Delivery) error
 	// Pending reports whether a delivery that was sent is still to be delivered.
 	Pending(delivery Delivery) (bool, error)
 	// Discard removes every delivery of a batch, whatever its epoch, and leaves the others in order. It
 	// looks in the given lanes, and in all that the queue has a record of.
 	Discard(ctx context.Context, batch string, lanes []ledger.Lane) error
-	// Serve delivers deliveries until ctx ends, and then waits for every Handle to return.
+	// Serve passes deliveries to the consumer until ctx ends, and then waits for every Handle to return.
 	Serve(ctx context.Context, consumer Consumer) error
 	Close() error
 }

@@ -280,7 +280,7 @@ components:
         reason: {type: [string, "null"], description: What the batch waits for.}
         reason_code:
           type: [string, "null"]
-          examples: [rate_limit, usage_limit, outage, no_worker, no_reviewer, store_full, auth, credit, model, setup, sandbox, budget, no_price, approval]
+          examples: [rate_limit, usage_limit, outage, no_worker, no_reviewer, store_full, upgrade, auth, credit, model, setup, sandbox, budget, no_price, approval]
         until: {type: string, format: date-time, description: When the wait is expected to end.}
         total: {type: integer}
         counts: {type: object, additionalProperties: {type: integer}, description: Jobs by state.}

@@ -21,8 +21,8 @@ type wait struct {
 	stuck int
 }
 
-// explain says what an unfinished batch waits for, and whether it is paused. It reports a batch that
-// moved meanwhile, which it then calls running.
+// explain says what an unfinished batch waits for, and whether it is paused. If the batch changed
+// while it was being read, moved is true and the state is left as running.
 func (r Reader) explain(ctx context.Context, batch *tasks.Batch, t *ledger.Txn, fleet ledger.Fleet) (moved bool, err error) {
 	batch.State = tasks.BatchRunning
 	if t.Batch.Cancelled {
@@ -68,7 +68,7 @@ func (r Reader) standsStill(ctx context.Context, t *ledger.Txn, fleet ledger.Fle
 	if deferred, err := t.Deferred(ctx, &window, 1); err != nil || len(deferred) > 0 {
 		return false, false, err
 	}
-	// The indexes were read later than the counters, and speak for them only if nothing moved between.
+	// The indexes were read after the counters, so the two agree only if the batch has not changed since.
 	again, err := r.Ledger.Read(ctx, t.ID, ledger.Want{Counters: true})
 	if err != nil {
 		return false, false, err
@@ -148,7 +148,7 @@ func blocking(table gate.Table, route ledger.Route, fleet ledger.Fleet) []*gate.
 	return gates
 }
 
-// loneWaits finds the jobs that meet a rate limit of their own.
+// loneWaits finds the jobs that were parked by a rate limit which did not stop the other jobs.
 func loneWaits(t *ledger.Txn) []wait {
 	parked := t.Counters.Parked(tasks.ReasonRateLimit)
 	if parked == 0 {

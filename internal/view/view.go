@@ -22,7 +22,7 @@ type Reader struct {
 // Batch reads a batch's counters and never its jobs, so it is as quick for a million as for one.
 func (r Reader) Batch(ctx context.Context, id string) (tasks.Batch, error) {
 	batch, moved, err := r.readBatch(ctx, id)
-	if moved { // It may have gone straight from paused to finished.
+	if moved { // The first read is outdated: the batch may even have finished.
 		batch, _, err = r.readBatch(ctx, id)
 	}
 	return batch, err
@@ -37,7 +37,8 @@ func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved 
 	if err != nil {
 		return tasks.Batch{}, false, err
 	}
-	fleet = fleet.For(id)
+	candidates := fleet.For(id)
+	fleet = candidates.Supporting(t.Batch.Features)
 	uses, spent := t.Counters.Uses()
 	batch := tasks.Batch{
 		ID: id, Name: t.Batch.Name, State: tasks.BatchFinished, Total: t.Batch.Total(), Counts: counts(t),
@@ -45,6 +46,9 @@ func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved 
 		CreatedAt: t.Batch.Created, Processes: Processes(fleet),
 	}
 	batch.Report = r.report(t.Counters, uses, batch)
+	if err := t.RequireFeatures(); err != nil {
+		return showUnsupported(batch, t, err), false, nil
+	}
 	if batch.Steps, err = r.steps(ctx, t); err != nil {
 		return tasks.Batch{}, false, err
 	}
@@ -53,6 +57,7 @@ func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved 
 		return batch, false, nil
 	}
 	if moved, err = r.explain(ctx, &batch, t, fleet); err == nil {
+		explainOutdatedFleet(&batch, t, candidates)
 		r.explainFullStore(ctx, &batch)
 	}
 	return batch, moved, err
