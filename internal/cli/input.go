@@ -13,6 +13,7 @@ import (
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/taskfile"
 	"github.com/redraft/redraft/tasks"
 )
@@ -21,9 +22,7 @@ import (
 type inputFlags struct {
 	file, rows string
 	defaults   tasks.Spec
-	noReview   bool
-	maxWorkers int
-	budget     float64
+	batch      tasks.Submission
 	key        string
 	dryRun     bool
 }
@@ -34,17 +33,8 @@ func (f *inputFlags) addTo(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.VarP(pathFlag(&f.file), "file", "f", "a task `FILE`: YAML, JSON, JSONL, CSV, TSV or text; - is stdin")
 	flags.Var(pathFlag(&f.rows), "rows", "repeat the task or pipeline for each row of this `FILE`, filling in {{column}}")
-	flags.StringVar(&f.defaults.SystemPrompt, "system", "", "the worker's system prompt, as `TEXT`")
-	flags.Var(onceFlag(&f.defaults.ReviewCriteria), "criteria", "what the result must meet, as `TEXT`")
-	flags.StringVar(&f.defaults.Model, "model", "", "the worker's model, as `NAME` or PROVIDER:NAME")
-	flags.StringVar(&f.defaults.EscalateTo, "escalate-to", "", "a stronger `MODEL` for the last attempt")
-	flags.Var(optionalFlag(&f.defaults.MaxRetries), "max-retries", "attempts after the first (default 2)")
-	flags.BoolVar(&f.noReview, "no-review", false, "run the worker alone")
-	flags.Var(onceFlag(&f.defaults.Check), "check", "a shell `COMMAND` that must pass, in a sandbox, before the review")
-	flags.StringVar(&f.defaults.OutputFile, "output-file", "", "the `NAME` of the file being written; the draft is the code in the reply")
-	flags.BoolVar(&f.defaults.RequireApproval, "require-approval", false, "hold each result for a person's approval")
-	flags.Var(countFlag(&f.maxWorkers), "max-workers", "the most jobs under way at once (default: enough to fill every slot)")
-	flags.Var(dollarsFlag(&f.budget), "budget", "pause the batch when it has cost this much")
+	addFieldFlags(flags, spec.TaskFields, &f.defaults)
+	addFieldFlags(flags, spec.BatchFields, &f.batch)
 	flags.StringVar(&f.key, "key", "", "submit only once: a `KEY` that was used before returns that batch")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "validate and show the first prompts; store and call nothing")
 }
@@ -69,12 +59,9 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) error {
 
 // load validates the whole input. The caller closes it.
 func (a *app) load(ctx context.Context, f *inputFlags, args []string) (*taskfile.Input, error) {
-	options := taskfile.Options{File: f.file, Rows: f.rows, Stdin: os.Stdin, Defaults: f.defaults}
+	options := taskfile.Options{File: f.file, Rows: f.rows, Stdin: os.Stdin, Defaults: f.defaults, Batch: f.batch}
 	if len(args) > 0 {
 		options.Task = args[0]
-	}
-	if f.noReview {
-		options.Defaults.Review = new(false)
 	}
 	input, err := readInput(ctx, func() (*taskfile.Input, error) { return taskfile.Load(options) })
 	if err != nil {
@@ -83,7 +70,7 @@ func (a *app) load(ctx context.Context, f *inputFlags, args []string) (*taskfile
 	for _, note := range input.Notes {
 		a.err.Warn(note)
 	}
-	input.MaxWorkers, input.Budget, input.Key = cmp.Or(f.maxWorkers, input.MaxWorkers), cmp.Or(f.budget, input.Budget), f.key
+	input.Key = f.key
 	return input, nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/server/servertest"
+	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -69,15 +70,11 @@ func TestOpenAPIHasEveryField(t *testing.T) {
 	for name, value := range map[string]any{
 		"Batch": tasks.Batch{}, "Step": tasks.Step{}, "Process": tasks.Process{}, "Report": tasks.Report{},
 		"ModelUsage": tasks.ModelUsage{}, "Job": tasks.Job{}, "Attempt": tasks.Attempt{}, "Verdict": tasks.Verdict{},
-		"CheckResult": tasks.CheckResult{}, "Call": tasks.Call{}, "Tokens": tasks.Tokens{}, "Task": tasks.Spec{},
+		"CheckResult": tasks.CheckResult{}, "Call": tasks.Call{}, "Tokens": tasks.Tokens{},
 		"BatchPage": batchPage{}, "Error": failure{},
 	} {
 		want, err := jsonschema.ForType(reflect.TypeOf(value), nil)
 		testenv.Must(t, err)
-		if name == "Task" { // The one is refused, and defaults need not have the other.
-			delete(want.Properties, "context_files")
-			want.Required = nil
-		}
 		got := doc.schema(t, name)
 		testenv.Same(t, slices.Sorted(maps.Keys(got.Properties)), slices.Sorted(maps.Keys(want.Properties)))
 		testenv.Same(t, got.Required, want.Required)
@@ -90,6 +87,23 @@ func TestOpenAPIHasEveryField(t *testing.T) {
 	codes := doc.schema(t, "Error").Properties["error"].Properties["code"].Enum
 	for _, code := range errorCodes {
 		testenv.Same(t, slices.Contains(codes, any(code)), true)
+	}
+}
+
+func remoteNames[T any](table spec.Table[T]) []string {
+	return slices.DeleteFunc(table.Names(), func(name string) bool { return table.Find(name).Remote == spec.Refused })
+}
+
+func TestOpenAPIHasTheFieldsThatACallerMaySet(t *testing.T) {
+	t.Parallel()
+	doc := served(start(t, servertest.New(t, "")))
+	for name, want := range map[string][]string{
+		"Task":     remoteNames(spec.TaskFields),
+		"Document": append(remoteNames(spec.BatchFields), "tasks", "steps", "defaults"),
+	} {
+		got := doc.schema(t, name)
+		testenv.Same(t, slices.Sorted(maps.Keys(got.Properties)), slices.Sorted(slices.Values(want)))
+		testenv.Same(t, got.Required, nil) // The defaults have the schema of a task, and need not set task.
 	}
 }
 

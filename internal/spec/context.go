@@ -46,7 +46,7 @@ func readContext(dir, path string) (string, error) {
 		stat, open = root.Stat, root.Open
 	}
 
-	// Look before opening: to open a named pipe would wait for a writer.
+	// Check the type first, because opening a named pipe blocks until something writes to it.
 	info, err := stat(path)
 	if err != nil {
 		return "", err

@@ -38,6 +38,6 @@ func TestReadContext(t *testing.T) {
 	}
 	for path, words := range bad {
 		_, err := spec.ReadContext(dir, path)
-		wantFault(t, err, "context_files", words)
+		wantProblem(t, err, "context_files", words)
 	}
 }

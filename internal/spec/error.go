@@ -2,11 +2,10 @@ package spec
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 )
 
-// A FieldError is a fault in one field of a task. Functions here return *FieldError, alone or
+// A FieldError is a problem in one field of a task. Functions here return *FieldError, alone or
 // joined with [errors.Join].
 type FieldError struct {
 	Field, Message string
@@ -14,19 +13,20 @@ type FieldError struct {
 
 func (e *FieldError) Error() string { return e.Field + ": " + e.Message }
 
-// faults collects the faults of a task, so that one run shows them all.
-type faults []error
+// problems collects the problems of a task, so that one run shows them all.
+type problems []error
 
-// maxFaults bounds memory: one name among a task's files can clash with hundreds of others.
-const maxFaults = 100
+// maxProblems bounds memory: one name among a task's files can clash with hundreds of others.
+const maxProblems = 100
 
-func (f *faults) add(field, format string, args ...any) {
-	if len(*f) < maxFaults {
-		*f = append(*f, &FieldError{Field: field, Message: fmt.Sprintf(format, args...)})
+// add records a problem. An empty message means that there is none.
+func (p *problems) add(field, message string) {
+	if message != "" && len(*p) < maxProblems {
+		*p = append(*p, &FieldError{Field: field, Message: message})
 	}
 }
 
-func (f faults) err() error { return errors.Join(f...) }
+func (p problems) err() error { return errors.Join(p...) }
 
 // Quote makes a user's value fit for a message: quoted, free of control characters, and short.
 func Quote(value string) string {

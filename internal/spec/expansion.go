@@ -24,5 +24,14 @@ const (
 // six, and an allowance for each file and each name in a list.
 func Footprint(s tasks.Spec) (int, error) {
 	encoded, err := json.Marshal(s)
-	return len(encoded) + nameOverhead*(len(s.Needs)+len(s.ContextFiles)) + fileOverhead*len(s.Files), err
+	size := len(encoded)
+	for _, f := range TaskFields {
+		switch value := f.Value.In(&s).(type) {
+		case *[]string:
+			size += nameOverhead * len(*value)
+		case *map[string]string:
+			size += fileOverhead * len(*value)
+		}
+	}
+	return size, err
 }

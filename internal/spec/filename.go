@@ -23,22 +23,20 @@ var (
 	windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)`)
 )
 
-// fileNames refuses a name that leaves its folder on any system, or that this one cannot write.
-func (f *faults) fileNames(s tasks.Spec) {
-	if s.OutputFile != "" {
-		f.fileName("output_file", s.OutputFile)
-	}
+// checkFolder makes sure that the draft and the task's files can all be written into one folder, even
+// on a file system that ignores case.
+func (p *problems) checkFolder(s *tasks.Spec) {
 	if len(s.Files) == 0 {
 		return
 	}
-	owners := map[string]string{fold(path.Clean(DraftFile(s))): "the draft, " + Quote(DraftFile(s))}
+	owners := map[string]string{fold(path.Clean(DraftFile(*s))): "the draft, " + Quote(DraftFile(*s))}
 	for _, name := range slices.Sorted(maps.Keys(s.Files)) {
-		if !f.fileName("files", name) {
+		if !p.fileName("files", name) {
 			continue
 		}
 		key := fold(path.Clean(name))
 		if owner, taken := owners[key]; taken {
-			f.add("files", "%s is the same file as %s", Quote(name), owner)
+			p.add("files", Quote(name)+" is the same file as "+owner)
 		} else {
 			owners[key] = Quote(name)
 		}
@@ -46,23 +44,24 @@ func (f *faults) fileNames(s tasks.Spec) {
 	for _, key := range slices.Sorted(maps.Keys(owners)) {
 		for at := range len(key) {
 			if key[at] == '/' && owners[key[:at]] != "" {
-				f.add("files", "%s needs a folder where there is a file, %s", owners[key], owners[key[:at]])
+				p.add("files", owners[key]+" needs a folder where there is a file, "+owners[key[:at]])
 			}
 		}
 	}
 }
 
-func (f *faults) fileName(field, name string) (ok bool) {
-	fault := nameFault(name, runtime.GOOS == "windows")
-	if fault != "" {
-		f.add(field, "%s %s", Quote(name), fault)
+// fileName refuses a name that leaves its folder on any system, or that this system cannot write.
+func (p *problems) fileName(field, name string) (ok bool) {
+	problem := nameProblem(name, runtime.GOOS == "windows")
+	if problem != "" {
+		p.add(field, Quote(name)+" "+problem)
 	}
-	return fault == ""
+	return problem == ""
 }
 
-// nameFault keeps the rules that only Windows has to Windows: names come from titles in spreadsheets,
-// and "What is Go?.md" is a good one elsewhere.
-func nameFault(name string, windows bool) string {
+// nameProblem applies Windows's stricter rules only on Windows. Names often come from titles in a
+// spreadsheet, and "What is Go?.md" is valid everywhere else.
+func nameProblem(name string, windows bool) string {
 	parts := strings.Split(strings.TrimPrefix(name, "./"), "/")
 	switch {
 	case len(name) > maxPathBytes:

@@ -18,7 +18,7 @@ func Nearest(word string, known []string) string {
 		cost := Distance(word, lower)
 		near := cost <= max(1, len(word)/3)
 		if !near && sharesPart(word, lower) {
-			cost, near = longest/2+cost/4, true // Worse than any misspelling of the whole.
+			cost, near = longest/2+cost/4, true // Ranks below any misspelling of a whole name.
 		}
 		if near && cost < least {
 			nearest, least = name, cost

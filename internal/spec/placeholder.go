@@ -16,9 +16,9 @@ import (
 // is called just that, as in {{Price (USD)}}.
 var plainName = regexp.MustCompile(`^[\pL_][\pL\pM\pN_]*((-|\pZ+)[\pL\pM\pN_]+)*$`)
 
-// expand hands emit the pieces of text with its placeholders replaced. It stops at the first name
-// that row cannot fill in, and says why.
-func expand(text string, row tasks.Row, emit func(string)) (fault string) {
+// expand replaces the placeholders of text, and passes the result to emit in pieces. It stops at
+// the first name that row cannot fill in, and says why.
+func expand(text string, row tasks.Row, emit func(string)) (problem string) {
 	for {
 		before, after, found := strings.Cut(text, "{{")
 		if !found {
@@ -33,12 +33,12 @@ func expand(text string, row tasks.Row, emit func(string)) (fault string) {
 		}
 
 		name, rest := cutName(after)
-		cell, fault := lookUp(row, name)
+		cell, problem := lookUp(row, name)
 		switch {
-		case fault != "":
-			return fault
+		case problem != "":
+			return problem
 		case cell == nil:
-			// Pass one brace only: the next may open a placeholder, as in {{{id}}}.
+			// Skip only the first brace, because the second may open a placeholder, as in {{{id}}}.
 			emit(text[:len(before)+1])
 			text = text[len(before)+1:]
 		default:
@@ -90,12 +90,12 @@ var spellings = []func(string) string{
 	loosely,
 }
 
-// loosely also ignores what kind of gap is between words: a header cell may wrap, or hold a
-// no-break space.
+// loosely is fold with any white space between words made one space, because a header cell may wrap
+// or hold a no-break space.
 func loosely(name string) string { return strings.Join(strings.Fields(fold(name)), " ") }
 
-// lookUp finds the cell that name stands for. With no cell and no fault, name is no placeholder.
-func lookUp(row tasks.Row, name string) (cell *tasks.Cell, fault string) {
+// lookUp finds the cell that name stands for. With no cell and no problem, name is no placeholder.
+func lookUp(row tasks.Row, name string) (cell *tasks.Cell, problem string) {
 	if name == "" {
 		return nil, ""
 	}

@@ -10,27 +10,25 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-// Render returns template with each {{column}} replaced by the row's value, in Task, Name,
-// SystemPrompt, ReviewCriteria, OutputFile and the contents of Files. Values are never scanned
-// for placeholders, and the template is not changed.
+// Render returns template with each {{column}} replaced by the row's value, in the fields that
+// [TaskFields] marks as Templated. Values are never scanned for placeholders,
+// and the template is not changed.
 //
 // The error joins a [*FieldError] for each name that is no column, for a result past
-// [MaxTaskBytes], which is found before it is built, and for an unsafe OutputFile.
+// [MaxTaskBytes], which is found before it is built, and for an unsafe file name.
 func Render(template tasks.Spec, row tasks.Row) (tasks.Spec, error) {
-	var f faults
+	var p problems
 	size := Size(template)
 	eachText(template, func(field, text string) string {
 		size -= len(text)
-		if fault := expand(text, row, func(piece string) { size += len(piece) }); fault != "" {
-			f.add(field, "%s", fault)
-		}
+		p.add(field, expand(text, row, func(piece string) { size += len(piece) }))
 		return text
 	})
 	if size > MaxTaskBytes {
-		f.tooLarge(size)
+		p.tooLarge(size)
 	}
-	if len(f) > 0 {
-		return tasks.Spec{}, f.err()
+	if len(p) > 0 {
+		return tasks.Spec{}, p.err()
 	}
 
 	rendered := eachText(template, func(_, text string) string {
@@ -41,23 +39,38 @@ func Render(template tasks.Spec, row tasks.Row) (tasks.Spec, error) {
 		expand(text, row, func(piece string) { out.WriteString(piece) })
 		return out.String()
 	})
-	if template.OutputFile != "" && !f.fileName("output_file", rendered.OutputFile) {
-		return tasks.Spec{}, f.err()
+	for _, f := range TaskFields {
+		// A name that a row has made empty is refused here, since Validate would take it for unset.
+		if f.Value.Kind == FileName && f.Templated && f.IsSet(&template) && !p.fileName(f.Name, f.reflect(&rendered).String()) {
+			return tasks.Spec{}, p.err()
+		}
 	}
 	return rendered, nil
 }
 
-// eachText returns a copy of s in which change has replaced every text that a row fills in.
+// eachText returns a copy of s in which change has replaced every text that a row fills in: a string,
+// each item of a list, and the content, but not the name, of each file.
 func eachText(s tasks.Spec, change func(field, text string) string) tasks.Spec {
-	s.Task = change("task", s.Task)
-	s.Name = change("name", s.Name)
-	s.SystemPrompt = change("system_prompt", s.SystemPrompt)
-	s.ReviewCriteria = change("review_criteria", s.ReviewCriteria)
-	s.OutputFile = change("output_file", s.OutputFile)
-	if len(s.Files) > 0 {
-		s.Files = maps.Clone(s.Files)
-		for _, name := range slices.Sorted(maps.Keys(s.Files)) {
-			s.Files[name] = change("files", s.Files[name])
+	for _, f := range TaskFields {
+		if !f.Templated {
+			continue
+		}
+		switch value := f.Value.In(&s).(type) {
+		case *string:
+			*value = change(f.Name, *value)
+		case *[]string:
+			*value = slices.Clone(*value)
+			for i, item := range *value {
+				(*value)[i] = change(f.Name, item)
+			}
+		case *map[string]string:
+			if len(*value) == 0 {
+				continue
+			}
+			*value = maps.Clone(*value)
+			for _, name := range slices.Sorted(maps.Keys(*value)) {
+				(*value)[name] = change(f.Name, (*value)[name])
+			}
 		}
 	}
 	return s

@@ -74,7 +74,7 @@ func TestRenderRefuses(t *testing.T) {
 		{tasks.Spec{OutputFile: "{{none}}"}, "output_file", "without a name"},
 	} {
 		_, err := spec.Render(test.template, row)
-		wantFault(t, err, test.field, test.words)
+		wantProblem(t, err, test.field, test.words)
 	}
 }
 

@@ -1,5 +1,6 @@
 // Package spec holds the rules for a task: its defaults, its limits, what makes it valid, and how
-// a row fills it in.
+// a row fills it in. [TaskFields] and [BatchFields] describe every field once, for all the ways
+// to submit.
 package spec
 
 import (
@@ -22,8 +23,8 @@ const (
 	defaultCheckTimeout = tasks.Duration(time.Minute)
 )
 
-// Resolve writes out the defaults that decide a job's course, so that a stored task keeps its
-// meaning if a later release changes them. AutoRetry is folded into MaxRetries.
+// Resolve writes out the defaults for retries, review and the check's time limit, so that a stored task
+// keeps its meaning if a later release changes them. AutoRetry is folded into MaxRetries.
 func Resolve(s tasks.Spec) tasks.Spec {
 	switch {
 	case s.AutoRetry != nil && !*s.AutoRetry:

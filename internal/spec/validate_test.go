@@ -10,10 +10,10 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-func wantFault(t *testing.T, err error, field, words string) {
+func wantProblem(t *testing.T, err error, field, words string) {
 	t.Helper()
-	fault, ok := errors.AsType[*spec.FieldError](err)
-	if !ok || fault.Field != field || !strings.Contains(fault.Message, words) {
+	problem, ok := errors.AsType[*spec.FieldError](err)
+	if !ok || problem.Field != field || !strings.Contains(problem.Message, words) {
 		t.Errorf("got %.200v, want %s: ...%s...", err, field, words)
 	}
 }
@@ -72,7 +72,7 @@ func TestValidateRefuses(t *testing.T) {
 		if test.spec.Task == "" {
 			test.spec.Task = "x"
 		}
-		wantFault(t, spec.Validate(test.spec), test.field, test.words)
+		wantProblem(t, spec.Validate(test.spec), test.field, test.words)
 	}
 }
 
@@ -82,15 +82,15 @@ func TestUnsafeFileNames(t *testing.T) {
 		"/a", "..", "a/../b", `..\a`, "C:a", "a/", "a//b", ".", "./",
 		"a\nb", "a\u202eb", strings.Repeat("a", 256), strings.Repeat("a/", 600) + "a",
 	} {
-		wantFault(t, spec.Validate(tasks.Spec{Task: "x", OutputFile: name}), "output_file", "")
+		wantProblem(t, spec.Validate(tasks.Spec{Task: "x", OutputFile: name}), "output_file", "")
 	}
 }
 
 func TestValidateTaskRefusesEveryStepField(t *testing.T) {
 	t.Parallel()
-	wantFault(t, spec.ValidateTask(tasks.Spec{Task: "x", Needs: []string{}}), "needs", "steps")
-	wantFault(t, spec.ValidateTask(tasks.Spec{Task: "x", Critical: true}), "critical", "steps")
-	wantFault(t, spec.ValidateTask(tasks.Spec{Task: "x", UsePreviousOutput: true}), "use_previous_output", "steps")
+	wantProblem(t, spec.ValidateTask(tasks.Spec{Task: "x", Needs: []string{}}), "needs", "steps")
+	wantProblem(t, spec.ValidateTask(tasks.Spec{Task: "x", Critical: true}), "critical", "steps")
+	wantProblem(t, spec.ValidateTask(tasks.Spec{Task: "x", UsePreviousOutput: true}), "use_previous_output", "steps")
 }
 
 func TestNearest(t *testing.T) {

@@ -1,17 +1,8 @@
 package taskfile
 
-import (
-	"errors"
-
-	"github.com/redraft/redraft/internal/spec"
-	"github.com/redraft/redraft/tasks"
-)
-
-var documentKeys = []string{"tasks", "steps", "name", "defaults", "max_workers", "budget"}
-
 // A document is a task file in any format.
 type document struct {
-	// head is the object around the tasks or steps, or nil for a bare list or task.
+	// head holds the batch fields and the defaults. It is nil for a bare list, and for a task without batch fields.
 	head    *value
 	entries entries
 }
@@ -56,59 +47,4 @@ func listed(items ...*value) entries {
 			}
 		}
 	}
-}
-
-// readHead applies a document's settings to the submission, and its defaults over those given.
-func readHead(head *value, to *tasks.Submission, defaults *tasks.Spec) error {
-	if head == nil {
-		return nil
-	}
-	var errs []error
-	if head.has("tasks") && head.has("steps") {
-		errs = append(errs, faultAt(head.get("steps").line, `has both "tasks" and "steps"; a file is independent tasks or one pipeline`))
-	}
-	for _, m := range head.members {
-		switch {
-		case m.key == "defaults" && !m.unset():
-			errs = append(errs, setFields(defaults, m.value))
-		case m.key == "tasks" || m.key == "steps":
-			if m.kind != kindList && m.kind != kindNull {
-				errs = append(errs, m.fault(want("a list", m.value)))
-			}
-		default:
-			errs = append(errs, readSetting(m, to))
-		}
-	}
-	return errors.Join(errs...)
-}
-
-func readSetting(m member, to *tasks.Submission) error {
-	var err error
-	switch m.key {
-	case "defaults":
-	case "name":
-		if !m.unset() {
-			to.Name, err = m.asName()
-		}
-	case "max_workers":
-		if !m.unset() {
-			to.MaxWorkers, err = m.asInt()
-		}
-	case "budget":
-		if !m.unset() {
-			to.Budget, err = m.asFloat()
-			if err == nil && to.Budget == 0 {
-				err = errors.New("is 0, which would mean no limit; give the most to spend in dollars, or leave it out")
-			}
-		}
-	default:
-		if _, isField := fields[m.key]; isField {
-			return faultAt(m.line, `%s is a field of a task; put it in each task, or under "defaults"`, spec.Quote(m.key))
-		}
-		return unknownField(m.key, m.line, documentKeys)
-	}
-	if m.key == "max_workers" && to.MaxWorkers < 0 || m.key == "budget" && to.Budget < 0 {
-		err = errors.New("cannot be negative")
-	}
-	return m.fault(err)
 }

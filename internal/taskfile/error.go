@@ -13,7 +13,7 @@ const (
 	maxNotes  = 12
 )
 
-// An Error is one fault in the input. Line, Part and Field are unset where they do not apply.
+// An Error is one problem in the input. Line, Part and Field are unset where they do not apply.
 type Error struct {
 	File string
 	// Line counts from 1.
@@ -40,37 +40,37 @@ func (e *Error) where() string {
 	return e.File
 }
 
-// faultAt is an error whose file is filled in later, by [locate].
-func faultAt(line int, format string, args ...any) *Error {
+// errorAt is an error whose file is filled in later, by [locate].
+func errorAt(line int, format string, args ...any) *Error {
 	return &Error{Line: line, Message: fmt.Sprintf(format, args...)}
 }
 
 func tooLarge(line int) *Error {
-	return faultAt(line, "is too large; the limit for a task or a row is %s", spec.SizeLimit)
+	return errorAt(line, "is too large; the limit for a task or a row is %s", spec.SizeLimit)
 }
 
-// locate splits err into the faults that it joins, and gives each a file.
+// locate splits err into the problems that it joins, and gives each a file.
 func locate(file string, err error) []*Error {
 	var located []*Error
 	for _, one := range unjoin(err) {
-		fault, ok := errors.AsType[*Error](one)
+		problem, ok := errors.AsType[*Error](one)
 		if !ok {
-			fault = &Error{Message: one.Error()}
+			problem = &Error{Message: one.Error()}
 		}
-		if fault.File == "" {
-			fault.File = file
+		if problem.File == "" {
+			problem.File = file
 		}
-		located = append(located, fault)
+		located = append(located, problem)
 	}
 	return located
 }
 
-// inPart gives each fault that err joins a part.
+// inPart gives each problem that err joins a part.
 func inPart(part string, err error) error {
 	var all []error
-	for _, fault := range locate("", err) {
-		fault.Part = part
-		all = append(all, fault)
+	for _, problem := range locate("", err) {
+		problem.Part = part
+		all = append(all, problem)
 	}
 	return errors.Join(all...)
 }
@@ -90,28 +90,28 @@ func unjoin(err error) []error {
 	return all
 }
 
-// A report gathers the errors and notes of one load. It drops repeats, because one fault in the
+// A report gathers the errors and notes of one load. It drops repeats, because one problem in the
 // defaults or in a template shows in every task.
 type report struct {
-	faults []*Error
-	notes  []string
+	problems []*Error
+	notes    []string
 	// full is set when more errors were found than are kept. Reading stops then.
 	full bool
 }
 
 func (r *report) add(file string, err error) {
-	for _, fault := range locate(file, err) {
+	for _, problem := range locate(file, err) {
 		switch {
-		case slices.ContainsFunc(r.faults, func(old *Error) bool { return *old == *fault }):
-		case len(r.faults) == maxErrors:
+		case slices.ContainsFunc(r.problems, func(old *Error) bool { return *old == *problem }):
+		case len(r.problems) == maxErrors:
 			r.full = true
 		default:
-			r.faults = append(r.faults, fault)
+			r.problems = append(r.problems, problem)
 		}
 	}
 }
 
-func (r *report) failed() bool { return len(r.faults) > 0 }
+func (r *report) failed() bool { return len(r.problems) > 0 }
 
 func (r *report) note(text string) {
 	if len(r.notes) < maxNotes && !slices.Contains(r.notes, text) {
@@ -121,8 +121,8 @@ func (r *report) note(text string) {
 
 func (r *report) err() error {
 	var all []error
-	for _, fault := range r.faults {
-		all = append(all, fault)
+	for _, problem := range r.problems {
+		all = append(all, problem)
 	}
 	if r.full {
 		all = append(all, fmt.Errorf("there are more errors than these %d", maxErrors))

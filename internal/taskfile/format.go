@@ -52,7 +52,7 @@ func refuseBinary(name string, head []byte) error {
 // refuseFence catches text that was copied from a chat, whose fences would become tasks or rows.
 func refuseFence(head string) error {
 	if before, _, found := strings.Cut(head, "```"); found && isBlank(before) {
-		return faultAt(1+strings.Count(before, "\n"), "starts a Markdown code block; remove the ``` lines around the content")
+		return errorAt(1+strings.Count(before, "\n"), "starts a Markdown code block; remove the ``` lines around the content")
 	}
 	return nil
 }

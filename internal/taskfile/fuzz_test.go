@@ -21,7 +21,7 @@ func seed(f *testing.F, contents ...string) {
 	}
 }
 
-// Whatever loads must stream again without a fault, and hold only valid tasks.
+// Whatever loads must stream again without an error, and hold only valid tasks.
 func FuzzTasks(f *testing.F) {
 	seed(f, "Title\n\ntask;name\n\"a\nb\";c\n", "task\tname\na\tb", `{"tasks": [{"task": "a"}]}`, request(`"input":"a"`),
 		"steps:\n- &a {task: a}\n- <<: *a\n  needs: []", "a\nb", "sep=;\ntask\na")

@@ -14,8 +14,8 @@ import (
 // without such a column it must take a name like {{Price (USD)}} for code, and leave it in the prompt.
 type gaps struct {
 	names   []string
-	filled  map[string]bool // By any row.
-	lacking map[string]row  // The first row without each.
+	filled  map[string]bool // The names that some row fills in.
+	lacking map[string]row  // For each name, the first row that lacks it.
 	last    tasks.Row
 }
 

@@ -58,7 +58,7 @@ func findLayout(src *source, score func(record) int) (layout, error) {
 	return best, nil
 }
 
-// takeSample reads up to the first fault, which may only mean that the delimiter is wrong.
+// takeSample reads up to the first error, which may only mean that the delimiter is wrong.
 func (l *layout) takeSample(src *source) error {
 	records := newRecordReader(src, l.dialect)
 	if l.stated {
@@ -121,7 +121,7 @@ func (l layout) beats(other layout) bool {
 
 // plainTitles reports whether the lines above the header can be told from data: an empty line
 // sets them apart, or they are narrower. A title's commas have a space after them.
-// A sheet that was sorted with its header has data there.
+// Otherwise they may be rows of a sheet that was sorted together with its header.
 func (l layout) plainTitles() bool {
 	if l.header == 0 {
 		return true

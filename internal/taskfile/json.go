@@ -101,7 +101,7 @@ func (r *jsonReader) topObject(visit func(*value) bool) (*value, error) {
 		if key != "tasks" && key != "steps" || token != json.Delim('[') {
 			return r.from(token, 1)
 		}
-		// What the list takes is not charged to the object around it, nor refunded.
+		// Each item has its own limits, so restore what was left of the outer object's after the list.
 		bytesLeft, valuesLeft := r.bytesLeft, r.valuesLeft-1
 		defer func() { r.bytesLeft, r.valuesLeft = bytesLeft, valuesLeft }()
 		list := &value{kind: kindList, line: r.line}

@@ -67,7 +67,7 @@ func (r *jsonReader) countLines() {
 	r.pending, r.offset = r.pending[passed:], r.offset+passed
 }
 
-// here places a fault that has no line at the decoder's offset.
+// here places an error that has no line at the decoder's offset.
 func (r *jsonReader) here(err error) error {
 	if r.line > 0 {
 		return err
@@ -84,13 +84,13 @@ func (r *jsonReader) token() (json.Token, error) {
 
 func (r *jsonReader) explain(err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return r.here(faultAt(r.line, "is not valid JSON: %v%s", syntax, jsonAdvice(syntax.Error())))
+		return r.here(errorAt(r.line, "is not valid JSON: %v%s", syntax, jsonAdvice(syntax.Error())))
 	}
 	switch {
 	case errors.Is(err, errEntryTooLarge):
 		return r.here(tooLarge(r.line))
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return faultAt(r.line, "is not valid JSON: it ends before a quote or a bracket is closed")
+		return errorAt(r.line, "is not valid JSON: it ends before a quote or a bracket is closed")
 	}
 	return err
 }
@@ -116,7 +116,7 @@ func (r *jsonReader) end() error {
 	case errors.Is(err, io.EOF):
 		return nil
 	case err == nil:
-		return r.here(faultAt(r.line, "has more after the end of the JSON value"))
+		return r.here(errorAt(r.line, "has more after the end of the JSON value"))
 	}
 	return r.explain(err)
 }
@@ -132,10 +132,10 @@ func (r *jsonReader) next(depth int) (*value, error) {
 // from reads the value that starts with token.
 func (r *jsonReader) from(token json.Token, depth int) (*value, error) {
 	if depth > maxDepth {
-		return nil, r.here(faultAt(r.line, "is nested more than %d levels deep", maxDepth))
+		return nil, r.here(errorAt(r.line, "is nested more than %d levels deep", maxDepth))
 	}
 	if r.valuesLeft--; r.valuesLeft < 0 {
-		return nil, r.here(faultAt(r.line, "has more than 200,000 values in one task or row"))
+		return nil, r.here(errorAt(r.line, "has more than 200,000 values in one task or row"))
 	}
 	v := &value{line: r.line}
 	switch token := token.(type) {

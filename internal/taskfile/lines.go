@@ -80,7 +80,7 @@ func textTask(line string, number int) (*value, error) {
 	return &value{kind: kindObject, line: number, members: []member{{"task", number, task}}}, nil
 }
 
-// isBlank also takes the end-of-file mark of old Windows programs for nothing.
+// isBlank reports whether text is white space, or the Ctrl-Z with which old Windows programs end a file.
 func isBlank(text string) bool {
 	text = strings.TrimSpace(text)
 	return text == "" || text == "\x1a"

@@ -14,15 +14,16 @@ const commandLine = "command line"
 
 // A loader validates one input and builds its submission.
 type loader struct {
-	flags  tasks.Spec
-	hold   bool // The tasks go into memory, not into a stream.
-	remote bool // The input has no right to this host's files.
+	flags      tasks.Spec
+	batchFlags tasks.Submission
+	hold       bool // The tasks go into memory, not into a stream.
+	remote     bool // The input came over HTTP or MCP.
 
 	input  Input
 	report report
 
 	file         string // The name of the task file.
-	head         *value // Its settings, if it has any.
+	head         *value // Its batch fields and defaults, if it has any.
 	templated    bool   // Rows will fill the tasks in.
 	held         []task
 	expanded     int // The footprint of the tasks so far.
@@ -48,6 +49,8 @@ func (l *loader) load(options Options) {
 		return
 	}
 
+	l.report.add(commandLine, spec.ValidateBatch(l.batchFlags))
+	spec.BatchFields.Override(&l.input.Submission, &l.batchFlags)
 	l.templated = options.Rows != ""
 	if options.File == "" {
 		l.file = commandLine
@@ -90,8 +93,9 @@ func (l *loader) readTasks(src *source, form format) {
 	doc, err := readDocument(src, form)
 	defaults := l.flags
 	if err == nil {
+		doc = doc.liftBatchFields()
 		l.head = doc.head
-		err = readHead(doc.head, &l.input.Submission, &defaults)
+		err = l.readHead(&defaults)
 	}
 	if err != nil {
 		l.report.add(l.file, err)
@@ -196,10 +200,10 @@ func (l *loader) keep(t task) {
 func (l *loader) checkGraph() {
 	_, err := pipeline.New(l.input.Steps)
 	for _, one := range unjoin(err) {
-		if fault, ok := errors.AsType[*pipeline.StepError](one); ok {
-			placed := l.place(l.held[fault.Step-1], fault.Field, fault.Message)
+		if problem, ok := errors.AsType[*pipeline.StepError](one); ok {
+			placed := l.place(l.held[problem.Step-1], problem.Field, problem.Message)
 			if placed.Part == "" {
-				placed.Message += fmt.Sprintf(" (step %d)", fault.Step)
+				placed.Message += fmt.Sprintf(" (step %d)", problem.Step)
 			}
 			one = placed
 		}
@@ -207,8 +211,8 @@ func (l *loader) checkGraph() {
 	}
 }
 
-// reread is the stream of a submission: it stops at the first error, and never ends well if the
-// file is no longer the one that was validated.
+// reread returns the stream of a submission, which reads the file again. It stops at the first error,
+// and ends with an error if the file has changed since it was validated.
 func reread[From, To any](src *source, all iter.Seq2[From, error], convert func(From) To) iter.Seq2[To, error] {
 	return func(yield func(To, error) bool) {
 		var failure error

@@ -14,16 +14,16 @@ import (
 
 var (
 	decimal = regexp.MustCompile(`^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$`)
-	// grouped is a number with marks between its thousands, and twoFaced one whose only mark could
+	// grouped is a number with marks between its thousands, and groupedOrDecimal one whose only mark could
 	// as well be a decimal point or comma.
-	grouped  = regexp.MustCompile(`^[1-9]\d{0,2}((,\d{3})+|(\.\d{3})+|([\pZ'’_]\d{3})+)$`)
-	twoFaced = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	grouped          = regexp.MustCompile(`^[1-9]\d{0,2}((,\d{3})+|(\.\d{3})+|([\pZ'’_]\d{3})+)$`)
+	groupedOrDecimal = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 )
 
 // asFloat takes a decimal point or a decimal comma.
 func (v *value) asFloat() (float64, error) {
 	text := strings.TrimSpace(v.text)
-	if twoFaced.MatchString(text) && strings.Contains(text, ",") {
+	if groupedOrDecimal.MatchString(text) && strings.Contains(text, ",") {
 		return 0, ambiguous(text)
 	}
 	number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
@@ -33,12 +33,21 @@ func (v *value) asFloat() (float64, error) {
 	return number, nil
 }
 
-// asInt takes 3.0, which is how programs write a column with gaps, and 4,096, which has only one
-// reading as a whole number.
+// asBudget refuses zero, which people write both for "no limit" and for "spend nothing".
+func (v *value) asBudget() (float64, error) {
+	dollars, err := v.asFloat()
+	if err == nil && dollars == 0 {
+		err = errors.New("is 0, which would mean no limit; give the most to spend in dollars, or leave it out")
+	}
+	return dollars, err
+}
+
+// asInt accepts 3.0, which is how data tools write whole numbers in a column that has empty cells,
+// and 4,096, which can only be the whole number 4096.
 func (v *value) asInt() (int, error) {
 	text := strings.TrimSpace(v.text)
 	if v.kind == kindText && grouped.MatchString(text) {
-		if twoFaced.MatchString(text) && strings.HasSuffix(text, "000") {
+		if groupedOrDecimal.MatchString(text) && strings.HasSuffix(text, "000") {
 			return 0, ambiguous(text)
 		}
 		text = digits(text)
@@ -67,7 +76,8 @@ func digits(text string) string {
 	}, text)
 }
 
-// asDuration takes "90s", "1m 30s", or a bare number of seconds. In a task, zero stands for the default.
+// asDuration takes "90s", "1m 30s", or a bare number of seconds. It refuses zero, which a task
+// would take for the default.
 func (v *value) asDuration() (tasks.Duration, error) {
 	text := strings.ToLower(strings.Join(strings.Fields(v.text), ""))
 	if seconds, err := v.asFloat(); err == nil {

@@ -32,7 +32,7 @@ func isRequest(entry *value) bool {
 // of the reply is asked for in words, which every worker understands.
 func requestTask(request *value, src *source) (*value, error) {
 	if url := request.get("url"); !url.unset() && !strings.HasSuffix(url.text, "/chat/completions") && !strings.HasSuffix(url.text, "/responses") {
-		return nil, url.fault(fmt.Errorf("%s is not a task; only /v1/chat/completions and /v1/responses are", url.describe()))
+		return nil, url.wrap(fmt.Errorf("%s is not a task; only /v1/chat/completions and /v1/responses are", url.describe()))
 	}
 	task := &value{kind: kindObject, line: request.line}
 	set := func(field string, from member) {
@@ -70,11 +70,11 @@ func requestTask(request *value, src *source) (*value, error) {
 			src.notef("ignored %s in the Batch API requests", spec.Quote(m.key))
 		}
 		if err != nil {
-			return nil, m.fault(err)
+			return nil, m.wrap(err)
 		}
 	}
 	if len(chat.user) == 0 {
-		return nil, request.get("body").fault(errors.New("has no user message"))
+		return nil, request.get("body").wrap(errors.New("has no user message"))
 	}
 	if chat.format != "" {
 		chat.user = append(chat.user, chat.format) // Here the reviewer sees it too.

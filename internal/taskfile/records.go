@@ -83,7 +83,7 @@ func (r *recordReader) next() (record, error) {
 		case size > maxRawBytes:
 			return rec, tooLarge(rec.line)
 		case len(rec.cells) > maxColumns:
-			return rec, faultAt(rec.line, "has more than 20,000 cells")
+			return rec, errorAt(rec.line, "has more than 20,000 cells")
 		case rest == "":
 			return rec, nil
 		}
@@ -107,7 +107,7 @@ func (r *recordReader) cell(line string) (c cell, rest string, err error) {
 		case after == "" || strings.HasPrefix(after, r.delimiter):
 			return cell{text, true}, after, nil
 		case r.delimiter != "\t" || r.lines.number != start || strings.Contains(text, "\t"):
-			return c, "", faultAt(start, `has text after the quote that closes a cell; put the whole cell in quotes, and write "" for each quote in it`)
+			return c, "", errorAt(start, `has text after the quote that closes a cell; put the whole cell in quotes, and write "" for each quote in it`)
 		}
 		// Programs that write tabs often quote nothing, so `"Yes," he said` is plain text.
 	}
@@ -143,13 +143,13 @@ func (r *recordReader) quoted(line string) (text, after string, err error) {
 		default:
 			out.WriteByte('\n')
 			if line, err = r.lines.next(); errors.Is(err, io.EOF) {
-				return "", "", faultAt(start, `has a quote that is never closed; write "" for a quote inside a quoted cell`)
+				return "", "", errorAt(start, `has a quote that is never closed; write "" for a quote inside a quoted cell`)
 			} else if err != nil {
 				return "", "", err
 			}
 		}
 	}
-	fault := tooLarge(start)
-	fault.Message += "; is a quote left open?"
-	return "", "", fault
+	problem := tooLarge(start)
+	problem.Message += "; is a quote left open?"
+	return "", "", problem
 }

@@ -43,7 +43,7 @@ func (l *loader) readRows(src *source) {
 			if gaps.see(r); count == 1 {
 				l.noteIdleColumns(src, r.Row, names)
 			}
-			// A name that the first row lacks is the template's fault, and would be said of every row.
+			// A name that the first row lacks is a mistake in the template, and would be reported for every row.
 			if l.checkRow(src, r); count == 1 && l.report.failed() && lacksColumn(r.Row, names) {
 				return
 			}
@@ -72,19 +72,19 @@ func (l *loader) checkRow(src *source, r row) {
 		if err == nil {
 			err = l.validate(rendered)
 		}
-		for _, fault := range fieldErrors(err) {
-			message := fault.Message
-			if from := l.place(t, fault.Field, ""); from.File != commandLine {
+		for _, problem := range fieldErrors(err) {
+			message := problem.Message
+			if from := l.place(t, problem.Field, ""); from.File != commandLine {
 				message += fmt.Sprintf(" (for %s)", from.where())
 			}
-			l.report.add(src.name, &Error{Line: r.line, Part: r.part, Field: fault.Field, Message: message})
+			l.report.add(src.name, &Error{Line: r.line, Part: r.part, Field: problem.Field, Message: message})
 		}
 	}
 }
 
 func lacksColumn(r tasks.Row, names []string) bool { return countColumns(r, names) < len(names) }
 
-// noteIdleColumns warns of templates that will not do what their author probably hopes.
+// noteIdleColumns warns if the template uses no column, or uses one in check, where it is not replaced.
 func (l *loader) noteIdleColumns(src *source, first tasks.Row, names []string) {
 	if countColumns(first, names) == 0 {
 		src.notef("no {{column}} of it is used, so every row makes the same task")
@@ -144,7 +144,7 @@ func openRows(src *source, names []string) (iter.Seq2[row, error], error) {
 }
 
 func openRowTable(src *source, names []string) (*table, error) {
-	names = names[:min(len(names), 100)] // Evidence enough.
+	names = names[:min(len(names), 100)] // More names would only slow the search for the header.
 	l, err := findLayout(src, func(rec record) int {
 		header := make(tasks.Row, len(rec.cells))
 		for i, c := range rec.cells {
@@ -160,7 +160,7 @@ func openRowTable(src *source, names []string) (*table, error) {
 
 func makeRow(entry *value) (row, error) {
 	if entry.kind != kindObject {
-		return row{}, faultAt(entry.line, `has %s where a row belongs, such as {"column": "value"}`, entry.describe())
+		return row{}, errorAt(entry.line, `has %s where a row belongs, such as {"column": "value"}`, entry.describe())
 	}
 	r := row{Row: make(tasks.Row, len(entry.members)), line: entry.line}
 	size := 0

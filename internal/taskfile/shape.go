@@ -24,7 +24,7 @@ var (
 func (t *table) checkShape(rec, first record) error {
 	width, count := len(t.names), len(rec.cells)
 	mismatch := func(rec record) error {
-		return faultAt(rec.line, "does not match the header on line %d (cells: %d, columns: %d); %s", t.columns().line, len(rec.cells), width, t.quoteAdvice())
+		return errorAt(rec.line, "does not match the header on line %d (cells: %d, columns: %d); %s", t.columns().line, len(rec.cells), width, t.quoteAdvice())
 	}
 	overflows := func(rec record) bool {
 		return len(rec.cells) > width && (record{cells: rec.cells[width:]}).filled() > 0
@@ -63,7 +63,7 @@ func (t *table) checkCommas(rec record) error {
 			continue
 		}
 		if !t.ofTasks || isProse(t.names[i-1]) && takesAnyText(t.names[i]) {
-			return faultAt(rec.line, "%s could be the end of %s or the column %s; %s, or remove the space after it",
+			return errorAt(rec.line, "%s could be the end of %s or the column %s; %s, or remove the space after it",
 				spec.Quote(c.text), spec.Quote(t.names[i-1]), spec.Quote(t.names[i]), t.quoteAdvice())
 		}
 	}

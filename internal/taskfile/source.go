@@ -26,7 +26,7 @@ type source struct {
 	// dir is the folder that the source's context files are in.
 	dir  string
 	file *os.File
-	// opened is how the user's file was at first. It is nil for a copy, which cannot change.
+	// opened is the file's state when it was opened. It is nil for a copy, which cannot change.
 	opened fs.FileInfo
 	// scratch is a copy that is still to be removed.
 	scratch string
@@ -97,7 +97,7 @@ func (s *source) spool(r io.Reader) error {
 		return fmt.Errorf("cannot be copied to a temporary file: %w", err)
 	}
 	s.file, s.data = file, file
-	// Where an open file can lose its name, not even a killed process leaves the copy behind.
+	// Unlink the open copy where the system allows it, so that even a killed process leaves nothing behind.
 	if os.Remove(file.Name()) != nil {
 		s.scratch = file.Name()
 	}
@@ -108,7 +108,7 @@ func (s *source) spool(r io.Reader) error {
 	return err
 }
 
-// inspect refuses what is no text, and finds the encoding of what is.
+// inspect refuses binary files, and finds the encoding of a text file.
 func (s *source) inspect() error {
 	head := make([]byte, 8)
 	n, _ := s.data.ReadAt(head, 0) // A real failure shows again below.
@@ -118,7 +118,7 @@ func (s *source) inspect() error {
 	var err error
 	s.encoding, err = charset.Detect(io.NewSectionReader(s.data, 0, s.size))
 	if bad, ok := errors.AsType[*charset.Error](err); ok {
-		return faultAt(bad.Line, "%s", bad.Message)
+		return errorAt(bad.Line, "%s", bad.Message)
 	}
 	if err != nil {
 		return err

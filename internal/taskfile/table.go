@@ -30,7 +30,7 @@ func newTable(src *source, l layout, name func(string) string) (*table, error) {
 	header := l.columns()
 	t.padded = !slices.ContainsFunc(header.cells[1:], func(c cell) bool { return !c.spaced() || strings.HasSuffix(c.text, " ") })
 	if !l.plainTitles() {
-		return t, faultAt(l.sample[0].line, "looks like data, but the header is on line %d; move the header up, or put an empty line under a title", header.line)
+		return t, errorAt(l.sample[0].line, "looks like data, but the header is on line %d; move the header up, or put an empty line under a title", header.line)
 	}
 	for _, title := range l.sample[:l.header] {
 		first := slices.IndexFunc(title.cells, func(c cell) bool { return !isBlank(c.text) })
@@ -44,7 +44,7 @@ func newTable(src *source, l layout, name func(string) string) (*table, error) {
 			key = name(c.text)
 			same := norm.NFC.String(strings.TrimSpace(key))
 			if seen[same] {
-				return t, faultAt(header.line, "has the column %s twice; rename or remove one", spec.Quote(key))
+				return t, errorAt(header.line, "has the column %s twice; rename or remove one", spec.Quote(key))
 			}
 			seen[same] = true
 		}
@@ -71,7 +71,7 @@ func (t *table) entries(yield func(*value, error) bool) {
 			t.noteOddRows(first, last)
 			return
 		case err != nil:
-			yield(nil, err) // With the quotes out of step, what follows is noise.
+			yield(nil, err) // After a quoting error, the rest cannot be split into cells reliably.
 			return
 		case rec.line == t.columns().line || rec.filled() == 0:
 			continue
@@ -88,8 +88,8 @@ func (t *table) entries(yield func(*value, error) bool) {
 	}
 }
 
-// repeatsHeader finds the seam of two files that were joined. A list of words under the header
-// "word" may well hold that word.
+// repeatsHeader detects the second header of two files that were joined. In a table of one column,
+// a cell that equals the header may be data.
 func (t *table) repeatsHeader(rec record) bool {
 	return (t.ofTasks || rec.filled() > 1) &&
 		slices.EqualFunc(rec.cells, t.columns().cells, func(a, b cell) bool { return a.text == b.text })
@@ -119,7 +119,7 @@ func (t *table) entry(rec, first record) (*value, error) {
 		case i == 0 && c.text == digits(c.text):
 			t.src.notef("ignored the first column, which has row numbers and no name")
 		default:
-			return nil, faultAt(rec.line, "has %s in column %d, which has no name; name the column, or %s", spec.Quote(c.text), i+1, t.quoteAdvice())
+			return nil, errorAt(rec.line, "has %s in column %d, which has no name; name the column, or %s", spec.Quote(c.text), i+1, t.quoteAdvice())
 		}
 	}
 	return entry, nil

@@ -5,7 +5,7 @@
 // place. Nothing but a pipeline's steps, a template or a YAML file is held in memory: the input
 // is read once to validate it, and again whenever the submission is ranged over.
 //
-// A silent misread is the worst fault. Where a file has two readings it is refused, and where a
+// A silent misread is the worst outcome. Where a file has two readings it is refused, and where a
 // choice was made for the user it is in [Input.Notes].
 package taskfile
 
@@ -27,6 +27,8 @@ type Options struct {
 	Stdin io.Reader
 	// Defaults fills the fields that neither a task nor its file's own defaults set.
 	Defaults tasks.Spec
+	// Batch holds the batch fields that flags set. They beat the file's.
+	Batch tasks.Submission
 }
 
 // An Input is a valid submission. Its Stream and Rows can be ranged over any number of times
@@ -55,7 +57,7 @@ func (in *Input) Close() error {
 // The tasks of a file are in Stream, unless they are Steps or templates for rows, which are in
 // Tasks, as is a task from the command line.
 func Load(options Options) (*Input, error) {
-	l := &loader{flags: options.Defaults, hold: options.Rows != "" || options.File == ""}
+	l := &loader{flags: options.Defaults, batchFlags: options.Batch, hold: options.Rows != "" || options.File == ""}
 	l.load(options)
 	if err := l.report.err(); err != nil {
 		l.input.Close()
@@ -67,7 +69,7 @@ func Load(options Options) (*Input, error) {
 
 // Parse reads a task file in JSON that came from another program, by the rules of [Load]. name
 // stands for it in errors. The result is in Tasks, Steps or, for many tasks, Stream. Parse never
-// touches the disk, refuses context_files, which would let a caller read this host's files, and
+// touches the disk, refuses the fields that no remote caller may set, and
 // bounds what the data expands to.
 func Parse(name string, data []byte) (tasks.Submission, error) {
 	l := &loader{hold: true, remote: true}

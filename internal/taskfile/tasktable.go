@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/redraft/redraft/internal/spec"
 )
 
 // openTaskTable reads the header of a table whose columns are a task's fields.
@@ -22,12 +24,12 @@ func openTaskTable(src *source) (*table, error) {
 	line := l.columns().line
 	var errs []error
 	for _, name := range t.names {
-		if _, known := fields[name]; !known && name != "" && len(errs) < maxErrors/2 {
+		if _, known := taskFields[name]; !known && name != "" && len(errs) < maxErrors/2 {
 			errs = append(errs, unknownField(name, line, fieldNames))
 		}
 	}
 	if l.score == 0 {
-		errs = append(errs, faultAt(line, `has no column "task"; add a header, or give a table of data as --rows`))
+		errs = append(errs, errorAt(line, `has no column "task"; add a header, or give a table of data as --rows`))
 	}
 	return t, errors.Join(errs...)
 }
@@ -55,7 +57,7 @@ func headerField(text string) string {
 // knownFields lists the fields that the cells of rec name.
 func knownFields(rec record) (known []string) {
 	for _, c := range rec.cells {
-		if name := headerField(c.text); fields[name] != nil {
+		if name := headerField(c.text); taskFields[name] != nil {
 			known = append(known, name)
 		}
 	}
@@ -83,17 +85,21 @@ func looksLikeTaskTable(src *source) bool {
 	if err != nil || l.score == 0 {
 		return false
 	}
-	// A line of a list may happen to be "Task", or "Review, check". It takes two signs of three.
+	// A line of a list may happen to be "Task", or "Review, check". So a header must have two of three signs:
+	// several cells, the first line of the file, and a cell "task".
 	wide, atTop, hasTask := l.columns().filled() > 1, l.header == 0, scoreTaskHeader(l.columns()) > 0
 	return wide && (atTop || hasTask) || atTop && hasTask
 }
 
 // isProse reports whether a field is likely to hold a comma.
-func isProse(field string) bool {
-	return slices.Contains([]string{"task", "name", "system_prompt", "review_criteria", "check"}, field)
-}
+func isProse(field string) bool { return hasKind(field, spec.Text, spec.Label) }
 
 // takesAnyText reports whether half of a sentence would pass as the field's value.
 func takesAnyText(field string) bool {
-	return isProse(field) || slices.Contains([]string{"model", "escalate_to", "reasoning_effort", "output_file"}, field)
+	return isProse(field) || hasKind(field, spec.Model, spec.Level, spec.FileName)
+}
+
+func hasKind(name string, kinds ...spec.Kind) bool {
+	field := taskFields[name]
+	return field != nil && slices.Contains(kinds, field.Value.Kind)
 }

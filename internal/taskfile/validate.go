@@ -1,17 +1,16 @@
 package taskfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/tasks"
 )
 
-// maxRemembered bounds the context files whose size is kept, as each task may name its own.
+// maxRemembered bounds the cache of context file sizes, since every task may name different files.
 const maxRemembered = 10_000
 
 func (l *loader) checkTask(t task) {
@@ -20,8 +19,8 @@ func (l *loader) checkTask(t task) {
 		s.OutputFile = "" // It is no file name until a row fills it in.
 		s.Files = nil
 	}
-	for _, fault := range fieldErrors(l.validate(s)) {
-		l.report.add(l.file, l.place(t, fault.Field, fault.Message))
+	for _, problem := range fieldErrors(l.validate(s)) {
+		l.report.add(l.file, l.place(t, problem.Field, problem.Message))
 	}
 }
 
@@ -31,11 +30,14 @@ func (l *loader) validate(s tasks.Spec) error {
 	if l.isPipeline() {
 		validate = spec.Validate
 	}
-	if err := validate(s); err != nil || len(s.ContextFiles) == 0 {
+	if err := validate(s); err != nil {
 		return err
 	}
 	if l.remote {
-		return &spec.FieldError{Field: "context_files", Message: "is refused over HTTP and MCP; put the text in the task"}
+		return refuseLocalFields(s)
+	}
+	if len(s.ContextFiles) == 0 {
+		return nil
 	}
 
 	var errs []error
@@ -55,6 +57,21 @@ func (l *loader) validate(s tasks.Spec) error {
 	return errors.Join(errs...)
 }
 
+// refuseLocalFields returns an error for each field of s that no remote caller may set.
+func refuseLocalFields(s tasks.Spec) error {
+	var errs []error
+	for _, field := range spec.TaskFields {
+		if field.Remote == spec.Refused && field.IsSet(&s) {
+			errs = append(errs, &spec.FieldError{Field: field.Name, Message: remoteRefusal(field)})
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func remoteRefusal[T any](field *spec.Field[T]) string {
+	return "is refused over HTTP and MCP; " + cmp.Or(field.Instead, "leave it out, or submit from the command line")
+}
+
 func (l *loader) contextSize(path string) (int, error) {
 	if size, known := l.contextSizes[path]; known {
 		return size, nil
@@ -70,33 +87,26 @@ func (l *loader) contextSize(path string) (int, error) {
 	return len(text), nil
 }
 
-func fieldErrors(err error) (faults []*spec.FieldError) {
+func fieldErrors(err error) (problems []*spec.FieldError) {
 	for _, one := range unjoin(err) {
-		fault, ok := errors.AsType[*spec.FieldError](one)
+		problem, ok := errors.AsType[*spec.FieldError](one)
 		if !ok {
-			fault = &spec.FieldError{Message: one.Error()}
+			problem = &spec.FieldError{Message: one.Error()}
 		}
-		faults = append(faults, fault)
+		problems = append(problems, problem)
 	}
-	return faults
+	return problems
 }
 
 // place points at where a task got the field from: itself, its file's defaults, or a flag.
 func (l *loader) place(t task, field, message string) *Error {
-	fault := &Error{File: l.file, Line: t.entry.line, Part: t.part, Field: field, Message: message}
+	problem := &Error{File: l.file, Line: t.entry.line, Part: t.part, Field: field, Message: message}
 	if own := t.entry.get(field); own.sets() {
-		fault.Line = own.line
+		problem.Line = own.line
 	} else if shared := l.head.get("defaults").get(field); shared.sets() {
-		fault.Line, fault.Part = shared.line, ""
-	} else if isSet(l.flags, field) {
-		fault.File, fault.Line, fault.Part = commandLine, 0, ""
+		problem.Line, problem.Part = shared.line, ""
+	} else if known := taskFields[field]; known != nil && known.IsSet(&l.flags) {
+		problem.File, problem.Line, problem.Part = commandLine, 0, ""
 	}
-	return fault
-}
-
-// isSet reports whether s has a value for the field with this JSON name.
-func isSet(s tasks.Spec, field string) bool {
-	all := reflect.VisibleFields(reflect.TypeOf(s))
-	i := slices.IndexFunc(all, func(f reflect.StructField) bool { return strings.HasPrefix(f.Tag.Get("json")+",", field+",") })
-	return i >= 0 && !reflect.ValueOf(s).Field(i).IsZero()
+	return problem
 }

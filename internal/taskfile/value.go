@@ -77,9 +77,9 @@ func (v *value) repeatedKey() error {
 	for _, m := range v.members {
 		switch line, seen := first[m.key]; {
 		case seen && line == m.line:
-			return faultAt(m.line, "%s is set twice", spec.Quote(m.key))
+			return errorAt(m.line, "%s is set twice", spec.Quote(m.key))
 		case seen:
-			return faultAt(m.line, "%s is set twice, first on line %d", spec.Quote(m.key), line)
+			return errorAt(m.line, "%s is set twice, first on line %d", spec.Quote(m.key), line)
 		}
 		first[m.key] = m.line
 	}

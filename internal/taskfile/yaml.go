@@ -44,7 +44,7 @@ func parseYAML(src *source) (*value, error) {
 			return nil, err
 		case v.kind == kindNull:
 		case top.kind != kindNull:
-			return nil, faultAt(v.line, `starts a second document; remove the "---" and make one list of the tasks`)
+			return nil, errorAt(v.line, `starts a second document; remove the "---" and make one list of the tasks`)
 		default:
 			top = v
 		}
@@ -59,7 +59,8 @@ func countMarks(data []byte) (count int) {
 	return count
 }
 
-// A yamlReader turns nodes into values. An alias shares its anchor's value, and is charged its weight.
+// A yamlReader turns nodes into values. An alias shares its anchor's value, but counts
+// against the size limit as a copy would.
 type yamlReader struct {
 	src     *source
 	lines   [][]byte
@@ -74,17 +75,17 @@ type anchor struct {
 
 func (r *yamlReader) read(node *yaml.Node, depth int) (*value, error) {
 	if depth > maxDepth {
-		return nil, faultAt(node.Line, "is nested more than %d levels deep", maxDepth)
+		return nil, errorAt(node.Line, "is nested more than %d levels deep", maxDepth)
 	}
 	if node.Kind == yaml.AliasNode {
 		target, done := r.anchors[node.Alias]
 		if r.weight += target.weight; !done || r.weight > maxYAMLExpanded {
-			return nil, faultAt(node.Line, "has aliases that expand past the limit of 256 MiB; use defaults for what tasks share")
+			return nil, errorAt(node.Line, "has aliases that expand past the limit of 256 MiB; use defaults for what tasks share")
 		}
 		return target.value, nil
 	}
 	if node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str" {
-		return nil, faultAt(node.Line, "YAML takes %s for a tag; put the text in quotes", spec.Quote(node.Tag))
+		return nil, errorAt(node.Line, "YAML takes %s for a tag; put the text in quotes", spec.Quote(node.Tag))
 	}
 
 	before := r.weight
@@ -126,10 +127,10 @@ func (r *yamlReader) object(v *value, node *yaml.Node, depth int) error {
 	for i := 0; i+1 < len(node.Content); i += 2 {
 		key, child := node.Content[i], node.Content[i+1]
 		if key.Kind != yaml.ScalarNode {
-			return faultAt(key.Line, "has a key that is not text; put a value that starts with {{ in quotes")
+			return errorAt(key.Line, "has a key that is not text; put a value that starts with {{ in quotes")
 		}
 		if key.Value == "check" && r.lostBang(child) {
-			return faultAt(child.Line, `YAML drops the "!" that starts this command; put the command in quotes`)
+			return errorAt(child.Line, `YAML drops the "!" that starts this command; put the command in quotes`)
 		}
 		item, err := r.read(child, depth+1)
 		switch {
@@ -170,7 +171,7 @@ func merge(v *value, objects []*value) error {
 	}
 	for _, object := range objects {
 		if object.kind != kindObject {
-			return faultAt(v.line, "<< merges objects, not %s", object.describe())
+			return errorAt(v.line, "<< merges objects, not %s", object.describe())
 		}
 		for _, m := range object.members {
 			if !has[m.key] {

@@ -34,7 +34,7 @@ func explainYAML(err error, lines [][]byte) error {
 	case strings.HasPrefix(message, "found unexpected end of stream"):
 		advice = "; is a quote left open?"
 	}
-	return faultAt(line, "is not valid YAML: %.200s%s", message, advice)
+	return errorAt(line, "is not valid YAML: %.200s%s", message, advice)
 }
 
 // firstFailingLine finds the shortest start of the file that fails in the same way, or returns 0.

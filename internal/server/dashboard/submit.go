@@ -3,16 +3,14 @@ package dashboard
 import (
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
-	"strings"
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/server/remote"
-	"github.com/redraft/redraft/tasks"
+	"github.com/redraft/redraft/internal/spec"
 )
 
 var newTemplate = parsePage("new")
@@ -23,6 +21,15 @@ type taskForm struct {
 	Nonce       string
 	AllowChecks bool
 }
+
+// Main lists the inputs that are always in view.
+func (f taskForm) Main() []formInput { return formSection(spec.MainSection, f.Typed, f.AllowChecks) }
+
+// Short lists the options of one line.
+func (f taskForm) Short() []formInput { return formSection(spec.ShortOptions, f.Typed, f.AllowChecks) }
+
+// Long lists the options that take the whole width.
+func (f taskForm) Long() []formInput { return formSection(spec.LongOptions, f.Typed, f.AllowChecks) }
 
 func (d dashboard) newTask(r *http.Request) (page, error) {
 	form := taskForm{Typed: r.PostForm, Nonce: rand.Text(), AllowChecks: d.allowChecks}
@@ -51,31 +58,4 @@ func (d dashboard) submit(r *http.Request) (string, error) {
 	}
 	batch, err := d.client.Enqueue(r.Context(), submission)
 	return jobPath(jobID(batch.ID, 1)), err
-}
-
-func taskFile(form url.Values) ([]byte, error) {
-	line := func(name string) string { return strings.TrimSpace(form.Get(name)) }
-	task := tasks.Spec{
-		Task: typed(form, "task"), ReviewCriteria: typed(form, "review_criteria"), SystemPrompt: typed(form, "system_prompt"),
-		Name: line("name"), Model: line("model"), EscalateTo: line("escalate_to"), OutputFile: line("output_file"),
-		Check: strings.TrimSpace(typed(form, "check")), RequireApproval: form.Has("require_approval"),
-	}
-	if form.Has("no_review") {
-		task.Review = new(false)
-	}
-	if form.Get("max_retries") != "" {
-		retries, err := wholeNumber(form, "max_retries")
-		if err != nil {
-			return nil, err
-		}
-		task.MaxRetries = &retries
-	}
-	budget, err := budgetOf(form)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(struct {
-		Tasks  []tasks.Spec `json:"tasks"`
-		Budget float64      `json:"budget,omitempty"`
-	}{[]tasks.Spec{task}, budget})
 }

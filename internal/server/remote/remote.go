@@ -7,11 +7,12 @@ package remote
 
 import (
 	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/taskfile"
 	"github.com/redraft/redraft/tasks"
 )
 
-// Parse reads a task file in JSON. It refuses context_files, and check unless allowChecks is set.
+// Parse reads a task file in JSON. It refuses the fields that the tables in package spec do not allow.
 // Every error matches redraft.ErrInvalid.
 func Parse(data []byte, allowChecks bool) (tasks.Submission, error) {
 	submission, err := taskfile.Parse("request", data)
@@ -26,16 +27,22 @@ func Parse(data []byte, allowChecks bool) (tasks.Submission, error) {
 	return submission, nil
 }
 
-// refuseChecks sees a check among the file's defaults too, since they have been applied.
+const needsChecks = `has a %q, which runs a command; leave it out, or start the server with --allow-checks`
+
+// refuseChecks refuses the fields that need --allow-checks. It sees those among the file's defaults too,
+// since they have been applied.
 func refuseChecks(submission tasks.Submission) error {
-	const refusal = `%s %d has a "check", which runs a command; leave it out, or start the server with --allow-checks`
+	if name := checkField(spec.BatchFields, &submission); name != "" {
+		return fault.Invalidf("the batch "+needsChecks, name)
+	}
+	const refusal = "%s %d " + needsChecks
 	specs, what := submission.Tasks, "task"
 	if len(submission.Steps) > 0 {
 		specs, what = submission.Steps, "step"
 	}
 	for i, s := range specs {
-		if s.Check != "" {
-			return fault.Invalidf(refusal, what, i+1)
+		if name := checkField(spec.TaskFields, &s); name != "" {
+			return fault.Invalidf(refusal, what, i+1, name)
 		}
 	}
 	if submission.Stream == nil {
@@ -46,9 +53,20 @@ func refuseChecks(submission tasks.Submission) error {
 		if err != nil {
 			return err
 		}
-		if n++; s.Check != "" {
-			return fault.Invalidf(refusal, what, n)
+		n++
+		if name := checkField(spec.TaskFields, &s); name != "" {
+			return fault.Invalidf(refusal, what, n, name)
 		}
 	}
 	return nil
+}
+
+// checkField returns the name of the first field of v that needs --allow-checks, or "".
+func checkField[T any](table spec.Table[T], v *T) string {
+	for _, field := range table {
+		if field.Remote == spec.WithChecks && field.IsSet(v) {
+			return field.Name
+		}
+	}
+	return ""
 }

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"github.com/redraft/redraft/internal/spec"
+)
+
+// addFieldFlags adds the flag of each field that has one. The flags write into v.
+func addFieldFlags[T any](flags *pflag.FlagSet, table spec.Table[T], v *T) {
+	for _, field := range table {
+		if field.Flag.Name != "" {
+			addFieldFlag(flags, field.Flag, field.Value.In(v))
+		}
+	}
+}
+
+func addFieldFlag(flags *pflag.FlagSet, flag spec.Flag, pointer any) {
+	switch value := pointer.(type) {
+	case *string:
+		if flag.Once {
+			flags.Var(onceFlag(value), flag.Name, flag.Usage)
+		} else {
+			flags.StringVar(value, flag.Name, "", flag.Usage)
+		}
+	case *bool:
+		flags.BoolVar(value, flag.Name, false, flag.Usage)
+	case **bool:
+		flags.VarPF(offFlag(value), flag.Name, "", flag.Usage).NoOptDefVal = "true"
+	case *int:
+		flags.Var(countFlag(value), flag.Name, flag.Usage)
+	case **int:
+		flags.Var(optionalFlag(value), flag.Name, flag.Usage)
+	case *float64:
+		flags.Var(dollarsFlag(value), flag.Name, flag.Usage)
+	case *[]string:
+		flags.StringArrayVar(value, flag.Name, nil, flag.Usage)
+	default:
+		panic("cli: no flag type for the kind of --" + flag.Name)
+	}
+}
+
+// offFlag turns off what is on by default. Given as false, it leaves value unset.
+func offFlag(value **bool) pflag.Value {
+	return checkedFlag[*bool]{value, "bool", func(text string) (setting *bool, err error) {
+		off, err := strconv.ParseBool(text)
+		if off {
+			setting = new(false)
+		}
+		return setting, err
+	}}
+}

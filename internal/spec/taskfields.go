@@ -1,0 +1,140 @@
+package spec
+
+import "github.com/redraft/redraft/tasks"
+
+// Features lists the features that a process needs to run this task, sorted. With none, the task
+// fits store format 1.
+func Features(s tasks.Spec) []string { return TaskFields.features(&s) }
+
+// TaskFields has a row for each field of [tasks.Spec], in the order in which --help lists the flags.
+var TaskFields = Table[tasks.Spec]{
+	{
+		Name: "task", Value: text(func(s *tasks.Spec) *string { return &s.Task }),
+		Remote: Always, Templated: true, Shapes: Draft, validate: taskProblem,
+		Help: "What to make. Include every fact, example and piece of code that it takes: the worker sees nothing else.",
+		Form: Form{Section: MainSection, Order: 1, Label: "Task", Hint: "What the worker should make.", Lines: 6},
+	},
+	{
+		Name: "name", Value: label(func(s *tasks.Spec) *string { return &s.Name }),
+		Remote: Always, Templated: true, Shapes: Neither,
+		Help: "A short label, shown in results.",
+		Form: Form{Section: ShortOptions, Order: 1, Label: "Name"},
+	},
+	{
+		Name: "system_prompt", Value: text(func(s *tasks.Spec) *string { return &s.SystemPrompt }),
+		Remote: Always, Templated: true, Shapes: Draft,
+		Help: "The worker's role and standing rules.",
+		Flag: Flag{Name: "system", Usage: "the worker's system prompt, as `TEXT`"},
+		Form: Form{Section: LongOptions, Order: 1, Label: "System prompt", Lines: 2},
+	},
+	{
+		Name: "review_criteria", Value: text(func(s *tasks.Spec) *string { return &s.ReviewCriteria }),
+		Remote: Always, Templated: true, Shapes: Judging,
+		Help: "What a draft must meet to be approved. Both models see it; concrete, testable points work best.",
+		Flag: Flag{Name: "criteria", Usage: "what the result must meet, as `TEXT`", Once: true},
+		Form: Form{Section: MainSection, Order: 2, Label: "Review criteria", Hint: "Optional. Both the worker and the reviewer see them.", Lines: 3},
+	},
+	{
+		Name: "model", Value: model(func(s *tasks.Spec) *string { return &s.Model }),
+		Remote: Always, Shapes: Draft,
+		Help: "The worker, as NAME or PROVIDER:NAME. Leave it out unless the user named one.",
+		Flag: Flag{Name: "model", Usage: "the worker's model, as `NAME` or PROVIDER:NAME"},
+		Form: Form{Section: ShortOptions, Order: 3, Label: "Model", Placeholder: "The worker’s own"},
+	},
+	{
+		Name: "escalate_to", Value: model(func(s *tasks.Spec) *string { return &s.EscalateTo }),
+		Remote: Always, Shapes: Draft,
+		Help: "A stronger model for the last attempt, such as claude:sonnet.",
+		Flag: Flag{Name: "escalate-to", Usage: "a stronger `MODEL` for the last attempt"},
+		Form: Form{Section: ShortOptions, Order: 4, Label: "Model for the last attempt", Placeholder: "The same"},
+	},
+	{
+		Name: "temperature", Value: optionalFloat(func(s *tasks.Spec) **float64 { return &s.Temperature }),
+		Remote: Always, Shapes: Draft, validate: temperatureProblem,
+		Help: "Usually left out.",
+	},
+	{
+		Name: "max_tokens", Value: count(func(s *tasks.Spec) *int { return &s.MaxTokens }),
+		Remote: Always, Shapes: Draft, validate: maxTokensProblem,
+		Help: "Usually left out: a reply that is cut off fails its attempt.",
+	},
+	{
+		Name: "reasoning_effort", Value: level(func(s *tasks.Spec) *string { return &s.ReasoningEffort }),
+		Remote: Always, Shapes: Draft,
+		Help: "Such as low or high, for a model that takes it.",
+	},
+	{
+		Name: "max_retries", Value: optionalInt(func(s *tasks.Spec) **int { return &s.MaxRetries }),
+		Remote: Always, Shapes: Neither, validate: maxRetriesProblem,
+		Help: "Attempts after the first. Default 2.",
+		Flag: Flag{Name: "max-retries", Usage: "attempts after the first (default 2)"},
+		Form: Form{Section: ShortOptions, Order: 5, Label: "Retries", Placeholder: "2"},
+	},
+	{
+		Name: "auto_retry", Value: optionalBool(func(s *tasks.Spec) **bool { return &s.AutoRetry }),
+		Remote: Always, Shapes: Neither,
+		Help: "False allows one attempt only.",
+	},
+	{
+		Name: "review", Value: optionalBool(func(s *tasks.Spec) **bool { return &s.Review }),
+		Remote: Always, Shapes: Judging,
+		Help: `False skips the reviewer; the job then ends "completed".`,
+		Flag: Flag{Name: "no-review", Usage: "run the worker alone"},
+		Form: Form{Section: MainSection, Order: 4, Label: "Skip the reviewer"},
+	},
+	{
+		Name: "check", Value: text(func(s *tasks.Spec) *string { return &s.Check }),
+		Remote: WithChecks, Shapes: Judging, validate: checkProblem,
+		Help: "A shell command that must exit 0 before review. It runs in a sandbox with no network, " +
+			"in a folder that holds only files and the draft, as output_file or output.txt. What it prints is the worker's feedback.",
+		Flag: Flag{Name: "check", Usage: "a shell `COMMAND` that must pass, in a sandbox, before the review", Once: true},
+		Form: Form{
+			Section: LongOptions, Order: 2, Label: "Check", Lines: 2, Code: true,
+			Hint: "A shell command that must exit 0. It finds the draft in the output file, or in `output.txt`.",
+		},
+	},
+	{
+		Name: "check_timeout", Value: duration(func(s *tasks.Spec) *tasks.Duration { return &s.CheckTimeout }),
+		Remote: Always, OnlyWith: "check", Shapes: Judging, validate: checkTimeoutProblem,
+		Help: "Such as 90s. Default 60s.",
+	},
+	{
+		Name: "output_file", Value: fileName(func(s *tasks.Spec) *string { return &s.OutputFile }),
+		Remote: Always, Templated: true, Shapes: Draft,
+		Help: "A relative file name. The output is then the bare code, without fences or prose. No file is written.",
+		Flag: Flag{Name: "output-file", Usage: "the `NAME` of the file being written; the draft is the code in the reply"},
+		Form: Form{Section: ShortOptions, Order: 2, Label: "Output file"},
+	},
+	{
+		Name: "files", Value: files(func(s *tasks.Spec) *map[string]string { return &s.Files }),
+		Remote: WithChecks, OnlyWith: "check", Templated: true, Shapes: Judging, validate: filesProblem,
+		Help: "File name to content, such as tests, for the check. The worker does not see them.",
+	},
+	{
+		Name: "context_files", Value: paths(func(s *tasks.Spec) *[]string { return &s.ContextFiles }),
+		Remote: Refused, Instead: "put the text in the task", Shapes: Draft,
+		Help: "Text files to show both models.",
+	},
+	{
+		Name: "require_approval", Value: boolean(func(s *tasks.Spec) *bool { return &s.RequireApproval }),
+		Remote: Always, Shapes: Judging,
+		Help: "Hold the draft for the user's own approval. You cannot give it.",
+		Flag: Flag{Name: "require-approval", Usage: "hold each result for a person's approval"},
+		Form: Form{Section: MainSection, Order: 3, Label: "Hold the result for my approval"},
+	},
+	{
+		Name: "use_previous_output", Value: boolean(func(s *tasks.Spec) *bool { return &s.UsePreviousOutput }),
+		Remote: Always, StepsOnly: true, Shapes: Draft,
+		Help: "Receive the output of the step before. Not together with needs.",
+	},
+	{
+		Name: "needs", Value: names(func(s *tasks.Spec) *[]string { return &s.Needs }),
+		Remote: Always, StepsOnly: true, Shapes: Draft, validate: needsProblem,
+		Help: "The earlier steps to wait for, by name; this step receives their outputs. [] starts at once.",
+	},
+	{
+		Name: "critical", Value: boolean(func(s *tasks.Spec) *bool { return &s.Critical }),
+		Remote: Always, StepsOnly: true, Shapes: Neither,
+		Help: "Unless this step succeeds, skip all that waits for it.",
+	},
+}

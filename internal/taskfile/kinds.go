@@ -1,0 +1,57 @@
+package taskfile
+
+import (
+	"fmt"
+
+	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/tasks"
+)
+
+// readField reads v into one field of a task or batch. It replaces the field and never writes through
+// it, so tasks can share the pointers, slices and maps of their defaults.
+func readField[T any](field *spec.Field[T], into *T, v *value) (err error) {
+	switch to := field.Value.In(into).(type) {
+	case *string:
+		*to, err = v.asString(field.Value.Kind)
+	case *bool:
+		*to, err = v.asBool()
+	case **bool:
+		*to, err = pointer(v.asBool())
+	case *int:
+		*to, err = v.asInt()
+	case **int:
+		*to, err = pointer(v.asInt())
+	case **float64:
+		*to, err = pointer(v.asFloat())
+	case *float64:
+		*to, err = v.asBudget()
+	case *tasks.Duration:
+		*to, err = v.asDuration()
+	case *[]string:
+		if field.Value.Kind == spec.Paths {
+			*to, err = v.asPaths()
+		} else {
+			*to, err = v.asNames()
+		}
+	case *map[string]string:
+		*to, err = v.asFiles()
+	default:
+		panic(fmt.Sprintf("taskfile: no reader for %s, a %T", field.Name, to))
+	}
+	return err
+}
+
+func (v *value) asString(kind spec.Kind) (string, error) {
+	switch kind {
+	case spec.Text:
+		return v.asText()
+	case spec.Label:
+		return v.asName()
+	case spec.Level:
+		return v.asLevel()
+	default:
+		return v.asWord()
+	}
+}
+
+func pointer[T any](v T, err error) (*T, error) { return &v, err }
