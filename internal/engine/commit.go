@@ -15,10 +15,8 @@ import (
 
 // commit stores an outcome. The first result for a position wins; a later one records only its cost.
 func (c *claim) commit(o outcome) {
-	before := c.leased
-	c.leased = nil
 	var heard time.Time
-	t, err := c.update(c.worker.storing, before, func(t *ledger.Txn, job *loop.Job) error {
+	t, err := c.update(c.worker.storing, c.leased, func(t *ledger.Txn, job *loop.Job) error {
 		// Counted from each try, the waits of calls that were refused together would outbid each other.
 		heard = cmp.Or(heard, t.Now)
 		blamed := t.Gates.Blames(heard, c.caller, o.pass, o.failure)
