@@ -92,3 +92,20 @@ func TestARetryChecksADraftThatFailedBefore(t *testing.T) {
 	w.work(time.Second)
 	w.wantCounts(map[tasks.State]int{tasks.Approved: 1})
 }
+
+// The first release gives a draft that is made again after lost writes the key of the lost one.
+func TestACopyOfAnotherDraftUnderTheSameKeyIsNotReviewed(t *testing.T) {
+	w := worldWith(t, tasks.Submission{Tasks: []tasks.Spec{{Task: "x"}}})
+	w.startCall().commit()
+	for _, delivery := range w.pending {
+		delivery.Texts[w.records()[0].Newest().Draft.Key] = "the lost text"
+	}
+	var reviewed string
+	w.script = func(_ *claim, request model.Request) (model.Reply, error) {
+		reviewed = request.Prompt
+		return verdict(true)
+	}
+	if w.startCall(); !strings.Contains(reviewed, "a draft") || strings.Contains(reviewed, "the los") {
+		t.Errorf("the reviewer was shown:\n%s", reviewed)
+	}
+}

@@ -19,6 +19,8 @@ type memStore struct {
 	records  map[store.Key]store.Record
 	counters map[store.Key]int64
 	indexes  map[store.Key]map[string]int64
+	// writes counts the commits that were applied.
+	writes int
 
 	now func() time.Time
 	// around is given each commit to apply, as often as it likes.
@@ -87,6 +89,7 @@ func (m *memStore) apply(tx *store.Tx) error {
 	if slices.ContainsFunc(tx.Ceilings, func(c store.Count) bool { return m.counters[c.Key] > c.N }) {
 		return store.ErrConflict
 	}
+	m.writes++
 	for _, put := range tx.Puts {
 		m.records[put.Key] = store.Record{Value: put.Value, Version: tx.Stamp}
 	}
@@ -131,5 +134,5 @@ func (m *memStore) snapshot() (restore func()) {
 	for key, index := range indexes {
 		indexes[key] = maps.Clone(index)
 	}
-	return func() { m.records, m.counters, m.indexes = records, counters, indexes }
+	return func() { m.records, m.counters, m.indexes, m.writes = records, counters, indexes, m.writes+1 }
 }

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
@@ -16,34 +15,45 @@ import (
 
 var seeds = flag.Uint64("seeds", 30, "how many random histories the model-based tests play")
 
+// forEachSeed plays each seed twice: with a queue that may lose deliveries, and with local mode's.
 func forEachSeed(t *testing.T, play func(*world)) {
 	for seed := range *seeds {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			t.Parallel()
-			play(newWorld(t, seed))
-		})
+		for mode, local := range map[string]bool{"queue": false, "local": true} {
+			t.Run(fmt.Sprint(mode, " seed ", seed), func(t *testing.T) {
+				t.Parallel()
+				synctest.Test(t, func(t *testing.T) {
+					w := openWorld(t, seed, local)
+					w.now = time.Now()
+					play(w)
+				})
+			})
+		}
 	}
 }
 
-// TestAnyHistory plays duplicate, late and lost deliveries, crashes, races, cancels and retries
-// against a random batch, and then lets the sweeper alone bring it to its end.
+// TestAnyHistory plays duplicate, late and lost deliveries, crashes, races, lost writes, cancels and
+// retries against a random batch, and then lets the sweeper alone bring it to its end.
 func TestAnyHistory(t *testing.T) {
 	forEachSeed(t, func(w *world) {
 		w.submit(w.randomSubmission())
+		seen := observation{jobs: w.records()}
 		w.hostile = true
-		for before, i := w.records(), 0; i < 250; i++ {
+		for i := range 260 {
 			w.retried = false
 			w.step()
-			before = w.checkInvariants(before)
+			if seen = w.checkInvariants(seen); i%50 == 0 {
+				w.checkListings()
+			}
 		}
 		w.hostile, w.retried = false, false
-		for before, round := w.records(), 0; w.status().State != tasks.BatchFinished; round++ {
+		for round := 0; w.status().State != tasks.BatchFinished; round++ {
 			if round == 500 {
 				w.Fatalf("the batch is stranded: %+v", w.status())
 			}
 			w.calmRound()
-			before = w.checkInvariants(before)
+			seen = w.checkInvariants(seen)
 		}
+		w.checkListings()
 		w.sweep(time.Hour)
 		if due := w.due(time.Hour, 10); len(due) > 0 {
 			w.Errorf("the sweeper still watches %v", due)
@@ -56,7 +66,7 @@ func TestABudgetHolds(t *testing.T) {
 	forEachSeed(t, func(w *world) {
 		budget := 0.5 + float64(w.dice.IntN(12))
 		w.submit(tasks.Submission{Tasks: slices.Repeat([]tasks.Spec{{Task: "x"}}, 20), MaxWorkers: 8, Budget: budget})
-		for i := 0; w.status().State != tasks.BatchPaused; i++ {
+		for i := 0; i%10 > 0 || w.status().State != tasks.BatchPaused; i++ {
 			if i == 2000 {
 				w.Fatalf("the batch never paused: %+v", w.status())
 			}
@@ -73,11 +83,7 @@ func TestAJobIsNotParkedByABudgetThatWasRaisedMeanwhile(t *testing.T) {
 	w.submit(tasks.Submission{Tasks: []tasks.Spec{{Task: "x"}}, Budget: 0.5})
 	w.deliver()
 	w.land()
-	w.store.around = func(apply func() error) error {
-		w.store.around = w.interfere
-		w.must(w.engine.Resume(t.Context(), w.batch, Limits{Budget: 10}))
-		return apply()
-	}
+	w.race(func() { w.must(w.engine.Resume(t.Context(), w.batch, Limits{Budget: 10})) })
 	if w.deliver(); len(w.calls) != 1 {
 		t.Errorf("the review did not start: %+v", w.records()[0])
 	}
@@ -96,7 +102,7 @@ func (w *world) retry(id ledger.JobID) {
 
 // calmRound never advances the batch itself: a stranded batch would show.
 func (w *world) calmRound() {
-	for len(w.pending) > 0 && w.chance(95) {
+	for w.poll(); len(w.pending) > 0 && w.chance(95); w.poll() {
 		w.deliver()
 		w.land()
 	}
@@ -144,7 +150,7 @@ func (w *world) randomSubmission() tasks.Submission {
 }
 
 func (w *world) read() *ledger.Txn {
-	all := make([]int, w.status().Total)
+	all := make([]int, w.total)
 	for i := range all {
 		all[i] = i + 1
 	}
@@ -161,106 +167,4 @@ func jobsOf(t *ledger.Txn) []loop.Job {
 		jobs[i] = *t.Job(i + 1)
 	}
 	return jobs
-}
-
-// checkInvariants compares the jobs with what they were before, and returns them.
-func (w *world) checkInvariants(before []loop.Job) []loop.Job {
-	t := w.read()
-	jobs := jobsOf(t)
-	if t.Counters.Active() > t.Batch.MaxWorkers {
-		w.Fatalf("%d jobs are in a window of %d", t.Counters.Active(), t.Batch.MaxWorkers)
-	}
-	w.checkCounters(t, jobs)
-	for i, job := range jobs {
-		was := before[i]
-		switch {
-		case was.State.Ended() && job.State != was.State && !w.retried:
-			w.Fatalf("job %d had ended %s, and now it is %s", i+1, was.State, job.State)
-		case len(job.History) > job.Rules.Attempts+job.Granted:
-			w.Fatalf("job %d has too many attempts: %+v", i+1, job)
-		case len(job.History) < len(was.History) || job.Epoch < was.Epoch:
-			w.Fatalf("job %d went back from %+v to %+v", i+1, was, job)
-		}
-		w.checkCalls(i+1, job)
-		w.checkSuccess(i+1, job)
-		w.checkInputs(t, jobs, i+1)
-	}
-	w.checkPause()
-	return jobs
-}
-
-func (w *world) checkCounters(t *ledger.Txn, jobs []loop.Job) {
-	want := ledger.Counters{}
-	for _, job := range jobs {
-		for name, n := range ledger.Tally(&job) {
-			want[name] += n
-		}
-	}
-	if want["state/waiting"] -= int64(t.Counters.Unrecorded(&t.Batch)); want["state/waiting"] == 0 {
-		delete(want, "state/waiting")
-	}
-	if diff := cmp.Diff(want, t.Counters); diff != "" {
-		w.Fatalf("the counters differ from the records (-records +counters):\n%s", diff)
-	}
-	counts := w.status().Counts
-	for _, state := range tasks.States() {
-		found := 0
-		for _, err := range w.view.Jobs(w.Context(), w.batch, state, 0) {
-			w.must(err)
-			found++
-		}
-		if found != counts[state] {
-			w.Fatalf("the index has %d %s jobs, and the counters %d", found, state, counts[state])
-		}
-	}
-}
-
-func (w *world) checkCalls(n int, job loop.Job) {
-	seen := map[string]bool{}
-	for _, call := range job.Calls() {
-		if seen[call.Token] {
-			w.Fatalf("job %d was charged twice for one call: %+v", n, job)
-		}
-		seen[call.Token] = true
-	}
-}
-
-func (w *world) checkSuccess(n int, record loop.Job) {
-	if !record.State.Succeeded() {
-		return
-	}
-	job, err := w.view.Job(w.Context(), ledger.JobID{Batch: w.batch, N: n})
-	w.must(err)
-	switch last := job.History[len(job.History)-1]; {
-	case job.FinalOutput != last.Draft || last.Flaw != "",
-		record.Rules.Review && !w.approved[fmt.Sprint(n, job.FinalOutput)],
-		record.Rules.Check && !last.Check.Passed,
-		record.Rules.Approval && !last.Person.Approved:
-		w.Fatalf("job %d succeeded with a draft that did not earn it: %+v", n, job)
-	}
-}
-
-// checkInputs holds that a step works from what the earlier steps' outputs are now.
-func (w *world) checkInputs(t *ledger.Txn, jobs []loop.Job, n int) {
-	if job := jobs[n-1]; job.Active() || job.State.Succeeded() {
-		for _, input := range job.Inputs {
-			earlier := jobs[t.Batch.Jobs(t.Batch.UnitOf(n))[input.Step]-1]
-			if !earlier.State.Succeeded() && earlier.State != tasks.Rejected || earlier.Best().Draft != input.Draft {
-				w.Fatalf("job %d uses %+v, but that step is now %+v", n, input, earlier)
-			}
-		}
-	}
-}
-
-// checkPause holds that a batch is called paused only when advancing it starts nothing.
-func (w *world) checkPause() {
-	if before := w.status(); before.State == tasks.BatchPaused {
-		hostile := w.hostile
-		w.hostile = false
-		w.must(w.engine.Advance(w.Context(), w.batch))
-		if after := w.status(); !cmp.Equal(after.Counts, before.Counts) {
-			w.Fatalf("a paused batch moved from %v to %v", before.Counts, after.Counts)
-		}
-		w.hostile = hostile
-	}
 }

@@ -37,6 +37,7 @@ type world struct {
 	worker *Worker
 	view   view.Reader
 	batch  string
+	total  int // Of the batch's jobs.
 
 	// script, if set, answers every call in place of the dice.
 	script func(c *claim, request model.Request) (model.Reply, error)
@@ -49,6 +50,9 @@ type world struct {
 	racing  bool
 	// retried is set by a retry, which alone may reopen an ended job.
 	retried bool
+	// restore, if set, takes the store back to an earlier moment, and losses counts how often that was done.
+	restore func()
+	losses  int
 
 	mu      sync.Mutex
 	pending map[string]queue.Delivery
@@ -65,21 +69,29 @@ type flight struct {
 
 var errCrash = errors.New("the process died")
 
-func newWorld(t *testing.T, seed uint64) *world {
+func newWorld(t *testing.T, seed uint64) *world { return openWorld(t, seed, false) }
+
+// openWorld can deliver as local mode does, from the ledger's ready rows. Those go by the host's clock,
+// so a local world needs [synctest.Test].
+func openWorld(t *testing.T, seed uint64, local bool) *world {
 	w := &world{
 		T: t, dice: rand.New(rand.NewPCG(seed, 1)), store: newMemStore(), now: time.Unix(1e9, 0),
 		pending: map[string]queue.Delivery{}, approved: map[string]bool{}, passRate: 70,
 	}
 	w.store.now, w.store.around = func() time.Time { return w.now }, w.interfere
-	l, err := ledger.Open(t.Context(), w.store, false)
+	l, err := ledger.Open(t.Context(), w.store, local)
 	w.must(err)
+	var q queue.Queue = w
+	if local {
+		q = queue.NewLocal(l)
+	}
 	models := provider.New(provider.Config{
 		Custom: provider.Endpoint{URL: "http://127.0.0.1:1/never-called"},
 		Prices: map[string]provider.Price{"small": {Input: 1}, "large": {Input: 10}},
 	})
 	own := role.Role{Model: "small", Timeout: time.Minute}
 	w.models = &role.Models{Catalog: models, Worker: own, Reviewer: own}
-	w.engine = New(Config{Models: w.models, Log: slog.New(slog.DiscardHandler), Observe: func(loop.Call, string) {}}, l, w)
+	w.engine = New(Config{Models: w.models, Log: slog.New(slog.DiscardHandler), Observe: func(loop.Call, string) {}}, l, q)
 
 	// With these contexts ended, the engine gives up at the first error, as a dead process would.
 	ended, end := context.WithCancel(t.Context())
@@ -104,6 +116,7 @@ func (w *world) submit(s tasks.Submission) {
 	w.batch, _, err = submit.Store(w.Context(), w.engine.ledger, s, func(ledger.Demand) error { return nil })
 	w.must(err)
 	w.must(w.engine.Advance(w.Context(), w.batch))
+	w.total = w.status().Total
 	w.worker.advancing[w.batch] = false // As if an advance were under way, so that requests start none.
 }
 
@@ -145,7 +158,8 @@ func (w *world) Pending(task queue.Delivery) (bool, error) {
 func (*world) Serve(context.Context, queue.Consumer) error { return nil }
 func (*world) Close() error                                { return nil }
 
-// Call is both models. There are few different drafts, so that some repeat.
+// Call is both models. There are few different drafts, so that some repeat, but none is like one
+// from before the store lost writes.
 func (w *world) Call(_ context.Context, request model.Request) (model.Reply, error) {
 	reply := model.Reply{Tokens: tasks.Tokens{Input: 1e6}}
 	switch {
@@ -153,7 +167,7 @@ func (w *world) Call(_ context.Context, request model.Request) (model.Reply, err
 		class := []model.Class{model.Retry, model.Retry, model.Wait, model.Stop, model.Fail}[w.dice.IntN(5)]
 		return model.Reply{}, &model.Error{Class: class, Code: tasks.ReasonRateLimit, Message: "scripted", ModelOnly: w.chance(20)}
 	case request.Schema == nil:
-		reply.Text, reply.Truncated = fmt.Sprint("draft-", w.dice.IntN(4)), w.chance(10)
+		reply.Text, reply.Truncated = fmt.Sprintf("draft-%d-%d", w.losses, w.dice.IntN(4)), w.chance(10)
 	case w.hostile && w.chance(15):
 		reply.Text = "Approved!"
 	default:
@@ -164,6 +178,7 @@ func (w *world) Call(_ context.Context, request model.Request) (model.Reply, err
 
 // deliver hands over any pending task. It may be lost, or stay to be delivered again.
 func (w *world) deliver() {
+	w.poll()
 	names := slices.Sorted(maps.Keys(w.pending))
 	if len(names) == 0 {
 		return
@@ -176,12 +191,35 @@ func (w *world) deliver() {
 	if w.hostile && w.chance(10) {
 		return
 	}
-	task.Texts = maps.Clone(task.Texts)
-	target, err := w.models.Target(tasks.StageGenerate, "")
-	w.must(err)
-	if c, won := w.worker.claim(&lane{account: target.Account}, task); won {
+	if c, won := w.claim(task); won {
 		w.calls = append(w.calls, flight{c, w.perform(c)})
 	}
+}
+
+func (w *world) claim(delivery queue.Delivery) (c *claim, won bool) {
+	delivery.Texts = maps.Clone(delivery.Texts)
+	target, err := w.models.Target(tasks.StageGenerate, "")
+	w.must(err)
+	return w.worker.claim(&lane{account: target.Account}, delivery)
+}
+
+// poll makes the ready rows pending. They may be outdated by the time that they are delivered.
+func (w *world) poll() {
+	for _, row := range w.readyRows() {
+		w.must(w.Send(w.Context(), queue.Delivery{Job: row.Job, Epoch: row.Epoch, Texts: loop.Texts{}}))
+	}
+}
+
+func (w *world) readyRows() (rows []ledger.Ready) {
+	if !w.engine.ledger.Local() {
+		return nil
+	}
+	for _, stage := range []tasks.Stage{tasks.StageGenerate, tasks.StageCheck, tasks.StageReview} {
+		ready, err := w.engine.ledger.Ready(w.Context(), ledger.RouteOf(&loop.Job{Stage: stage}).Lane(), sweepLimit)
+		w.must(err)
+		rows = append(rows, ready...)
+	}
+	return rows
 }
 
 func (w *world) perform(c *claim) outcome {
@@ -191,7 +229,9 @@ func (w *world) perform(c *claim) outcome {
 		}
 		reply, err := w.Call(ctx, request)
 		if strings.Contains(reply.Text, `"approved":true`) {
-			w.approved[fmt.Sprint(c.id.N, c.texts.Of(c.job.Newest().Draft))] = true
+			if draft := c.texts.Of(c.job.Newest().Draft); strings.Contains(request.Prompt, draft) {
+				w.approved[fmt.Sprint(c.id.N, draft)] = true
+			}
 		}
 		return reply, err
 	})
@@ -235,8 +275,9 @@ func (w *world) land() {
 // sweep lets time pass, and then visits all that is due.
 func (w *world) sweep(after time.Duration) {
 	w.now = w.now.Add(after)
+	time.Sleep(time.Until(w.now)) // Under synctest the host's clock keeps up. The real one is far ahead.
 	for _, id := range w.due(0, sweepLimit) {
-		_ = (&sweeper{engine: w.engine, worker: w.worker}).visit(w.Context(), id, true) // Only a crash fails it.
+		_ = w.sweeper().visit(w.Context(), id, true) // Only a crash fails it.
 	}
 }
 
@@ -246,14 +287,26 @@ func (w *world) status() tasks.Batch {
 	return batch
 }
 
+// loseWrites first picks a moment, and the next time takes the store back to it. Deliveries and calls
+// in flight go on.
+func (w *world) loseWrites() {
+	if w.restore == nil {
+		w.restore = w.store.snapshot()
+		return
+	}
+	w.restore()
+	w.restore = nil
+	w.losses++
+}
+
 func (w *world) anyJob() ledger.JobID {
-	return ledger.JobID{Batch: w.batch, N: 1 + w.dice.IntN(w.status().Total)}
+	return ledger.JobID{Batch: w.batch, N: 1 + w.dice.IntN(w.total)}
 }
 
 // step does one thing at random. Requests may be refused or cut off: the invariants judge them.
 func (w *world) step() {
 	ctx := w.Context()
-	switch roll := w.dice.IntN(200); {
+	switch roll := w.dice.IntN(210); {
 	case roll < 70:
 		w.deliver()
 	case roll < 130:
@@ -272,7 +325,9 @@ func (w *world) step() {
 		_ = w.engine.Resume(ctx, w.batch, Limits{})
 	case roll < 198:
 		w.retry(w.anyJob())
-	default:
+	case roll < 200:
 		w.retry(ledger.JobID{Batch: w.batch})
+	default:
+		w.loseWrites()
 	}
 }
