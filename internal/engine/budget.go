@@ -2,9 +2,11 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model/provider"
@@ -21,6 +23,8 @@ func (c *claim) reserveOrRequeue(ctx context.Context, t *ledger.Txn, job *loop.J
 	}
 	balance := t.Balance()
 	switch spare := balance.Spare(c.lease.Meter); {
+	case t.Miscounted(): // What was spent is not known until the counters are rebuilt.
+		job.Requeue(t.Now.Add(behindCallsDelay))
 	case balance.Left <= 0:
 		job.Park(tasks.ReasonBudget, t.Now.Add(parkedDelay))
 		t.RelyOnBatch() // A resume that raises the budget meanwhile would not find this job parked.
@@ -42,8 +46,10 @@ func (c *claim) decline(ctx context.Context, t *ledger.Txn, job *loop.Job) error
 	if err != nil {
 		return err
 	}
+	stops := maps.Clone(t.Gates) // A process that only waits will be back.
+	maps.DeleteFunc(stops, func(_ string, g *gate.Gate) bool { return !g.NeedsPerson })
 	declined := []string{c.worker.self.ID}
-	for _, process := range fleet.Serving(ledger.RouteOf(job), t.Gates) {
+	for _, process := range fleet.Serving(ledger.RouteOf(job), stops) {
 		switch {
 		case process.ID == c.worker.self.ID:
 		case slices.Contains(job.DeclinedBy, process.ID):

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -115,4 +118,28 @@ func TestAProcessWithoutAPriceLeavesTheJobToOthers(t *testing.T) {
 	if batch := w.status(); batch.State != tasks.BatchPaused || batch.ReasonCode != tasks.ReasonNoPrice {
 		t.Errorf("no process has the price, and the batch is %s: %s", batch.State, batch.Reason)
 	}
+}
+
+func TestACallThatLostItsLeaseWhileItWaitedIsNotSent(t *testing.T) {
+	w := newWorld(t, 1)
+	w.models.Worker.RPM = 1
+	w.submit(tasks.Submission{Tasks: unreviewed(1), Budget: 5})
+	for _, delivery := range maps.Clone(w.pending) {
+		c, _ := w.worker.claim(&lane{}, delivery)
+		if w.sweep(loop.LeaseTime); c.renew(t.Context()) || c.markSent(t.Context()) {
+			t.Error("it goes out with no share of the budget")
+		}
+	}
+	w.wantCounts(map[tasks.State]int{tasks.Queued: 1})
+}
+
+func TestADamagedFirstCallDoesNotHoldTheBudget(t *testing.T) {
+	w := newWorld(t, 1)
+	w.script = oblige
+	w.submit(tasks.Submission{Tasks: unreviewed(3), Budget: 5})
+	w.deliver()
+	key := store.Key{Space: w.batch, Name: fmt.Sprint("job/", w.calls[0].claim.id.N)}
+	w.store.records[key], w.calls = store.Record{Value: []byte("{"), Version: 1}, nil
+	w.work(time.Minute)
+	w.wantCounts(map[tasks.State]int{tasks.Completed: 2, tasks.Failed: 1})
 }

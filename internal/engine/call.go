@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -69,7 +70,7 @@ func (c *modelCall) make(ctx context.Context, request model.Request) (reply mode
 	o.failure, _ = errors.AsType[*model.Error](err)
 	cutOff := ctx.Err() != nil || time.Since(sent) >= c.models.For(c.job.Stage).Timeout || o.failure != nil && o.failure.BrokeOff
 	if o.lost = cutOff && reply.Tokens == (tasks.Tokens{}); o.lost {
-		o.promptCost = c.promptCost(request)
+		o.guess = c.guessCost(request)
 	}
 	if o.failure != nil && c.inDoubt(o.failure, o.pass) {
 		c.assignBlame(ctx, &o)
@@ -110,8 +111,13 @@ func (c *modelCall) record(token string, started time.Time, reply model.Reply) l
 	}
 }
 
-func (c *modelCall) promptCost(request model.Request) loop.Money {
-	const bytesPerToken = 4
-	usd, _ := c.target.Cost(model.Reply{Tokens: tasks.Tokens{Input: int64(len(request.System)+len(request.Prompt)) / bytesPerToken}})
+// guessCost is for a lost call that no earlier one gives a price for.
+func (c *modelCall) guessCost(request model.Request) loop.Money {
+	const bytesPerToken, longReply = 4, 4096
+	tokens := tasks.Tokens{
+		Input:  int64(len(request.System)+len(request.Prompt)) / bytesPerToken,
+		Output: int64(cmp.Or(request.MaxTokens, longReply)),
+	}
+	usd, _ := c.target.Cost(model.Reply{Tokens: tokens})
 	return loop.Dollars(usd)
 }

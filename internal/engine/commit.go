@@ -24,7 +24,7 @@ func (c *claim) commit(o outcome) {
 			c.updateGates(t.Gates, heard, o)
 		}
 		if job.UnmarkLost(c.lease); o.lost {
-			job.MarkLost(c.lease, o.promptCost)
+			job.MarkLost(c.lease, o.guess)
 		}
 		for _, ping := range o.pings {
 			job.RecordCost(ping)
@@ -81,7 +81,7 @@ func (c *claim) handleFailure(t *ledger.Txn, job *loop.Job, failure *model.Error
 		job.BackOff(t.Now, failure.Message, failure.Answered)
 	case failure.Code == tasks.ReasonRateLimit:
 		job.Requeue(time.Time{})
-		job.Refusals++
+		job.Refusals = max(job.Refusals, 1)
 	default:
 		job.Requeue(time.Time{})
 	}

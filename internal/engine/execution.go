@@ -36,8 +36,8 @@ type outcome struct {
 	call  loop.Call
 	pings []loop.Call
 	// lost marks a request that was cut off, timed out or broke off, and so may have been billed.
-	lost       bool
-	promptCost loop.Money
+	lost  bool
+	guess loop.Money
 }
 
 func (x *execution) run(ctx context.Context) outcome {

@@ -28,12 +28,19 @@ func (c *claim) underLease(work func(context.Context) outcome) outcome {
 	return work(ctx)
 }
 
-// renew reports whether the job still wants this call's result.
+// renew reports whether the job still wants this call.
 func (c *claim) renew(ctx context.Context) bool {
 	c.renewing.Lock()
 	defer c.renewing.Unlock()
+	return c.extend(ctx, !c.lease.Unsent)
+}
+
+// extend stores a later end for the lease, and reports whether the job still wants the call. One that is
+// already paid for is wanted even if its lease lapsed. One that is not has lost its share of the budget.
+func (c *claim) extend(ctx context.Context, sent bool) bool {
+	wanted := func(job *loop.Job) bool { return job.Awaits(c.position) && (sent || job.LeasedTo(c.lease.Token)) }
 	t, err := c.update(ctx, nil, func(t *ledger.Txn, job *loop.Job) error {
-		if job.Awaits(c.position) {
+		if wanted(job) {
 			job.Acquire(t.Now, c.lease)
 		}
 		return nil
@@ -45,15 +52,15 @@ func (c *claim) renew(ctx context.Context) bool {
 	if t.Job(c.id.N).LeasedTo(c.lease.Token) {
 		c.leased = t
 	}
-	return t.Job(c.id.N).Awaits(c.position)
+	return wanted(t.Job(c.id.N))
 }
 
 // markSent notes that the call is about to go out, and reports whether the job still wants it. Under a
 // budget that is stored first; otherwise the next renewal stores it.
 func (c *claim) markSent(ctx context.Context) bool {
 	c.renewing.Lock()
+	defer c.renewing.Unlock()
 	waited := c.lease.Unsent
 	c.lease.Unsent = false
-	c.renewing.Unlock()
-	return !waited || !c.budgeted || c.renew(ctx)
+	return !waited || !c.budgeted || c.extend(ctx, false)
 }

@@ -66,3 +66,13 @@ func TestAMissingInputFailsOnlyItsJob(t *testing.T) {
 	w.work(5 * time.Second)
 	w.wantCounts(map[tasks.State]int{tasks.Completed: 7, tasks.Failed: 1})
 }
+
+func TestAnEscalationIsNoReasonToPassOverJobs(t *testing.T) {
+	w := newWorld(t, 1)
+	w.join("worker")
+	w.script = refuseAll(limited)
+	w.submit(tasks.Submission{Tasks: slices.Repeat([]tasks.Spec{{Task: "x", Model: "small", EscalateTo: "large"}}, 50)})
+	if w.work(2 * time.Second); w.read().Batch.Opened != 4 {
+		t.Errorf("%d jobs have records, want a window of 4", w.read().Batch.Opened)
+	}
+}

@@ -46,6 +46,8 @@ type Demand struct {
 	Lanes []Lane `json:"lanes"`
 	// Models are the worker's, as the tasks name them; the empty name is the worker's own.
 	Models []string `json:"models"`
+	// Escalations are those of Models that only make last attempts.
+	Escalations []string `json:"escalations,omitempty"`
 }
 
 // Total is the number of jobs.

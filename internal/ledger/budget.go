@@ -30,7 +30,7 @@ func (t *Txn) Balance() Balance {
 		}
 	}
 	b.SetAside = b.estimate(lostOn, b.Lost)
-	for meter, cost := range t.Counters.family(lostPrompts) {
+	for meter, cost := range t.Counters.family(lostGuesses) {
 		if !b.Knows(loop.Meter(meter)) {
 			b.SetAside += loop.Money(cost)
 		}
@@ -52,11 +52,13 @@ func (b Balance) estimate(family string, calls int64) loop.Money {
 	rest := calls
 	for meter, n := range b.counters.family(family) {
 		if mean, known := b.means[loop.Meter(meter)]; known {
-			n = min(n, calls)
 			cost, rest = cost+loop.Money(n)*mean, rest-n
 		}
 	}
-	return cost + loop.Money(max(rest, 0))*b.dearest
+	if rest < 0 { // A released process has rewritten some of the jobs.
+		return loop.Money(calls) * b.dearest
+	}
+	return cost + loop.Money(rest)*b.dearest
 }
 
 // Spare is how many more paid calls may start now, for a process that would start one on the meter. A call

@@ -81,6 +81,9 @@ func (t *Txn) writeJob(n int, loaded *loadedJob, moved Counters) (written bool) 
 	for name, count := range after.tally {
 		moved[name] += count
 	}
+	if loaded.damaged {
+		moved[replacedJobs]++ // Its share of the other counters is not known.
+	}
 	t.indexState(n, before.state, after.state)
 	t.indexLane(id, job, before, after)
 	t.indexDue(n, job, before.due, after.due)

@@ -22,18 +22,20 @@ const (
 	used        = "used/" // STAGE/MEASURE/MODEL
 
 	// These are by meter. They leave out the first release's calls, and stay too high if a released
-	// process rewrites the job, so readers cap them at paidInFlight and lostCalls.
+	// process rewrites the job, so only paidInFlight and lostCalls say how many calls there are.
 	inFlightOn  = "in-flight/"
 	lostOn      = "lost/"
-	lostPrompts = "lost-prompts/"
+	lostGuesses = "lost-guesses/"
 
 	paidLeases     = "paid-leases"
 	paidInFlight   = "paid-in-flight"
 	lostCalls      = "lost-calls"
 	savedByChecks  = "saved-by-checks"
 	savedByRepeats = "saved-by-repeats"
-	finalInput     = "final-input"
-	finalOutput    = "final-output"
+	// replacedJobs counts the damaged records that were replaced since the counters were last rebuilt.
+	replacedJobs = "replaced-jobs"
+	finalInput   = "final-input"
+	finalOutput  = "final-output"
 )
 
 // Tally returns one job's share of its batch's counters.
@@ -60,7 +62,7 @@ func Tally(job *loop.Job) Counters {
 	}
 	for _, call := range job.LostCalls {
 		c.add(lostOn+string(call.Meter), 1)
-		c.add(lostPrompts+string(call.Meter), int64(call.PromptCost))
+		c.add(lostGuesses+string(call.Meter), int64(call.Guess))
 	}
 	for _, attempt := range job.History {
 		switch {

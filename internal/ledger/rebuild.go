@@ -16,7 +16,7 @@ const rebuildPage = 200 // Jobs in one commit.
 func (t *Txn) Miscounted() bool {
 	negative := slices.ContainsFunc(tasks.States(), func(state tasks.State) bool { return t.Counters.In(state) < 0 })
 	recorded := t.Counters.In(tasks.States()...)
-	return negative || recorded < t.Batch.Opened*t.Batch.Width || recorded > t.Batch.Total()
+	return negative || t.Counters[replacedJobs] > 0 || recorded < t.Batch.Opened*t.Batch.Width || recorded > t.Batch.Total()
 }
 
 // Rebuild derives a batch's state indexes and counters from its job records again. It leaves the

@@ -37,16 +37,19 @@ func (t *Txn) Window(fleet Fleet, gates gate.Table) Window {
 	if len(t.Batch.Demand.Models) < 2 {
 		return w
 	}
-	queued := t.Counters.Queued()
+	queued, canStart := t.Counters.Queued(), false
 	for _, name := range t.Batch.Demand.Models {
 		owner, _ := provider.Split(name)
 		route := Route(string(LaneOf(tasks.StageGenerate, owner)) + "/" + name)
 		w.routes = append(w.routes, route)
 		if t.Batch.HasChoice() && len(fleet.Serving(route, gates)) == 0 {
 			w.blocked[route] = queued[route]
+		} else if !slices.Contains(t.Batch.Demand.Escalations, name) {
+			canStart = true
 		}
 	}
-	if len(w.blocked) == len(w.routes) {
+	// The first release does not look for deferred jobs.
+	if !canStart || !slices.ContainsFunc(fleet, func(p Process) bool { return p.Format >= 2 }) {
 		clear(w.blocked)
 	}
 	for _, n := range w.blocked {

@@ -56,7 +56,8 @@ type Job struct {
 	// Failures and Expiries count the failed calls and lapsed leases since the last result.
 	Failures int `json:"failures,omitempty"`
 	Expiries int `json:"expiries,omitempty"`
-	// Refusals counts the calls that met a rate limit since the last result.
+	// Refusals is 1 once a call has met a rate limit since the last result, and rises each time that the job
+	// meets one alone.
 	Refusals int `json:"refusals,omitempty"`
 	// FailingSince is when a call first failed since the last result.
 	FailingSince time.Time `json:"failing_since,omitzero"`

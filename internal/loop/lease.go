@@ -39,8 +39,8 @@ type Lease struct {
 type LostCall struct {
 	Token string `json:"token"`
 	Meter Meter  `json:"meter"`
-	// PromptCost is roughly what its prompt alone cost, if that is known.
-	PromptCost Money `json:"prompt_cost,omitempty"`
+	// Guess is its cost as judged from its request, if its process lived to say.
+	Guess Money `json:"guess,omitempty"`
 }
 
 // A Position is one stage of one attempt. The first result for a position wins, whoever holds the lease.
@@ -169,13 +169,13 @@ func (j *Job) RecordCost(call Call) {
 }
 
 // MarkLost notes that the call under a lease went unanswered after it may have been billed.
-func (j *Job) MarkLost(lease Lease, promptCost Money) {
+func (j *Job) MarkLost(lease Lease, guess Money) {
 	if j.UnmarkLost(lease); !lease.Paid || lease.Unsent {
 		return
 	}
 	j.Lost = append(j.Lost, lease.Token)
 	if lease.Meter != "" {
-		j.LostCalls = append(j.LostCalls, LostCall{lease.Token, lease.Meter, promptCost})
+		j.LostCalls = append(j.LostCalls, LostCall{lease.Token, lease.Meter, guess})
 	}
 }
 

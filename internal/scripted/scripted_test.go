@@ -52,7 +52,7 @@ func eachClient(t *testing.T, script func(context.Context, scripted.Call) script
 			if err != nil {
 				t.Fatal(err)
 			}
-			if _, err := catalog.Inspect(t.Context(), target); err != nil {
+			if _, err := target.Inspect(t.Context()); err != nil {
 				t.Fatal(err)
 			}
 			test(t, target)

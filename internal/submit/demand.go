@@ -22,9 +22,10 @@ func addDemand(demand *ledger.Demand, task tasks.Spec) {
 	for _, model := range []loop.Model{rules.Worker, cmp.Or(rules.Escalation, rules.Worker)} {
 		addLane(tasks.StageGenerate, model.Provider)
 		if !slices.Contains(demand.Models, model.Name) && len(demand.Models) < mostModels {
-			demand.Models = append(demand.Models, model.Name)
+			demand.Models, demand.Escalations = append(demand.Models, model.Name), append(demand.Escalations, model.Name)
 		}
 	}
+	demand.Escalations = slices.DeleteFunc(demand.Escalations, func(name string) bool { return name == rules.Worker.Name })
 	if rules.Check {
 		addLane(tasks.StageCheck, "")
 	}

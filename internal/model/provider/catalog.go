@@ -3,7 +3,6 @@
 package provider
 
 import (
-	"context"
 	"net/http"
 	"strings"
 	"sync"
@@ -133,9 +132,4 @@ func (c *Catalog) Providers() []string {
 		}
 	}
 	return names
-}
-
-// Inspect is [model.Model.Inspect] for a resolved target.
-func (c *Catalog) Inspect(ctx context.Context, target Target) (model.Inspection, error) {
-	return target.Inspect(ctx)
 }
