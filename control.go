@@ -14,19 +14,22 @@ type ResumeOptions struct {
 	Budget float64
 }
 
-// Resume has a paused batch try again at once. It does not wait: follow it with [Client.Wait].
+// Resume has a paused batch try again at once, or go on from a trial that has ended. It does not wait: follow it with [Client.Wait].
 func (c *Client) Resume(ctx context.Context, id string, options ResumeOptions) error {
 	b, found, err := c.find(ctx, id)
 	if err != nil {
 		return err
 	}
-	return b.engine.Resume(ctx, found.Batch, engine.Limits{Budget: options.Budget})
+	return b.engine.Resume(ctx, found.Batch, engine.Limits{Budget: options.Budget, PastTrial: true})
 }
 
 // RetryOptions are for [Client.Retry].
 type RetryOptions struct {
 	// Rejected also gives rejected jobs a new set of attempts.
 	Rejected bool
+	// Unreviewed also has the results that a spot check left out reviewed after all. Steps that used one
+	// run again only if it changes.
+	Unreviewed bool
 }
 
 // Retry runs a batch's failed, skipped and cancelled jobs again, or one such job, each from its last
@@ -36,7 +39,7 @@ func (c *Client) Retry(ctx context.Context, id string, options RetryOptions) err
 	if err != nil {
 		return err
 	}
-	return b.engine.Retry(ctx, found, options.Rejected)
+	return b.engine.Retry(ctx, found, engine.RetryOptions(options))
 }
 
 // Cancel stops a batch or a job. Calls in flight are cut off within about two seconds; a reply that

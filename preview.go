@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"strings"
 
-	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/submit"
 	"github.com/redraft/redraft/tasks"
 )
@@ -38,9 +37,11 @@ func (c *Client) Preview(submission tasks.Submission) (Preview, error) {
 	for _, name := range demand.Models {
 		preview.Workers = append(preview.Workers, c.describeModel(tasks.StageGenerate, name))
 	}
-	if slices.Contains(demand.Lanes, ledger.LaneOf(tasks.StageReview, "")) {
-		preview.Reviewer = c.describeModel(tasks.StageReview, "")
+	var reviewers []string
+	for _, name := range demand.ModelsFor(tasks.StageReview) {
+		reviewers = append(reviewers, c.describeModel(tasks.StageReview, name))
 	}
+	preview.Reviewer = strings.Join(reviewers, ", ")
 	return preview, nil
 }
 

@@ -112,7 +112,7 @@ func (c *Client) submit(ctx context.Context, submission tasks.Submission, confir
 	case err != nil:
 		return tasks.Batch{}, err
 	case existing && submission.Key == "":
-		err = b.engine.Resume(ctx, id, engine.Limits{Budget: submission.Budget, MaxWorkers: submission.MaxWorkers})
+		err = b.engine.Resume(ctx, id, engine.Limits{Budget: submission.Budget, MaxWorkers: submission.MaxWorkers, PastTrial: submission.First == 0})
 	default:
 		_ = b.engine.Advance(ctx, id) // If this fails, the sweeper advances it.
 	}

@@ -12,10 +12,10 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-var allStages = []tasks.Stage{tasks.StageGenerate, tasks.StageCheck, tasks.StageReview}
+var allStages = []tasks.Stage{tasks.StageGenerate, tasks.StageCheck, tasks.StageScreen, tasks.StageReview}
 
-// Work serves the given stages of every batch, or all three stages if none is given. When ctx ends
-// it starts nothing new, gives calls in flight the grace time to be stored, and returns nil.
+// Work serves the given stages of every batch, or all stages if none is given. Whoever drafts also screens.
+// When ctx ends it starts nothing new, gives calls in flight the grace time to be stored, and returns nil.
 //
 // It refuses to start without a model for a stage that needs one. A broken sandbox is only a warning
 // here, since most tasks have no check; jobs that have one wait until it is mended.
@@ -54,10 +54,13 @@ func (c *Client) startWorker(ctx context.Context, stages []tasks.Stage) (_ *engi
 			demand.Models = []string{""}
 		case tasks.StageReview:
 			demand.Lanes = []ledger.Lane{ledger.LaneOf(stage, "")}
-		case tasks.StageCheck:
+		case tasks.StageCheck, tasks.StageScreen:
 		default:
-			return nil, nil, fault.Invalidf("there is no stage %q; the stages are generate, check and review", stage)
+			return nil, nil, fault.Invalidf("there is no stage %q; the stages are generate, check, screen and review", stage)
 		}
+	}
+	if slices.Contains(stages, tasks.StageGenerate) && !slices.Contains(stages, tasks.StageScreen) {
+		stages = append(slices.Clone(stages), tasks.StageScreen)
 	}
 	if err := c.parts.CanServe(ctx, demand); err != nil {
 		return nil, nil, err

@@ -87,6 +87,7 @@ const (
 	ReasonBudget   ReasonCode = "budget"
 	ReasonNoPrice  ReasonCode = "no_price" // The batch has a budget and a model has no price.
 	ReasonApproval ReasonCode = "approval"
+	ReasonTrial    ReasonCode = "trial" // The first jobs have ended, and the rest wait for a resume.
 )
 
 // A Step is one node of a pipeline's graph.
@@ -104,29 +105,4 @@ type Process struct {
 	// Slots is how many jobs of each stage it works on at once.
 	Slots     map[Stage]int `json:"slots"`
 	StartedAt time.Time     `json:"started_at"`
-}
-
-// A Report says what a batch's results took.
-type Report struct {
-	// ApprovedAt counts the approved and completed jobs by attempt, the first attempt first.
-	ApprovedAt []int `json:"approved_at_attempt"`
-	// SavedByChecks counts the drafts that a failed check kept from the reviewer.
-	SavedByChecks int `json:"reviews_saved_by_checks"`
-	// SavedByRepeats counts the drafts that reused the verdict on an identical one.
-	SavedByRepeats int `json:"reviews_saved_by_repeats"`
-	// Models has an entry for each stage and model.
-	Models []ModelUsage `json:"models"`
-	// CostPerApprovedUSD is the batch's CostUSD for each approved or completed job.
-	CostPerApprovedUSD *float64 `json:"cost_per_approved_usd"`
-	// ReviewerAloneUSD estimates what the reviewer's model would have cost for writing the final
-	// drafts itself, at list price and in one attempt. Compare it with CostUSD + SubscriptionUSD.
-	ReviewerAloneUSD *float64 `json:"reviewer_alone_estimate_usd"`
-}
-
-// ModelUsage is what one model consumed in one stage.
-type ModelUsage struct {
-	Stage Stage  `json:"stage"`
-	Model string `json:"model"`
-	Calls int    `json:"calls"`
-	Usage
 }

@@ -14,6 +14,10 @@ type Job struct {
 	// Stage is set while the job is queued or running.
 	Stage    Stage `json:"stage,omitempty"`
 	Approved bool  `json:"approved"`
+	// Unreviewed marks a completed job that asked for a review and that the spot check left out.
+	Unreviewed bool `json:"unreviewed,omitempty"`
+	// ReusedFrom is the job of an earlier batch whose draft this one took over.
+	ReusedFrom string `json:"reused_from,omitempty"`
 	// Attempts counts drafts. Limits and outages cost none.
 	Attempts int `json:"attempts"`
 
@@ -55,7 +59,12 @@ type Attempt struct {
 	// RepeatOf is the earlier attempt with the same draft, whose check and verdict were reused.
 	RepeatOf int          `json:"repeat_of,omitempty"`
 	Check    *CheckResult `json:"check"`
-	Verdict  *Verdict     `json:"verdict"`
+	// Screen is the screener's verdict, which approves nothing, and ScreenCall the call that gave it.
+	Screen     *Verdict `json:"screen,omitempty"`
+	ScreenCall *Call    `json:"screen_call,omitempty"`
+	// ScreenError says why the screener gave no verdict, so that the draft went to the reviewer.
+	ScreenError string   `json:"screen_error,omitempty"`
+	Verdict     *Verdict `json:"verdict"`
 	// Review is the call that gave Verdict.
 	Review *Call `json:"review,omitempty"`
 	// Person is the verdict of a person on a held draft.

@@ -35,6 +35,14 @@ type Spec struct {
 	MaxTokens       int      `json:"max_tokens,omitempty"`
 	ReasoningEffort string   `json:"reasoning_effort,omitempty"`
 
+	// Reviewer is the model that reviews this task. Empty means the reviewer's own.
+	Reviewer string `json:"reviewer,omitempty"`
+	// ReviewEffort is the reviewer's reasoning effort.
+	ReviewEffort string `json:"review_effort,omitempty"`
+	// Screener is a cheap model that judges each draft first. Its rejection goes back to the worker and
+	// saves a review. It never approves, and never ends a job.
+	Screener string `json:"screener,omitempty"`
+
 	// ContextFiles are read at submission and shown to both models.
 	ContextFiles []string `json:"context_files,omitempty"`
 	// OutputFile is a relative file name. With it, the draft is the code in the reply.

@@ -11,7 +11,7 @@ const (
 	Held    State = "held" // It waits for a person's verdict.
 
 	Approved  State = "approved"
-	Completed State = "completed" // No review was asked for, and any check passed.
+	Completed State = "completed" // Any check passed, and no review was asked for or the spot check left it out.
 	Rejected  State = "rejected"
 	Failed    State = "failed"
 	Skipped   State = "skipped"
@@ -38,6 +38,7 @@ type Stage string
 const (
 	StageGenerate Stage = "generate"
 	StageCheck    Stage = "check"
+	StageScreen   Stage = "screen"
 	StageReview   Stage = "review"
 )
 

@@ -25,6 +25,14 @@ type Submission struct {
 	// Budget is the batch's total in dollars. Zero means none.
 	Budget float64
 
+	// SpotCheck, from 0.001 to 0.2, has only a sample reviewed. With 95% confidence, the results that go out
+	// unreviewed and that the reviewer would have rejected are at most this share of the jobs.
+	SpotCheck float64
+	// First makes a trial of this many tasks or rows, after which the batch pauses with a forecast.
+	First int
+	// Reuse is the id of a finished batch, whose results are taken over where nothing has changed.
+	Reuse string
+
 	// Key makes the submission safe to repeat: a key that was used before returns that batch, or
 	// an error if the input differs.
 	Key string

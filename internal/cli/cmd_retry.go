@@ -30,6 +30,7 @@ Then behave as "redraft run".`,
 		}, flags.apply),
 	}
 	cmd.Flags().BoolVar(&options.Rejected, "rejected", false, "also give rejected jobs a new set of attempts")
+	cmd.Flags().BoolVar(&options.Unreviewed, "unreviewed", false, "also have the results that a spot check left out reviewed")
 	flags.addFlags(cmd.Flags())
 	return cmd
 }

@@ -12,12 +12,12 @@ import (
 func addFieldFlags[T any](flags *pflag.FlagSet, table spec.Table[T], v *T) {
 	for _, field := range table {
 		if field.Flag.Name != "" {
-			addFieldFlag(flags, field.Flag, field.Value.In(v))
+			addFieldFlag(flags, field.Flag, field.Value.Kind, field.Value.In(v))
 		}
 	}
 }
 
-func addFieldFlag(flags *pflag.FlagSet, flag spec.Flag, pointer any) {
+func addFieldFlag(flags *pflag.FlagSet, flag spec.Flag, kind spec.Kind, pointer any) {
 	switch value := pointer.(type) {
 	case *string:
 		if flag.Once {
@@ -34,7 +34,11 @@ func addFieldFlag(flags *pflag.FlagSet, flag spec.Flag, pointer any) {
 	case **int:
 		flags.Var(optionalFlag(value), flag.Name, flag.Usage)
 	case *float64:
-		flags.Var(dollarsFlag(value), flag.Name, flag.Usage)
+		if kind == spec.Share {
+			flags.Var(checkedFlag[float64]{value, "RATE", spec.ParseShare}, flag.Name, flag.Usage)
+		} else {
+			flags.Var(dollarsFlag(value), flag.Name, flag.Usage)
+		}
 	case *[]string:
 		flags.StringArrayVar(value, flag.Name, nil, flag.Usage)
 	default:

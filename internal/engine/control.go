@@ -15,6 +15,8 @@ import (
 type Limits struct {
 	Budget     float64
 	MaxWorkers int
+	// PastTrial lets a batch whose trial has ended go on with the rest.
+	PastTrial bool
 }
 
 // Resume requeues the jobs that were paused for a key, a login or the budget, and probes every shut gate.
@@ -22,12 +24,15 @@ func (e *Engine) Resume(ctx context.Context, batch string, limits Limits) error 
 	if err := spec.CheckBudget(limits.Budget); err != nil {
 		return err
 	}
-	_, err := e.ledger.Update(ctx, batch, ledger.Want{Gates: true}, func(t *ledger.Txn) error {
+	_, err := e.ledger.Update(ctx, batch, ledger.Want{Gates: true, Counters: true}, func(t *ledger.Txn) error {
 		if limits.Budget > 0 {
 			t.Batch.Budget = loop.Dollars(limits.Budget)
 		}
 		if limits.MaxWorkers > 0 {
 			t.Batch.MaxWorkers = limits.MaxWorkers
+		}
+		if limits.PastTrial && t.TrialEnded() {
+			t.Batch.PastTrial = true
 		}
 		t.Gates.Reopen(anyAccount)
 		t.Gates.ProbeNow(t.Now)

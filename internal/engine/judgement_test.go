@@ -88,7 +88,7 @@ func TestARetryChecksADraftThatFailedBefore(t *testing.T) {
 	w.work(time.Second)
 	w.wantCounts(map[tasks.State]int{tasks.Rejected: 1})
 	w.passRate = 100
-	w.must(w.engine.Retry(t.Context(), w.job(1), true))
+	w.must(w.engine.Retry(t.Context(), w.job(1), RetryOptions{Rejected: true}))
 	w.work(time.Second)
 	w.wantCounts(map[tasks.State]int{tasks.Approved: 1})
 }

@@ -21,8 +21,8 @@ const (
 	laneIdleTime = 30 * time.Second
 )
 
-// A lane is one queue that a worker can serve. Polling costs CPU, so only the default lanes of the
-// model stages are always open. The others open when they have jobs.
+// A lane is one queue that a worker can serve. Polling costs CPU, so only the default lanes for
+// drafts and reviews are always open. The others open when they have jobs.
 type lane struct {
 	name   ledger.Lane
 	slots  int
@@ -54,17 +54,18 @@ func (w *Worker) planLanes(stages []tasks.Stage) {
 		}
 		own, _ := w.engine.models.Target(stage, "")
 		w.self.OwnModels = append(w.self.OwnModels, gate.ModelKey(own.Account, own.Name))
-		if stage == tasks.StageGenerate {
-			const anyName = "any" // An account does not depend on the model.
-			bare, _ := w.engine.models.Target(stage, anyName)
-			w.self.Accounts = append(w.self.Accounts, bare.Account)
-			own.Account = cmp.Or(own.Account, bare.Account)
-			for _, name := range w.engine.models.Catalog.Providers() {
-				target, _ := w.engine.models.Target(stage, name+":"+anyName)
-				add(&lane{name: ledger.LaneOf(stage, name), slots: w.slots(stage, name), account: target.Account})
-			}
+		const anyName = "any" // An account does not depend on the model.
+		bare, _ := w.engine.models.Target(stage, anyName)
+		w.self.Accounts = append(w.self.Accounts, bare.Account)
+		for _, name := range w.engine.models.Catalog.Providers() {
+			target, _ := w.engine.models.Target(stage, name+":"+anyName)
+			add(&lane{name: ledger.LaneOf(stage, name), slots: w.slots(stage, name), account: target.Account})
 		}
-		add(&lane{name: ledger.LaneOf(stage, ""), slots: w.slots(stage, own.Provider), account: own.Account, always: true})
+		if stage == tasks.StageScreen { // Every screener is named, so this lane has only bare names.
+			add(&lane{name: ledger.LaneOf(stage, ""), slots: w.slots(stage, bare.Provider), account: bare.Account})
+			continue
+		}
+		add(&lane{name: ledger.LaneOf(stage, ""), slots: w.slots(stage, own.Provider), account: cmp.Or(own.Account, bare.Account), always: true})
 	}
 	w.self.Accounts = slices.Compact(slices.Sorted(slices.Values(w.self.Accounts)))
 }

@@ -97,7 +97,7 @@ func (w *world) renewAll() {
 
 func (w *world) retry(id ledger.JobID) {
 	w.retried = true
-	_ = w.engine.Retry(w.Context(), id, w.chance(50))
+	_ = w.engine.Retry(w.Context(), id, RetryOptions{Rejected: w.chance(50)})
 }
 
 // calmRound never advances the batch itself: a stranded batch would show.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/tasks"
 )
 
 // awaitTurn waits for the call's turn under the rate limit, and reports whether to go on with it.
@@ -19,7 +20,11 @@ func (c *claim) awaitTurn(ctx context.Context) bool {
 	defer context.AfterFunc(c.worker.serving, cancel)()
 
 	began := time.Now()
-	limit, gap := string(c.job.Stage)+"/"+c.caller.Account, time.Duration(float64(time.Minute)/rpm)
+	shared := c.job.Stage
+	if shared == tasks.StageScreen {
+		shared = tasks.StageGenerate // Both are the worker's calls.
+	}
+	limit, gap := string(shared)+"/"+c.caller.Account, time.Duration(float64(time.Minute)/rpm)
 	if !c.lane.limiters.of(c.worker.serving, c.engine.ledger, limit, gap).wait(ctx) {
 		return false
 	}

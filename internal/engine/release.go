@@ -109,7 +109,7 @@ func (r *releaser) unitsOf(jobs []int) []int {
 // openUnits gives records to the next units in input order.
 func (r *releaser) openUnits(ctx context.Context) (more bool, err error) {
 	batch := &r.t.Batch
-	units := make([]int, min(r.unitsPerCommit(), batch.Units-batch.Opened))
+	units := make([]int, min(r.unitsPerCommit(), batch.Openable()-batch.Opened))
 	for i := range units {
 		units[i] = batch.Opened + i
 	}
@@ -120,7 +120,7 @@ func (r *releaser) openUnits(ctx context.Context) (more bool, err error) {
 		r.t.Keep(n)
 	}
 	batch.Opened += len(units)
-	return batch.Opened < batch.Units, nil
+	return batch.Opened < batch.Openable(), nil
 }
 
 func (r *releaser) releaseUnits(ctx context.Context, units []int) error {
@@ -176,7 +176,15 @@ func (r *releaser) releaseSteps(unit []int) {
 			continue
 		}
 		job := *r.t.Job(n)
-		job.Release(stage.Rules(template), r.inputs(unit, step))
+		job.Release(r.rules(n, template), r.inputs(unit, step))
+		if job.AwaitsCoin() {
+			coin, tossed := r.window.Toss(n)
+			if !tossed {
+				r.t.Wake(n)
+				break
+			}
+			job.Toss(coin)
+		}
 		switch route := ledger.RouteOf(&job); {
 		case !job.Active():
 			r.ended = true
@@ -188,6 +196,13 @@ func (r *releaser) releaseSteps(unit []int) {
 		}
 		*r.t.Job(n) = job
 	}
+}
+
+// rules leaves out of a spot check the jobs that must always be reviewed.
+func (r *releaser) rules(n int, task tasks.Spec) loop.Rules {
+	rules, batch := stage.Rules(task), &r.t.Batch
+	rules.SpotCheck = batch.SpotCheck != nil && rules.Review && !rules.Approval && !task.Critical && batch.UnitOf(n) >= batch.Trial
+	return rules
 }
 
 // inputs pins the outputs that a step receives.

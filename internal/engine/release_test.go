@@ -48,7 +48,7 @@ func TestNoJobIsRetriedInABatchThatIsCancelledMeanwhile(t *testing.T) {
 	w := worldWith(t, tasks.Submission{Tasks: unreviewed(2)})
 	w.startCall().fail(model.Error{Class: model.Fail, Message: "refused"})
 	w.race(func() { w.setCancelled(true) })
-	if err := w.engine.retryJob(t.Context(), w.job(1), []tasks.State{tasks.Failed}); err == nil {
+	if err := w.engine.retryJob(t.Context(), w.job(1), RetryOptions{Rejected: true}); err == nil {
 		t.Error("the retry was taken")
 	}
 	w.wantState(1, tasks.Failed)

@@ -7,16 +7,32 @@ import (
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/tasks"
 )
 
-// Retry runs the failed, skipped and cancelled jobs of a batch again, or one such job, from the last
-// stored stage. With rejected set, rejected jobs get a new set of attempts too.
-func (e *Engine) Retry(ctx context.Context, id ledger.JobID, rejected bool) error {
+// RetryOptions say which jobs to retry beside the failed, skipped and cancelled ones.
+type RetryOptions struct{ Rejected, Unreviewed bool }
+
+// states are those in which a chosen job may be.
+func (o RetryOptions) states() []tasks.State {
 	states := []tasks.State{tasks.Failed, tasks.Skipped, tasks.Cancelled}
-	if rejected {
+	if o.Rejected {
 		states = append(states, tasks.Rejected)
 	}
+	if o.Unreviewed {
+		states = append(states, tasks.Completed)
+	}
+	return states
+}
+
+func (o RetryOptions) choose(job *loop.Job) bool {
+	return slices.Contains(o.states(), job.State) && (job.State != tasks.Completed || job.Unreviewed())
+}
+
+// Retry runs the chosen jobs of a batch again, or one such job, from the last stored stage. A rejected job
+// gets a new set of attempts, and an unreviewed one its review.
+func (e *Engine) Retry(ctx context.Context, id ledger.JobID, options RetryOptions) error {
 	// A cancel that was cut short must be carried out before it is undone.
 	if err := e.Advance(ctx, id.Batch); err != nil {
 		return err
@@ -25,20 +41,22 @@ func (e *Engine) Retry(ctx context.Context, id ledger.JobID, rejected bool) erro
 	if id.N > 0 {
 		retry = e.retryJob
 	}
-	if err := retry(ctx, id, states); err != nil {
+	if err := retry(ctx, id, options); err != nil {
 		return err
 	}
 	return e.Resume(ctx, id.Batch, Limits{})
 }
 
-func (e *Engine) retryJob(ctx context.Context, id ledger.JobID, states []tasks.State) error {
+func (e *Engine) retryJob(ctx context.Context, id ledger.JobID, options RetryOptions) error {
 	_, err := e.ledger.Update(ctx, id.Batch, ledger.Want{Jobs: []int{id.N}}, func(t *ledger.Txn) error {
 		switch state := t.Job(id.N).State; {
 		case t.Batch.Cancelled:
 			return fault.Conflictf("batch %s was cancelled as a whole; retry all of it: redraft retry %[1]s", id.Batch)
-		case state == tasks.Rejected && !slices.Contains(states, state):
+		case t.Job(id.N).Unreviewed() && !options.Unreviewed:
+			return fault.Conflictf("job %s is completed; have it reviewed with: redraft retry --unreviewed %[1]s", id)
+		case state == tasks.Rejected && !options.Rejected:
 			return fault.Conflictf("job %s was rejected; give it new attempts with: redraft retry --rejected %[1]s", id)
-		case !slices.Contains(states, state):
+		case !options.choose(t.Job(id.N)):
 			return fault.Conflictf("job %s is %s, so there is nothing to retry", id, state)
 		}
 		return e.revive(ctx, t, t.Batch.UnitOf(id.N), func(n int) bool { return n == id.N || t.Job(n).State == tasks.Skipped })
@@ -47,7 +65,7 @@ func (e *Engine) retryJob(ctx context.Context, id ledger.JobID, states []tasks.S
 }
 
 // retryBatch passes over the jobs once, in order, so one that fails again meanwhile is left failed.
-func (e *Engine) retryBatch(ctx context.Context, id ledger.JobID, states []tasks.State) error {
+func (e *Engine) retryBatch(ctx context.Context, id ledger.JobID, options RetryOptions) error {
 	for after, more, size := 0, true, jobsPerCommit; more; {
 		var last, tries int
 		_, err := e.ledger.Update(ctx, id.Batch, ledger.Want{}, func(t *ledger.Txn) error {
@@ -58,7 +76,7 @@ func (e *Engine) retryBatch(ctx context.Context, id ledger.JobID, states []tasks
 			if after == 0 && t.Batch.Cancelled {
 				t.Batch.Cancelled, t.Batch.Finished = false, time.Time{}
 			}
-			units, err := e.unitsIn(ctx, t, states, after, max(size/t.Batch.Width, 1))
+			units, err := e.unitsIn(ctx, t, options.states(), after, max(size/t.Batch.Width, 1))
 			more = len(units) > 0 && !t.Batch.Cancelled
 			if err != nil || !more {
 				return err
@@ -67,7 +85,7 @@ func (e *Engine) retryBatch(ctx context.Context, id ledger.JobID, states []tasks
 				return err
 			}
 			for _, unit := range units {
-				if err := e.revive(ctx, t, unit, func(n int) bool { return slices.Contains(states, t.Job(n).State) }); err != nil {
+				if err := e.revive(ctx, t, unit, func(n int) bool { return options.choose(t.Job(n)) }); err != nil {
 					return err
 				}
 				last = (unit + 1) * t.Batch.Width
@@ -110,12 +128,23 @@ func (e *Engine) revive(ctx context.Context, t *ledger.Txn, unit int, chosen fun
 	if err := t.Load(ctx, jobs); err != nil {
 		return err
 	}
-	var revived []int
+	var revived, unreviewed []int
 	for step, n := range jobs {
-		if chosen(n) {
-			t.Job(n).Revive()
+		switch job := t.Job(n); {
+		case !chosen(n):
+		case job.Unreviewed():
+			job.RequireReview()
+			unreviewed = append(unreviewed, step)
+		default:
+			job.Revive()
 			revived = append(revived, step)
 		}
+	}
+	if len(revived)+len(unreviewed) == 0 {
+		return nil
+	}
+	for _, step := range plan.Graph().Rerun(unreviewed) {
+		t.Job(jobs[step]).Reopen()
 	}
 	rerun := plan.Graph().Rerun(revived)
 	for _, step := range rerun {

@@ -13,14 +13,18 @@ import (
 
 // CanServe says why this process could not work on a batch, before anything is paid for.
 func (c Config) CanServe(ctx context.Context, demand ledger.Demand) error {
-	for _, name := range demand.Models {
-		if _, err := c.Models.Target(tasks.StageGenerate, name); err != nil {
-			return fault.Invalidf("the worker cannot draft: %w", err)
-		}
-	}
-	if slices.Contains(demand.Lanes, ledger.LaneOf(tasks.StageReview, "")) {
-		if _, err := c.Models.Target(tasks.StageReview, ""); err != nil {
-			return fault.Invalidf("the reviewer cannot review: %w", err)
+	for _, use := range []struct {
+		stage tasks.Stage
+		what  string
+	}{
+		{tasks.StageGenerate, "the worker cannot draft"},
+		{tasks.StageScreen, "the screener cannot screen"},
+		{tasks.StageReview, "the reviewer cannot review"},
+	} {
+		for _, name := range demand.ModelsFor(use.stage) {
+			if _, err := c.Models.Target(use.stage, name); err != nil {
+				return fault.Invalidf("%s: %w", use.what, err)
+			}
 		}
 	}
 	if slices.Contains(demand.Lanes, ledger.LaneOf(tasks.StageCheck, "")) {

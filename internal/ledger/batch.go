@@ -10,7 +10,9 @@ import (
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/spotcheck"
 	"github.com/redraft/redraft/internal/store"
+	"github.com/redraft/redraft/tasks"
 )
 
 // A Batch is the record of one submission.
@@ -34,6 +36,11 @@ type Batch struct {
 	Budget     loop.Money `json:"budget,omitempty"`
 	Cancelled  bool       `json:"cancelled,omitempty"`
 
+	SpotCheck *spotcheck.Plan `json:"spot_check,omitempty"`
+	// Trial counts the leading units that make a trial. No others are opened until PastTrial is set.
+	Trial     int  `json:"trial,omitempty"`
+	PastTrial bool `json:"past_trial,omitempty"`
+
 	Key string `json:"key,omitempty"`
 	// Digest is equal for batches of equal tasks.
 	Digest   string    `json:"digest"`
@@ -48,6 +55,39 @@ type Demand struct {
 	Models []string `json:"models"`
 	// Escalations are those of Models that only make last attempts.
 	Escalations []string `json:"escalations,omitempty"`
+	// Screeners and Reviewers are likewise as the tasks name them. Reviewers is left empty if all is for the
+	// reviewer's own model.
+	Screeners []string `json:"screeners,omitempty"`
+	Reviewers []string `json:"reviewers,omitempty"`
+}
+
+// ModelsFor returns the models that the tasks name for a stage.
+func (d Demand) ModelsFor(stage tasks.Stage) []string {
+	switch {
+	case stage == tasks.StageGenerate:
+		return d.Models
+	case stage == tasks.StageScreen:
+		return d.Screeners
+	case stage != tasks.StageReview:
+		return nil
+	case len(d.Reviewers) == 0 && slices.Contains(d.Lanes, LaneOf(stage, "")):
+		return []string{""}
+	}
+	return d.Reviewers
+}
+
+// Openable is how many units may have been opened by now: all of them, or those of a trial.
+func (b *Batch) Openable() int {
+	if b.Trial > 0 && !b.PastTrial {
+		return min(b.Trial, b.Units)
+	}
+	return b.Units
+}
+
+// TrialEnded reports whether every job of a trial has ended, while others wait for a resume. It needs the counters.
+func (t *Txn) TrialEnded() bool {
+	open := t.Counters.Active() + t.Counters.In(tasks.Waiting, tasks.Held)
+	return open == 0 && t.Batch.Opened == t.Batch.Openable() && t.Batch.Opened < t.Batch.Units
 }
 
 // Total is the number of jobs.

@@ -18,6 +18,7 @@ const (
 	inState     = "state/"
 	queuedOn    = "queued/" // By route, leaving out the parked.
 	parkedFor   = "parked/"
+	withCoin    = "coin/"
 	succeededAt = "succeeded-at/"
 	used        = "used/" // STAGE/MEASURE/MODEL
 
@@ -33,9 +34,11 @@ const (
 	savedByChecks  = "saved-by-checks"
 	savedByRepeats = "saved-by-repeats"
 	// replacedJobs counts the damaged records that were replaced since the counters were last rebuilt.
-	replacedJobs = "replaced-jobs"
-	finalInput   = "final-input"
-	finalOutput  = "final-output"
+	replacedJobs    = "replaced-jobs"
+	savedByScreener = "saved-by-screener"
+	awaitingCoin    = "awaiting-coin"
+	finalInput      = "final-input"
+	finalOutput     = "final-output"
 )
 
 // Tally returns one job's share of its batch's counters.
@@ -64,12 +67,19 @@ func Tally(job *loop.Job) Counters {
 		c.add(lostOn+string(call.Meter), 1)
 		c.add(lostGuesses+string(call.Meter), int64(call.Guess))
 	}
-	for _, attempt := range job.History {
+	if job.Coin != "" {
+		c.add(withCoin+string(job.Coin), 1)
+	} else if job.AwaitsCoin() {
+		c.add(awaitingCoin, 1)
+	}
+	for i, attempt := range job.History {
 		switch {
 		case job.Rules.Review && attempt.Check != nil && !attempt.Check.Passed:
 			c.add(savedByChecks, 1)
-		case attempt.RepeatOf != 0 && attempt.Verdict != nil:
+		case attempt.RepeatOf != 0 && attempt.Verdict != nil && attempt.Review == nil:
 			c.add(savedByRepeats, 1)
+		case attempt.Screen.Rejects() && attempt.Verdict == nil && i < len(job.History)-1:
+			c.add(savedByScreener, 1)
 		}
 	}
 	for _, call := range job.Calls() {
@@ -146,9 +156,12 @@ func (c Counters) SucceededAt() []int {
 }
 
 // ReviewsSaved counts the drafts that needed no review of their own.
-func (c Counters) ReviewsSaved() (byChecks, byRepeats int) {
-	return int(c[savedByChecks]), int(c[savedByRepeats])
+func (c Counters) ReviewsSaved() (byChecks, byRepeats, byScreener int) {
+	return int(c[savedByChecks]), int(c[savedByRepeats]), int(c[savedByScreener])
 }
+
+// WithCoin counts the jobs to which the spot check has given a coin.
+func (c Counters) WithCoin(coin loop.Coin) int { return int(c[withCoin+string(coin)]) }
 
 // FinalTokens sums, over the jobs that succeeded, the first prompt and the final reply.
 func (c Counters) FinalTokens() tasks.Tokens {

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/spec"
 )
 
 // knownFeatures lists the features that this program can work on. Batches store these names, so a name
 // is never changed or removed.
-var knownFeatures = []string{}
+var knownFeatures = spec.KnownFeatures()
 
 // ErrUnsupported marks a refusal to change a batch that requires a feature which this program lacks.
 var ErrUnsupported = errors.New("this Redraft is too old for the batch")

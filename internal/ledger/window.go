@@ -7,8 +7,10 @@ import (
 	"strconv"
 
 	"github.com/redraft/redraft/internal/gate"
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/spotcheck"
 	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/tasks"
 )
@@ -25,6 +27,9 @@ type Window struct {
 	routes []Route
 	// blocked counts the queued jobs on each route that cannot be served while another can.
 	blocked map[Route]int
+
+	spotCheck *spotcheck.Plan
+	score     spotcheck.Score
 }
 
 // HasChoice reports whether the batch can release jobs for one model while another is blocked. One with
@@ -34,6 +39,12 @@ func (b *Batch) HasChoice() bool { return len(b.Demand.Models) > 1 && b.MaxWorke
 // Window returns the batch's window. The counters must have been read. Gates matter only if [Batch.HasChoice].
 func (t *Txn) Window(fleet Fleet, gates gate.Table) Window {
 	w := Window{Room: fleet.Window(&t.Batch) - t.Counters.Active(), blocked: map[Route]int{}}
+	w.spotCheck, w.score = t.Batch.SpotCheck, spotcheck.ScoreOf(t.Counters.WithCoin)
+	// Nothing more is paid for while drafts wait for a coin, or if nobody could review the first ones.
+	if t.Counters[awaitingCoin] > 0 && w.spotCheck.MustWait(w.score) || t.Batch.Opened == 0 && fleet.lacksNamedReviewers(&t.Batch) {
+		w.Room = 0
+		return w
+	}
 	if len(t.Batch.Demand.Models) < 2 {
 		return w
 	}
@@ -69,6 +80,24 @@ func (w *Window) Admit(route Route) {
 	} else {
 		w.Room--
 	}
+}
+
+// Toss returns job n's coin, or closes the window if the job must wait for one.
+//
+// Every update that releases jobs writes the batch, so no two toss at once. Between them, the strikes and
+// open samples together can only fall, so a score that was read a moment ago errs on the safe side.
+func (w *Window) Toss(n int) (coin loop.Coin, tossed bool) {
+	if coin, tossed = w.spotCheck.Toss(n, &w.score); !tossed {
+		w.Room = 0
+	}
+	return coin, tossed
+}
+
+// lacksNamedReviewers reports whether all of a batch's reviews are for named providers that nobody serves.
+func (f Fleet) lacksNamedReviewers(batch *Batch) bool {
+	return len(batch.Demand.Reviewers) > 0 && !slices.ContainsFunc(batch.Demand.Lanes, func(lane Lane) bool {
+		return lane.Stage() == tasks.StageReview && (lane.Provider() == "" || f.Slots(lane) > 0)
+	})
 }
 
 // deferredIndex lists the deferred jobs by route, and within a route by number.

@@ -8,6 +8,7 @@
 package loop
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -32,6 +33,8 @@ type Job struct {
 	Obsolete int `json:"obsolete,omitempty"`
 	// Granted counts the attempts allowed beyond Rules.Attempts.
 	Granted int `json:"granted,omitempty"`
+	// Coin is where the job stands with its batch's spot check.
+	Coin Coin `json:"coin,omitempty"`
 	// Retried counts the attempts that came before the last retry. Their failed checks are run again.
 	Retried int `json:"retried,omitempty"`
 	// Round rises at each restart, so that no reply to the old inputs is taken for the new.
@@ -72,6 +75,11 @@ type Rules struct {
 	Worker   Model `json:"worker,omitzero"`
 	// Escalation, if set, makes the last attempt.
 	Escalation Model `json:"escalation,omitzero"`
+	Reviewer   Model `json:"reviewer,omitzero"`
+	// Screener, if set, judges each draft before the reviewer.
+	Screener Model `json:"screener,omitzero"`
+	// SpotCheck lets a coin decide whether the job is reviewed.
+	SpotCheck bool `json:"spot_check,omitempty"`
 }
 
 // A Model is a model as a task names it. The zero Model is the serving process's own.
@@ -108,6 +116,7 @@ type Attempt struct {
 	RepeatOf int    `json:"repeat_of,omitempty"`
 
 	Check   *Check   `json:"check,omitempty"`
+	Screen  *Screen  `json:"screen,omitempty"`
 	Verdict *Verdict `json:"verdict,omitempty"`
 	Review  *Call    `json:"review,omitempty"`
 	Person  *Verdict `json:"person,omitempty"`
@@ -122,7 +131,18 @@ type Check struct {
 	Output   Text    `json:"output,omitzero"`
 }
 
-// A Verdict is the word of the reviewer or of a person.
+// A Screen is what the screener made of a draft: a verdict, or the reason why it gave none.
+type Screen struct {
+	Verdict *Verdict `json:"verdict,omitempty"`
+	// Call is nil where the verdict was taken over from an earlier attempt.
+	Call  *Call  `json:"call,omitempty"`
+	Error string `json:"error,omitempty"`
+}
+
+// Rejects reports whether there is a screen and it found fault with the draft.
+func (s *Screen) Rejects() bool { return s != nil && s.Verdict != nil && !s.Verdict.Approved }
+
+// A Verdict is the word of the screener, the reviewer or a person.
 type Verdict struct {
 	Approved bool `json:"approved"`
 	Feedback Text `json:"feedback,omitzero"`
@@ -152,13 +172,13 @@ func Digest(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Remarks lists the texts that the check, the reviewer and a person wrote about the draft.
+// Remarks lists the texts that the check, the screener, the reviewer and a person wrote about the draft.
 func (a *Attempt) Remarks() []Text {
 	var texts []Text
 	if a.Check != nil {
 		texts = append(texts, a.Check.Output)
 	}
-	for _, verdict := range []*Verdict{a.Verdict, a.Person} {
+	for _, verdict := range []*Verdict{cmp.Or(a.Screen, &Screen{}).Verdict, a.Verdict, a.Person} {
 		if verdict != nil {
 			texts = append(texts, verdict.Feedback, verdict.Improved)
 		}

@@ -154,8 +154,12 @@ func (j *Job) RequeueAfterOutage(now time.Time) {
 	j.Requeue(time.Time{})
 }
 
-// Fail ends the job.
+// Fail ends the job. A screener never ends one, so its failure passes the draft to the reviewer.
 func (j *Job) Fail(why string) {
+	if j.Stage == tasks.StageScreen {
+		j.Screened(Screen{Error: why})
+		return
+	}
 	j.settle(tasks.Failed)
 	j.Error = why
 }
@@ -193,5 +197,8 @@ func (j *Job) enqueue(stage tasks.Stage) {
 
 // settle enters a state in which no process has the job.
 func (j *Job) settle(state tasks.State) {
+	if state != tasks.Queued {
+		j.closeSample(nil)
+	}
 	j.State, j.Stage, j.Lease, j.NotBefore, j.Parked = state, "", nil, time.Time{}, ""
 }

@@ -9,9 +9,10 @@ import (
 
 // proceed is the whole rule: it moves a job to whatever its newest attempt calls for.
 //
-//	generate -> check -> review -> a person -> approved
-//	    ^         |fails   |rejects   |rejects
-//	    +---------+--------+----------+    until the attempts are spent: rejected
+//	generate -> check -> screen -> coin -> review -> a person -> approved
+//	    ^         |fails   |rejects  |       |rejects   |rejects
+//	    +---------+--------+---------|-------+----------+    until the attempts are spent: rejected
+//	                                 +-> completed, unreviewed
 func (j *Job) proceed() {
 	j.Error, j.Failures, j.Expiries, j.Refusals, j.FailingSince = "", 0, 0, 0, time.Time{}
 	switch last := j.Newest(); {
@@ -23,6 +24,14 @@ func (j *Job) proceed() {
 		j.settle(tasks.Rejected)
 	case j.Rules.Check && last.Check == nil:
 		j.enqueue(tasks.StageCheck)
+	case j.Rules.Screener != Model{} && last.Screen == nil && last.Verdict == nil:
+		j.enqueue(tasks.StageScreen)
+	case last.Screen.Rejects() && last.Verdict == nil && len(j.History) < j.allowed():
+		j.enqueue(tasks.StageGenerate)
+	case j.dueForCoin():
+		j.settle(tasks.Waiting) // Its batch tosses the coin; see [Job.Toss].
+	case j.Coin == CoinSkipped:
+		j.settle(tasks.Completed)
 	case j.Rules.Review && last.Verdict == nil:
 		j.enqueue(tasks.StageReview)
 	case j.Rules.Approval && last.Person == nil:
@@ -47,6 +56,9 @@ func (j *Job) Drafted(attempt Attempt) {
 	for i := j.Obsolete; i < len(j.History) && attempt.Flaw == ""; i++ {
 		if earlier := j.History[i]; earlier.Flaw == "" && earlier.Digest == attempt.Digest && j.stillJudged(i) {
 			attempt.RepeatOf, attempt.Check, attempt.Verdict = i+1, earlier.Check, earlier.Verdict
+			if earlier.Screen.Rejects() {
+				attempt.Screen = &Screen{Verdict: earlier.Screen.Verdict}
+			}
 			break
 		}
 	}
@@ -83,9 +95,16 @@ func (j *Job) Checked(check Check) {
 	j.proceed()
 }
 
+// Screened takes what the screener said, or that it said nothing.
+func (j *Job) Screened(screen Screen) {
+	j.Newest().Screen = &screen
+	j.proceed()
+}
+
 // Reviewed takes the reviewer's verdict.
 func (j *Job) Reviewed(call Call, verdict Verdict) {
 	j.Newest().Review, j.Newest().Verdict = &call, &verdict
+	j.closeSample(&verdict)
 	j.proceed()
 }
 
@@ -130,6 +149,10 @@ func (j *Job) LastWhole() *Attempt {
 // Model returns the model that the job's present stage asks for.
 func (j *Job) Model() Model {
 	switch {
+	case j.Stage == tasks.StageScreen:
+		return j.Rules.Screener
+	case j.Stage == tasks.StageReview:
+		return j.Rules.Reviewer
 	case j.Stage != tasks.StageGenerate:
 		return Model{}
 	case j.Rules.Escalation != Model{} && len(j.History)+1 >= j.allowed():
@@ -144,6 +167,9 @@ func (j *Job) Calls() []Call {
 	calls := append(make([]Call, 0, len(j.OtherCalls)+2*len(j.History)), j.OtherCalls...)
 	for _, attempt := range j.History {
 		calls = append(calls, attempt.Call)
+		if attempt.Screen != nil && attempt.Screen.Call != nil {
+			calls = append(calls, *attempt.Screen.Call)
+		}
 		if attempt.Review != nil {
 			calls = append(calls, *attempt.Review)
 		}

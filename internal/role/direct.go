@@ -32,7 +32,9 @@ func (m *Models) Review(ctx context.Context, task tasks.Spec, text string) (verd
 	if err != nil {
 		return verdict, err
 	}
-	err = m.ask(ctx, prompt.Review(brief, textutil.Valid(text), false), func(reply model.Reply) (err error) {
+	request := prompt.Review(brief, textutil.Valid(text), false)
+	request.ReasoningEffort = task.ReviewEffort
+	err = m.ask(ctx, task.Reviewer, request, func(reply model.Reply) (err error) {
 		verdict, err = stage.Verdict(reply)
 		return err
 	})
@@ -44,7 +46,7 @@ func (m *Models) Decide(ctx context.Context, question, background string) (answe
 	if strings.TrimSpace(question) == "" {
 		return "", fault.Invalidf("the question is empty")
 	}
-	err = m.ask(ctx, prompt.Decide(question, background), func(reply model.Reply) error {
+	err = m.ask(ctx, "", prompt.Decide(question, background), func(reply model.Reply) error {
 		answer = draft.Extract(reply.Text, "")
 		if flaw := stage.Flaw(reply, answer); flaw != "" {
 			return &model.Error{Class: model.Retry, Answered: true, Message: "the reviewer gave no answer: " + flaw}
@@ -67,11 +69,11 @@ func readBrief(task tasks.Spec) (prompt.Brief, error) {
 	return brief, nil
 }
 
-// ask calls the reviewer's model until take accepts a reply. Someone is waiting, so it tries only a
+// ask calls the named model, or the reviewer's own, until take accepts a reply. Someone is waiting, so it tries only a
 // few times, and sits out only short waits.
-func (m *Models) ask(ctx context.Context, request model.Request, take func(model.Reply) error) error {
+func (m *Models) ask(ctx context.Context, name string, request model.Request, take func(model.Reply) error) error {
 	const tries, longestWait = 4, time.Minute
-	target, err := m.Target(tasks.StageReview, "")
+	target, err := m.Target(tasks.StageReview, name)
 	if err != nil {
 		return fault.Invalid(err)
 	}

@@ -238,6 +238,9 @@ components:
         name: {type: string}
         max_workers: {type: integer, minimum: 0, description: The most jobs that are queued or running at once.}
         budget: {type: number, exclusiveMinimum: 0, description: The batch's total in dollars.}
+        spot_check: {type: [number, string], examples: [0.05, 5%], description: "Review a sample. With 95% confidence, at most this share of the jobs go out unreviewed and would have been rejected."}
+        first: {type: integer, minimum: 1, description: "A trial: do this many tasks, then pause with a forecast."}
+        reuse: {type: string, description: The id of a finished batch whose results are taken over where nothing has changed.}
     Task:
       type: object
       description: Each task needs `task`, of its own or from the defaults. `context_files` is refused.
@@ -256,6 +259,9 @@ components:
         temperature: {type: number}
         max_tokens: {type: integer}
         reasoning_effort: {type: string}
+        reviewer: {type: string, description: The model that reviews this task.}
+        review_effort: {type: string, description: The reviewer's reasoning effort.}
+        screener: {type: string, description: A cheap model that sends poor drafts back before the review.}
         output_file: {type: string, description: A relative file name. The draft is then the code in the reply.}
         check: {type: string, description: A shell command that must exit 0. The server needs --allow-checks.}
         files: {type: object, additionalProperties: {type: string}, description: File name to content for the check.}
@@ -280,7 +286,7 @@ components:
         reason: {type: [string, "null"], description: What the batch waits for.}
         reason_code:
           type: [string, "null"]
-          examples: [rate_limit, usage_limit, outage, no_worker, no_reviewer, store_full, upgrade, auth, credit, model, setup, sandbox, budget, no_price, approval]
+          examples: [rate_limit, usage_limit, outage, no_worker, no_reviewer, store_full, upgrade, auth, credit, model, setup, sandbox, budget, no_price, approval, trial]
         until: {type: string, format: date-time, description: When the wait is expected to end.}
         total: {type: integer}
         counts: {type: object, additionalProperties: {type: integer}, description: Jobs by state.}
@@ -312,14 +318,39 @@ components:
         started_at: *time
     Report:
       type: object
-      required: [approved_at_attempt, reviews_saved_by_checks, reviews_saved_by_repeats, models, cost_per_approved_usd, reviewer_alone_estimate_usd]
+      required: [approved_at_attempt, reviews_saved_by_checks, reviews_saved_by_repeats, reviews_saved_by_screener, reused, models, cost_per_approved_usd, reviewer_alone_estimate_usd]
       properties:
         approved_at_attempt: {type: array, items: {type: integer}, description: Approved and completed jobs by attempt.}
         reviews_saved_by_checks: {type: integer}
         reviews_saved_by_repeats: {type: integer}
+        reviews_saved_by_screener: {type: integer}
+        reused: {type: integer, description: The jobs that took over a draft of an earlier batch.}
+        spot_check: {$ref: "#/components/schemas/SpotCheck"}
+        forecast: {$ref: "#/components/schemas/Forecast"}
         models: {type: array, items: {$ref: "#/components/schemas/ModelUsage"}}
         cost_per_approved_usd: *cost
         reviewer_alone_estimate_usd: {type: [number, "null"], description: What the reviewer's model would have cost for writing the final drafts itself.}
+    SpotCheck:
+      type: object
+      required: [rate, bound, sample_chance, sampled, rejected, strikes, unreviewed, strike_limit, struck_out]
+      properties:
+        rate: {type: number, description: The share that was asked for.}
+        bound: {type: integer, description: "With 95% confidence, no more unreviewed results than this would have been rejected."}
+        sample_chance: {type: number}
+        sampled: {type: integer}
+        rejected: {type: integer, description: The samples that the reviewer rejected.}
+        strikes: {type: integer, description: The samples that were rejected or got no verdict.}
+        unreviewed: {type: integer}
+        strike_limit: {type: integer}
+        struck_out: {type: boolean, description: Every further draft is reviewed.}
+    Forecast:
+      type: object
+      description: An estimate of the whole batch, after a trial.
+      required: [cost_usd, subscription_usd, seconds]
+      properties:
+        cost_usd: *cost
+        subscription_usd: *subscription
+        seconds: {type: number}
     ModelUsage:
       type: object
       required: [stage, model, calls, tokens, cost_usd, subscription_usd]
@@ -340,6 +371,8 @@ components:
         state: {$ref: "#/components/schemas/State"}
         stage: {$ref: "#/components/schemas/Stage"}
         approved: {type: boolean}
+        unreviewed: {type: boolean, description: The job is completed and the spot check left it out.}
+        reused_from: {type: string, description: The earlier job whose draft this one took over.}
         attempts: {type: integer, description: The number of drafts.}
         final_output: {type: string, description: A draft of the worker's. Use it only if the job is approved or completed.}
         worker_output: {type: string, description: The last raw reply.}
@@ -371,6 +404,9 @@ components:
         flaw: {type: string, description: Why the reply was unfit to check or review.}
         repeat_of: {type: integer, description: The earlier attempt with the same draft.}
         check: {anyOf: [{$ref: "#/components/schemas/CheckResult"}, {type: "null"}]}
+        screen: {$ref: "#/components/schemas/Verdict"}
+        screen_call: {$ref: "#/components/schemas/Call"}
+        screen_error: {type: string, description: Why the screener gave no verdict.}
         verdict: {anyOf: [{$ref: "#/components/schemas/Verdict"}, {type: "null"}]}
         review: {$ref: "#/components/schemas/Call"}
         person: {$ref: "#/components/schemas/Verdict"}
@@ -413,7 +449,7 @@ components:
       enum: [waiting, queued, running, held, approved, completed, rejected, failed, skipped, cancelled]
     Stage:
       type: string
-      enum: [generate, check, review]
+      enum: [generate, check, screen, review]
 
     Error:
       type: object

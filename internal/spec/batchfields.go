@@ -27,6 +27,25 @@ var BatchFields = Table[tasks.Submission]{
 		Flag: Flag{Name: "budget", Usage: "pause the batch when it has cost this much"},
 		Form: Form{Section: ShortOptions, Order: 6, Label: "Budget, in dollars", Placeholder: "No limit"},
 	},
+	{
+		Name: "spot_check", Value: share(func(s *tasks.Submission) *float64 { return &s.SpotCheck }),
+		Remote: Always, Shapes: Judging, Feature: "spot_check", validate: func(s *tasks.Submission) string { return shareProblem(s.SpotCheck) },
+		Help: "For hundreds of jobs or more: review only a sample. With 95% confidence, at most this share of the jobs, from 0.001 to 0.2, " +
+			`go out unreviewed and would have been rejected. Those left out end "completed", not "approved".`,
+		Flag: Flag{Name: "spot-check", Usage: "review a sample, so that at most this `RATE` of bad results goes out unreviewed, as in 5%"},
+	},
+	{
+		Name: "first", Value: positive(func(s *tasks.Submission) *int { return &s.First }),
+		Remote: Always, Shapes: Neither, Feature: "first", validate: func(s *tasks.Submission) string { return negative(s.First) },
+		Help: "A trial: do only this many tasks, then pause with a forecast of the whole batch.",
+		Flag: Flag{Name: "first", Usage: "a trial: do the first N tasks or rows, then pause with a forecast"},
+	},
+	{
+		Name: "reuse", Value: label(func(s *tasks.Submission) *string { return &s.Reuse }),
+		Remote: Always, Shapes: Neither, Feature: "reuse",
+		Help: "The id of a finished batch, whose results are taken over for free where the task has not changed.",
+		Flag: Flag{Name: "reuse", Usage: "take over the results of the batch with this `ID` where nothing has changed; locally, last works"},
+	},
 }
 
 func negative[N int | float64](n N) (problem string) {

@@ -147,3 +147,12 @@ func (t Table[T]) features(v *T) []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+func (t Table[T]) allFeatures() (names []string) {
+	for _, f := range t {
+		if f.Feature != "" {
+			names = append(names, f.Feature)
+		}
+	}
+	return names
+}

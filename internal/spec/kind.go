@@ -15,9 +15,11 @@ const (
 	Bool                      // bool
 	OptionalBool              // *bool: true unless it is set.
 	Count                     // int: zero means unset.
+	Positive                  // int: 1 or more, where it is given.
 	OptionalInt               // *int
 	OptionalFloat             // *float64
 	Budget                    // float64: dollars, where zero means no limit.
+	Share                     // float64: written as 5% or 0.05.
 	Duration                  // tasks.Duration
 	Names                     // []string: an empty list differs from none.
 	Paths                     // []string
@@ -44,6 +46,8 @@ func level[T any](in func(*T) *string) Value[T]            { return value(Level,
 func boolean[T any](in func(*T) *bool) Value[T]            { return value(Bool, in) }
 func optionalBool[T any](in func(*T) **bool) Value[T]      { return value(OptionalBool, in) }
 func count[T any](in func(*T) *int) Value[T]               { return value(Count, in) }
+func positive[T any](in func(*T) *int) Value[T]            { return value(Positive, in) }
+func share[T any](in func(*T) *float64) Value[T]           { return value(Share, in) }
 func optionalInt[T any](in func(*T) **int) Value[T]        { return value(OptionalInt, in) }
 func optionalFloat[T any](in func(*T) **float64) Value[T]  { return value(OptionalFloat, in) }
 func budget[T any](in func(*T) *float64) Value[T]          { return value(Budget, in) }

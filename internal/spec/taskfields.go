@@ -6,6 +6,9 @@ import "github.com/redraft/redraft/tasks"
 // fits store format 1.
 func Features(s tasks.Spec) []string { return TaskFields.features(&s) }
 
+// KnownFeatures lists every feature that a field of this program may require.
+func KnownFeatures() []string { return append(TaskFields.allFeatures(), BatchFields.allFeatures()...) }
+
 // TaskFields has a row for each field of [tasks.Spec], in the order in which --help lists the flags.
 var TaskFields = Table[tasks.Spec]{
 	{
@@ -81,6 +84,27 @@ var TaskFields = Table[tasks.Spec]{
 		Help: `False skips the reviewer; the job then ends "completed".`,
 		Flag: Flag{Name: "no-review", Usage: "run the worker alone"},
 		Form: Form{Section: MainSection, Order: 4, Label: "Skip the reviewer"},
+	},
+	{
+		Name: "reviewer", Value: model(func(s *tasks.Spec) *string { return &s.Reviewer }),
+		Remote: Always, Shapes: Judging, Feature: "reviewer",
+		Help: "The reviewer, as NAME or PROVIDER:NAME. Leave it out unless the user named one.",
+		Flag: Flag{Name: "reviewer", Usage: "the `MODEL` that reviews, in place of REVIEWER_MODEL"},
+		Form: Form{Section: ShortOptions, Order: 7, Label: "Reviewer", Placeholder: "The reviewer’s own"},
+	},
+	{
+		Name: "review_effort", Value: level(func(s *tasks.Spec) *string { return &s.ReviewEffort }),
+		Remote: Always, Shapes: Judging, Feature: "review_effort",
+		Help: "The reviewer's reasoning effort, such as low or high.",
+		Flag: Flag{Name: "review-effort", Usage: "the reviewer's reasoning effort, as a `LEVEL` such as low"},
+		Form: Form{Section: ShortOptions, Order: 8, Label: "Review effort", Placeholder: "The model’s own"},
+	},
+	{
+		Name: "screener", Value: model(func(s *tasks.Spec) *string { return &s.Screener }),
+		Remote: Always, Shapes: Judging, Feature: "screener",
+		Help: "A cheap model that sends poor drafts back before the reviewer sees them. It never approves.",
+		Flag: Flag{Name: "screener", Usage: "a cheap `MODEL` that sends poor drafts back before the review"},
+		Form: Form{Section: ShortOptions, Order: 9, Label: "Screener", Placeholder: "None"},
 	},
 	{
 		Name: "check", Value: text(func(s *tasks.Spec) *string { return &s.Check }),

@@ -54,6 +54,8 @@ func rework(in Input) *prompt.Rework {
 		r.ByPerson = true
 	case last.Verdict != nil:
 		r.Feedback, r.Improved = in.Texts.Of(last.Verdict.Feedback), in.Texts.Of(last.Verdict.Improved)
+	case last.Screen.Rejects():
+		r.Feedback, r.Improved = in.Texts.Of(last.Screen.Verdict.Feedback), in.Texts.Of(last.Screen.Verdict.Improved)
 	case last.Check != nil:
 		r.CheckOutput = new(last.Check.Summary(in.Texts.Of(last.Check.Output)))
 	}

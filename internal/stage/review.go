@@ -13,7 +13,9 @@ import (
 type review struct{}
 
 func (review) Prepare(in Input) Request {
-	return Request{Model: new(prompt.Review(in.brief(), in.draft(), in.Job.Newest().Check != nil))}
+	request := in.askVerdict()
+	request.ReasoningEffort = in.Task.ReviewEffort
+	return Request{Model: &request}
 }
 
 func (review) Apply(in Input, response Response) (Result, error) {
@@ -22,12 +24,21 @@ func (review) Apply(in Input, response Response) (Result, error) {
 		return Result{}, err
 	}
 	texts := loop.Texts{}
-	verdict := loop.Verdict{
-		Approved: said.Approved,
-		Feedback: in.remark(texts, "feedback", said.Feedback),
-		Improved: in.remark(texts, "improved", said.ImprovedOutput),
-	}
+	verdict := in.keepVerdict(texts, "", said)
 	return Result{Change: func(job *loop.Job) { job.Reviewed(response.Call, verdict) }, Texts: texts}, nil
+}
+
+func (in Input) askVerdict() model.Request {
+	return prompt.Review(in.brief(), in.draft(), in.Job.Newest().Check != nil)
+}
+
+// keepVerdict adds a verdict's texts to texts, under keys that begin with prefix.
+func (in Input) keepVerdict(texts loop.Texts, prefix string, said tasks.Verdict) loop.Verdict {
+	return loop.Verdict{
+		Approved: said.Approved,
+		Feedback: in.remark(texts, prefix+"feedback", said.Feedback),
+		Improved: in.remark(texts, prefix+"improved", said.ImprovedOutput),
+	}
 }
 
 // Verdict reads a reviewer's reply. It never searches prose for a verdict, since that may quote one which

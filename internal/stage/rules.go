@@ -8,7 +8,7 @@ import (
 
 // Rules returns the parts of a resolved task that decide which stages its job goes through.
 func Rules(task tasks.Spec) loop.Rules {
-	return loop.Rules{
+	rules := loop.Rules{
 		Attempts:   *task.MaxRetries + 1,
 		Check:      task.Check != "",
 		Review:     *task.Review,
@@ -16,6 +16,10 @@ func Rules(task tasks.Spec) loop.Rules {
 		Worker:     modelNamed(task.Model),
 		Escalation: modelNamed(task.EscalateTo),
 	}
+	if rules.Review {
+		rules.Reviewer, rules.Screener = modelNamed(task.Reviewer), modelNamed(task.Screener)
+	}
+	return rules
 }
 
 func modelNamed(name string) loop.Model {

@@ -23,6 +23,7 @@ type Stage interface {
 var stages = map[tasks.Stage]Stage{
 	tasks.StageGenerate: generate{},
 	tasks.StageCheck:    runCheck{},
+	tasks.StageScreen:   screen{},
 	tasks.StageReview:   review{},
 }
 

@@ -29,7 +29,15 @@ func addDemand(demand *ledger.Demand, task tasks.Spec) {
 	if rules.Check {
 		addLane(tasks.StageCheck, "")
 	}
+	addModel := func(at tasks.Stage, names *[]string, model loop.Model) {
+		if addLane(at, model.Provider); !slices.Contains(*names, model.Name) && len(*names) < mostModels {
+			*names = append(*names, model.Name)
+		}
+	}
+	if rules.Screener != (loop.Model{}) {
+		addModel(tasks.StageScreen, &demand.Screeners, rules.Screener)
+	}
 	if rules.Review {
-		addLane(tasks.StageReview, "")
+		addModel(tasks.StageReview, &demand.Reviewers, rules.Reviewer)
 	}
 }

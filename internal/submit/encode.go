@@ -3,17 +3,20 @@ package submit
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"hash"
+	"slices"
 	"strings"
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/spotcheck"
 )
 
 // A sink takes the stored form of a batch. It is a [ledger.Staging], except in a dry run.
@@ -38,6 +41,11 @@ func (in *input) encode(ctx context.Context, to sink, seen func(unit)) (ledger.B
 	if err := json.NewEncoder(e.digest).Encode(in.Plan); err != nil {
 		return batch, fault.Invalid(err)
 	}
+	if s.SpotCheck > 0 { // The same tasks with another guarantee are another batch.
+		fmt.Fprintln(e.digest, "spot_check", s.SpotCheck)
+	}
+	batch.Features, batch.Trial = spec.BatchFeatures(s), s.First
+	reviewed := 0
 	for u, err := range in.units() {
 		if err == nil {
 			err = e.encodeUnit(ctx, u)
@@ -50,10 +58,21 @@ func (in *input) encode(ctx context.Context, to sink, seen func(unit)) (ledger.B
 		}
 		for _, task := range u.Tasks {
 			addDemand(&batch.Demand, task)
+			batch.Features = append(batch.Features, spec.Features(task)...)
+			if *task.Review {
+				reviewed++
+			}
 		}
-		if seen != nil {
+		slices.Sort(batch.Features)
+		if batch.Features = slices.Compact(batch.Features); seen != nil {
 			seen(u)
 		}
+	}
+	if slices.Equal(batch.Demand.Reviewers, []string{""}) {
+		batch.Demand.Reviewers = nil
+	}
+	if s.SpotCheck > 0 {
+		batch.SpotCheck = new(spotcheck.New(reviewed, s.SpotCheck, rand.Text()))
 	}
 	batch.Digest, batch.LargestInput = hex.EncodeToString(e.digest.Sum(nil)), e.largest
 	return batch, nil

@@ -85,7 +85,7 @@ func checkOutline(s tasks.Submission) error {
 	case !utf8.ValidString(s.Key):
 		return errors.New("a batch's key must be UTF-8 text")
 	}
-	return spec.CheckBudget(s.Budget)
+	return cmp.Or(spec.CheckBudget(s.Budget), spec.ValidateBatch(s))
 }
 
 var errNoTasks = errors.New("there are no tasks or rows to submit")

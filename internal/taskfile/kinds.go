@@ -18,13 +18,19 @@ func readField[T any](field *spec.Field[T], into *T, v *value) (err error) {
 	case **bool:
 		*to, err = pointer(v.asBool())
 	case *int:
-		*to, err = v.asInt()
+		if *to, err = v.asInt(); err == nil && *to < 1 && field.Value.Kind == spec.Positive {
+			err = fmt.Errorf("is %d; give 1 or more, or leave it out", *to)
+		}
 	case **int:
 		*to, err = pointer(v.asInt())
 	case **float64:
 		*to, err = pointer(v.asFloat())
 	case *float64:
-		*to, err = v.asBudget()
+		if field.Value.Kind == spec.Share {
+			*to, err = spec.ParseShare(v.text)
+		} else {
+			*to, err = v.asBudget()
+		}
 	case *tasks.Duration:
 		*to, err = v.asDuration()
 	case *[]string:

@@ -15,7 +15,7 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 	job := tasks.Job{
 		ID: ledger.JobID{Batch: t.ID, N: n}.String(), Name: task.Name, Task: task.Task, OutputFile: task.OutputFile, Row: row,
 		State: t.State(n), Stage: record.Stage, Approved: record.State == tasks.Approved, Error: tasks.Optional(record.Error),
-		Attempts: len(record.History), History: make([]tasks.Attempt, len(record.History)),
+		Unreviewed: record.Unreviewed(), Attempts: len(record.History), History: make([]tasks.Attempt, len(record.History)),
 		Usage: ledger.UseOf(record.Calls()...).Usage(),
 	}
 	if plan.Pipeline {
@@ -42,7 +42,9 @@ func noteRemarks(job *tasks.Job, attempt loop.Attempt, texts loop.Texts) {
 		job.Feedback = attempt.Check.Summary(texts.Of(attempt.Check.Output))
 	case attempt.Verdict != nil:
 		job.Feedback, job.ImprovedOutput = texts.Of(attempt.Verdict.Feedback), tasks.Optional(texts.Of(attempt.Verdict.Improved))
-	case attempt.Check != nil:
+	case attempt.Screen.Rejects():
+		job.Feedback = texts.Of(attempt.Screen.Verdict.Feedback)
+	case attempt.Check != nil || attempt.Screen != nil:
 		job.Feedback = "" // What an earlier draft was told is no longer so.
 	}
 	if attempt.Person != nil && !attempt.Person.Approved {
@@ -59,6 +61,11 @@ func showAttempt(number int, attempt loop.Attempt, texts loop.Texts) tasks.Attem
 	if check := attempt.Check; check != nil {
 		shown.Check = &tasks.CheckResult{
 			Passed: check.Passed, ExitCode: check.ExitCode, TimedOut: check.TimedOut, Seconds: check.Seconds, Output: texts.Of(check.Output),
+		}
+	}
+	if screen := attempt.Screen; screen != nil {
+		if shown.Screen, shown.ScreenError = showVerdict(screen.Verdict, texts), screen.Error; screen.Call != nil {
+			shown.ScreenCall = new(showCall(*screen.Call))
 		}
 	}
 	if attempt.Review != nil {

@@ -28,6 +28,11 @@ func (r Reader) explain(ctx context.Context, batch *tasks.Batch, t *ledger.Txn, 
 	if t.Batch.Cancelled {
 		return false, nil
 	}
+	if t.TrialEnded() {
+		batch.State, batch.ReasonCode = tasks.BatchPaused, tasks.ReasonTrial
+		batch.Reason = tasks.Optional(fmt.Sprintf("the trial has ended; resume does the other %d jobs", t.Counters.Unrecorded(&t.Batch)))
+		return false, nil
+	}
 	waits := slices.Concat(budgetWaits(t), gateWaits(t, fleet), loneWaits(t))
 	stuck := 0
 	for _, w := range waits {
@@ -58,7 +63,7 @@ func (r Reader) standsStill(ctx context.Context, t *ledger.Txn, fleet ledger.Fle
 	if window.Room <= 0 {
 		return true, false, nil
 	}
-	if t.Batch.Opened < t.Batch.Units {
+	if t.Batch.Opened < t.Batch.Openable() {
 		return false, false, nil
 	}
 	woken, err := r.Ledger.Woken(ctx, t.ID, 1)
@@ -120,7 +125,8 @@ func gateWaits(t *ledger.Txn, fleet ledger.Fleet) []wait {
 }
 
 var waitingStage = map[tasks.Stage]string{
-	tasks.StageGenerate: "drafts wait", tasks.StageCheck: "checks wait", tasks.StageReview: "reviews wait",
+	tasks.StageGenerate: "drafts wait", tasks.StageCheck: "checks wait",
+	tasks.StageScreen: "screenings wait", tasks.StageReview: "reviews wait",
 }
 
 // blocking returns the shut gates in a route's way, or none if some live process gets past them all.
@@ -165,7 +171,11 @@ func absences(t *ledger.Txn, fleet ledger.Fleet) []wait {
 		// Reviews come last, so they are needed while anything is queued.
 		needed := slices.ContainsFunc(queued, func(r ledger.Route) bool { return r.Lane() == lane || lane.Stage() == tasks.StageReview })
 		switch {
-		case !needed || fleet.Slots(lane) > 0:
+		case fleet.Slots(lane) > 0:
+		case lane.Stage() == tasks.StageReview && lane.Provider() != "":
+			waits = append(waits, wait{code: tasks.ReasonNoReviewer, message: "no running reviewer has the settings for " +
+				lane.Provider() + "; start one with: redraft reviewer"})
+		case !needed:
 		case lane.Stage() == tasks.StageReview:
 			waits = append(waits, wait{code: tasks.ReasonNoReviewer, message: "no reviewer is running; start one with: redraft reviewer"})
 		case lane.Provider() != "":

@@ -4,10 +4,8 @@ package view
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/redraft/redraft/internal/ledger"
-	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/tasks"
 )
@@ -45,7 +43,7 @@ func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved 
 		Usage: spent.Usage(), SetAsideUSD: t.Balance().SetAside.USD(), Budget: t.Batch.Budget.USD(), MaxWorkers: t.Batch.MaxWorkers,
 		CreatedAt: t.Batch.Created, Processes: Processes(fleet),
 	}
-	batch.Report = r.report(t.Counters, uses, batch)
+	batch.Report = r.report(t, uses, batch)
 	if err := t.RequireFeatures(); err != nil {
 		return showUnsupported(batch, t, err), false, nil
 	}
@@ -108,29 +106,4 @@ func Processes(fleet ledger.Fleet) []tasks.Process {
 		}
 	}
 	return processes
-}
-
-func (r Reader) report(counters ledger.Counters, uses map[loop.Meter]ledger.Use, batch tasks.Batch) tasks.Report {
-	report := tasks.Report{ApprovedAt: counters.SucceededAt(), Models: []tasks.ModelUsage{}}
-	report.SavedByChecks, report.SavedByRepeats = counters.ReviewsSaved()
-	for meter, use := range uses {
-		stage, model := meter.Split()
-		report.Models = append(report.Models, tasks.ModelUsage{Stage: stage, Model: model, Calls: int(use.Calls), Usage: use.Usage()})
-	}
-	slices.SortFunc(report.Models, func(a, b tasks.ModelUsage) int {
-		return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Model, b.Model))
-	})
-	if batch.Succeeded() == 0 {
-		return report
-	}
-	if batch.CostUSD != nil {
-		report.CostPerApprovedUSD = new(*batch.CostUSD / float64(batch.Succeeded()))
-	}
-	// Of several reviewers' models, the estimate takes the busiest.
-	if i := slices.IndexFunc(report.Models, func(m tasks.ModelUsage) bool { return m.Stage == tasks.StageReview }); i >= 0 {
-		if price, known := r.PriceOf(report.Models[i].Model); known {
-			report.ReviewerAloneUSD = new(price.Of(counters.FinalTokens()))
-		}
-	}
-	return report
 }
