@@ -22,6 +22,8 @@ type Report struct {
 	// ReviewerAloneUSD estimates what the reviewer's model would have cost for writing the final
 	// drafts itself, at list price and in one attempt. Compare it with CostUSD + SubscriptionUSD.
 	ReviewerAloneUSD *float64 `json:"reviewer_alone_estimate_usd"`
+	// Advice names, after a loss or a thin gain, the one or two settings that would have saved the most.
+	Advice []string `json:"advice,omitempty"`
 }
 
 // ModelUsage is what one model consumed in one stage.

@@ -329,6 +329,7 @@ components:
         forecast: {$ref: "#/components/schemas/Forecast"}
         models: {type: array, items: {$ref: "#/components/schemas/ModelUsage"}}
         cost_per_approved_usd: *cost
+        advice: {type: array, items: {type: string}, description: "After a loss or a thin gain, the one or two settings that would have saved the most"}
         reviewer_alone_estimate_usd: {type: [number, "null"], description: What the reviewer's model would have cost for writing the final drafts itself.}
     SpotCheck:
       type: object
