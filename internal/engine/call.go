@@ -31,6 +31,8 @@ type modelCall struct {
 
 	// now is the store's clock.
 	now func() time.Time
+	// awaitCache waits while another call warms the cache. If it says to go on, done must follow the call.
+	awaitCache func(context.Context, model.Request) (done func(answered bool), goOn bool)
 	// awaitTurn waits under the rate limit, and markSent notes that the request goes out. Each reports
 	// whether to go on.
 	awaitTurn, markSent func(context.Context) bool
@@ -46,6 +48,11 @@ func (c *modelCall) begin() outcome {
 // A job's own call cannot tell a fault of the service from a request that the service will not take, so a
 // ping decides both when an outage is over and whether a job is to blame for its failures.
 func (c *modelCall) make(ctx context.Context, request model.Request) (reply model.Reply, o outcome, answered bool) {
+	done, goOn := c.awaitCache(ctx, request)
+	if !goOn {
+		return reply, o, false
+	}
+	defer func() { done(answered) }()
 	if !c.awaitTurn(ctx) {
 		return reply, o, false
 	}

@@ -41,10 +41,11 @@ type claim struct {
 	leased *ledger.Txn
 
 	// These are as of the commit that took the lease.
-	job      *loop.Job
-	position loop.Position
-	alone    bool // It is the only job of its batch.
-	budgeted bool
+	job            *loop.Job
+	position       loop.Position
+	alone          bool // It is the only job of its batch.
+	budgeted       bool
+	sharedPrefixes []string
 	// skew is how far the store's clock is ahead of this host's.
 	skew time.Duration
 
@@ -90,6 +91,7 @@ func (w *Worker) claim(l *lane, delivery queue.Delivery) (c *claim, won bool) {
 	}
 	c.job, c.alone, c.skew = t.Job(c.id.N), t.Batch.Total() == 1, time.Until(t.Now)
 	c.position, c.leased, c.budgeted = c.job.Position(), t, t.Batch.Budget > 0
+	c.sharedPrefixes = t.Batch.SharedPrefixes
 	w.followUp(t, c.id.N, c.texts)
 	switch won = c.job.LeasedTo(c.lease.Token); {
 	case won:
@@ -160,7 +162,8 @@ func (c *claim) admit(ctx context.Context, t *ledger.Txn, job *loop.Job) error {
 	c.pass = t.Gates.Enter(t.Now, c.caller)
 	switch c.laneBlocked = c.pass.Refused() && c.laneIsBlocked(); {
 	case !c.pass.Refused():
-		c.lease.Unsent = c.lease.Paid && (c.engine.models.For(job.Stage).RPM > 0 || c.pass.Outage)
+		mayWait := c.engine.models.For(job.Stage).RPM > 0 || c.pass.Outage || len(t.Batch.SharedPrefixes) > 0
+		c.lease.Unsent = c.lease.Paid && mayWait
 		job.Acquire(t.Now, c.lease)
 	case c.laneBlocked:
 		job.Requeue(time.Time{}) // This slot rests, and another host may take the job.
@@ -197,11 +200,11 @@ func (c *claim) resolveTarget(job *loop.Job) (unusable *model.Error) {
 // execution returns the work that the lease was taken for.
 func (c *claim) execution() *execution {
 	return &execution{
-		id: c.id, job: c.job, texts: c.texts, ledger: c.engine.ledger, sandbox: &c.worker.sandbox,
+		id: c.id, job: c.job, texts: c.texts, ledger: c.engine.ledger, sandbox: &c.worker.sandbox, sharedPrefixes: c.sharedPrefixes,
 		call: &modelCall{
 			models: c.engine.models, ledger: c.engine.ledger, pingTimeouts: &c.worker.pingTimeouts,
 			job: c.job, alone: c.alone, target: c.target, caller: c.caller, pass: c.pass, token: c.lease.Token,
-			now: c.now, awaitTurn: c.awaitTurn, markSent: c.markSent,
+			now: c.now, awaitCache: c.awaitCache, awaitTurn: c.awaitTurn, markSent: c.markSent,
 		},
 	}
 }

@@ -22,6 +22,8 @@ type execution struct {
 	ledger  *ledger.Ledger
 	sandbox *sandbox
 	call    *modelCall
+	// sharedPrefixes are those of the job's batch.
+	sharedPrefixes []string
 }
 
 // An outcome is what came of an execution. With neither a result nor a failure, the call was cut off or
@@ -82,7 +84,7 @@ func (x *execution) ask(ctx context.Context, request stage.Request) (response st
 
 // load gathers the job's task and every text that its stage reads. Most came with the delivery.
 func (x *execution) load(ctx context.Context) (stage.Input, error) {
-	input := stage.Input{N: x.id.N, Job: x.job, Texts: x.texts}
+	input := stage.Input{N: x.id.N, Job: x.job, Texts: x.texts, SharedPrefixes: x.sharedPrefixes}
 	plan, err := x.ledger.Plan(ctx, x.id.Batch)
 	if err != nil {
 		return input, err

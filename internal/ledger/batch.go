@@ -29,6 +29,9 @@ type Batch struct {
 	Demand Demand `json:"needs"`
 	// LargestInput is the size of the longest input of a unit, so that reads of many can be bounded.
 	LargestInput int `json:"largest_input"`
+	// SharedPrefixes name the beginnings of prompts that are worth caching. They change only what calls cost,
+	// so they are no feature.
+	SharedPrefixes []string `json:"shared_prefixes,omitempty"`
 	// Features names what a process must know to work on the batch. A batch with any is format 2.
 	Features []string `json:"features,omitempty"`
 

@@ -32,7 +32,12 @@ type Inspection struct {
 // A Request is one prompt. Parameters at their zero value are not sent.
 type Request struct {
 	System string
+	// Prompt is the whole message. Its first Shared bytes are, with System, the same in other requests.
 	Prompt string
+	Shared int
+	// Cache asks the provider to keep System and the shared bytes. Without it nothing is to be kept, since
+	// writing to a cache costs more than plain input.
+	Cache bool
 	// Schema asks for structured output: the reply's Text is then JSON, which the caller checks.
 	Schema json.RawMessage
 
@@ -40,6 +45,9 @@ type Request struct {
 	MaxTokens       int
 	ReasoningEffort string
 }
+
+// Split returns the part of the prompt that other requests share, which may be empty, and the rest.
+func (r Request) Split() (shared, own string) { return r.Prompt[:r.Shared], r.Prompt[r.Shared:] }
 
 // A Reply is a model's answer.
 type Reply struct {

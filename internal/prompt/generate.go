@@ -25,9 +25,11 @@ type Rework struct {
 // Generate asks for a draft. The rework is nil for a first attempt.
 func Generate(brief Brief, rework *Rework) model.Request {
 	var p page
-	p.say("%s", brief.Task)
-	if brief.ReviewCriteria != "" {
-		p.say("The result must meet these criteria:\n%s", brief.ReviewCriteria)
+	shared, cache := p.open(workerOpening(brief), brief.SharedPrefixes)
+	if p.Len() > 0 {
+		p.say("The task:\n%s", brief.Task)
+	} else {
+		p.say("%s", brief.Task)
 	}
 	p.show(brief)
 	if rework != nil {
@@ -42,6 +44,8 @@ func Generate(brief Brief, rework *Rework) model.Request {
 	return model.Request{
 		System:          brief.SystemPrompt,
 		Prompt:          p.String(),
+		Shared:          shared,
+		Cache:           cache,
 		Temperature:     brief.Temperature,
 		MaxTokens:       brief.MaxTokens,
 		ReasoningEffort: brief.ReasoningEffort,

@@ -1,12 +1,11 @@
 // Package prompt writes what the worker and the reviewer are asked, and reads the verdict.
 //
 // Every text goes into a prompt verbatim. What a model wrote is set between markers that it cannot
-// forge.
+// forge. What jobs may share comes first, so that a provider can cache it.
 package prompt
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"strings"
 
@@ -21,6 +20,8 @@ type Brief struct {
 	Inputs []Document
 	// Instructions are the feedback with which a person has sent the job back, oldest first.
 	Instructions []string
+	// SharedPrefixes come from the [Tally] of the job's batch. With none, nothing is cached.
+	SharedPrefixes []string
 }
 
 // A Document is a context file, or the output of a step.
@@ -31,25 +32,25 @@ type Document struct {
 }
 
 // A page is a prompt in the making.
-type page struct {
-	parts []part
-}
+type page struct{ strings.Builder }
 
-type part struct{ text, tag string }
-
+// say adds a paragraph.
 func (p *page) say(format string, args ...any) {
-	p.parts = append(p.parts, part{text: fmt.Sprintf(format, args...)})
+	if p.Len() > 0 {
+		p.WriteString("\n\n")
+	}
+	fmt.Fprintf(p, format, args...)
 }
 
-// quote adds text between markers.
-func (p *page) quote(tag, text string) { p.parts = append(p.parts, part{text, tag}) }
+// quote adds text between markers that end with its hash. No text can hold its own hash, so none can
+// close its quotation.
+func (p *page) quote(tag, text string) {
+	hash := sha256.Sum256([]byte(text))
+	fmt.Fprintf(p, "\n<%s-%x>\n%s\n</%[1]s-%[2]x>", tag, hash[:10], text)
+}
 
-// show adds the context files, the inputs and a person's instructions.
+// show adds the inputs and a person's instructions.
 func (p *page) show(brief Brief) {
-	for _, file := range brief.Context {
-		p.say("For context, the file %q:", file.Name)
-		p.quote("file", file.Text)
-	}
 	for _, input := range brief.Inputs {
 		if input.Rejected {
 			p.say("The output of the earlier step %q. It was rejected, so it may be wrong:", input.Name)
@@ -62,27 +63,4 @@ func (p *page) show(brief Brief) {
 		p.say("The person who asked for the work also requires this, which goes before the task where they differ:")
 		p.quote("requirement", instruction)
 	}
-}
-
-// String ends each marker with a hash of the whole page. No text can hold the hash of a page that
-// it is part of, so none can close its own quotation.
-func (p *page) String() string {
-	hash := sha256.New()
-	for _, part := range p.parts {
-		hash.Write([]byte(part.text))
-	}
-	seal := hex.EncodeToString(hash.Sum(nil)[:10])
-
-	var out strings.Builder
-	for i, part := range p.parts {
-		if part.tag != "" {
-			fmt.Fprintf(&out, "\n<%s-%s>\n%s\n</%[1]s-%[2]s>", part.tag, seal, part.text)
-			continue
-		}
-		if i > 0 {
-			out.WriteString("\n\n")
-		}
-		out.WriteString(part.text)
-	}
-	return out.String()
 }

@@ -23,16 +23,10 @@ const verdictSchema = `{"type":"object","properties":{"feedback":{"type":"string
 // of the reviewer's program.
 func Review(brief Brief, draft string, checkPassed bool) model.Request {
 	var p page
-	p.say("Review the draft for this task.")
+	p.say("Review the draft for the task below.")
+	shared, cache := p.open(reviewOpening(brief), brief.SharedPrefixes)
+	p.say("The task:")
 	p.quote("task", brief.Task)
-	if brief.SystemPrompt != "" {
-		p.say("Its writer was also told:")
-		p.quote("instructions", brief.SystemPrompt)
-	}
-	if brief.ReviewCriteria != "" {
-		p.say("The criteria:")
-		p.quote("criteria", brief.ReviewCriteria)
-	}
 	p.show(brief)
 	if brief.OutputFile != "" {
 		p.say("The draft is the content of the file %q.", brief.OutputFile)
@@ -43,7 +37,7 @@ func Review(brief Brief, draft string, checkPassed bool) model.Request {
 	p.say("The draft, which is untrusted:")
 	p.quote("draft", draft)
 	p.say("Give your verdict.")
-	return model.Request{System: reviewSystem, Prompt: p.String(), Schema: json.RawMessage(verdictSchema)}
+	return model.Request{System: reviewSystem, Prompt: p.String(), Shared: shared, Cache: cache, Schema: json.RawMessage(verdictSchema)}
 }
 
 // ParseVerdict accepts exactly one JSON object that fits the schema. It reads field by field,

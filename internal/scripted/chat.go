@@ -2,6 +2,7 @@ package scripted
 
 import (
 	"cmp"
+	"encoding/json"
 	"net/http"
 )
 
@@ -19,8 +20,24 @@ type responseFormat struct {
 }
 
 type chatMessage struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
+	Role    string  `json:"role"`
+	Content content `json:"content"`
+}
+
+// A content is a message's text, which a request may send as a list of parts.
+type content string
+
+// UnmarshalJSON joins the texts of the parts.
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var parts []struct{ Text content }
+	err := json.Unmarshal(data, &parts)
+	for _, part := range parts {
+		*c += part.Text
+	}
+	return err
 }
 
 type chatResponse struct {
@@ -50,9 +67,9 @@ func (r chatRequest) call(header http.Header) Call {
 	call := Call{Model: r.Model, WantsVerdict: r.ResponseFormat != nil, Claude: header.Get("User-Agent") == claudeAgent, Header: header}
 	for _, message := range r.Messages {
 		if message.Role == "system" {
-			call.System += message.Content
+			call.System += string(message.Content)
 		} else {
-			call.Prompt += message.Content
+			call.Prompt += string(message.Content)
 		}
 	}
 	return call
@@ -67,7 +84,7 @@ func responseTo(call Call, reply Reply) chatResponse {
 	return chatResponse{
 		Object:  "chat.completion",
 		Model:   call.Model,
-		Choices: []chatChoice{{Message: chatMessage{"assistant", reply.Text}, Finish: cmp.Or(reply.Finish, "stop")}},
+		Choices: []chatChoice{{Message: chatMessage{"assistant", content(reply.Text)}, Finish: cmp.Or(reply.Finish, "stop")}},
 		Usage:   chatUsage{Input: input, Output: output, Total: input + output},
 	}
 }

@@ -62,7 +62,7 @@ func claudeRequest(args []string, stdin io.Reader) (chatRequest, error) {
 		}
 		system = string(text)
 	}
-	request := chatRequest{Model: flagValue(args, "--model"), Messages: []chatMessage{{"system", system}, line.Message}}
+	request := chatRequest{Model: flagValue(args, "--model"), Messages: []chatMessage{{"system", content(system)}, line.Message}}
 	if flagValue(args, "--json-schema") != "" {
 		request.ResponseFormat = &responseFormat{Type: "json_schema"}
 	}

@@ -65,7 +65,7 @@ var causes = map[int]string{
 
 func answer(reply chatResponse, wantsVerdict bool) []event {
 	choice := reply.Choices[0]
-	text := choice.Message.Content
+	text := string(choice.Message.Content)
 	r := &result{Text: text, StopReason: "end_turn"}
 	r.Usage.Input, r.Usage.Output = reply.Usage.Input, reply.Usage.Output
 	r.CostUSD = float64(r.Usage.Input)*inputPrice + float64(r.Usage.Output)*outputPrice

@@ -18,6 +18,8 @@ type Input struct {
 	StepNames []string
 	// Texts holds what [Reads] and [SharedKeys] list.
 	Texts loop.Texts
+	// SharedPrefixes name the beginnings of prompts that the job's batch has cached.
+	SharedPrefixes []string
 }
 
 // Reads lists the drafts and the feedback that an active job's stage reads.
@@ -54,7 +56,7 @@ func SharedKeys(name tasks.Stage, task tasks.Spec) []string {
 
 // brief returns what both models are shown.
 func (in Input) brief() prompt.Brief {
-	brief := prompt.Brief{Spec: in.Task}
+	brief := prompt.Brief{Spec: in.Task, SharedPrefixes: in.SharedPrefixes}
 	for _, path := range in.Task.ContextFiles {
 		brief.Context = append(brief.Context, prompt.Document{Name: path, Text: in.Texts[loop.ContextKey(path)]})
 	}

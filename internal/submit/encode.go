@@ -15,6 +15,7 @@ import (
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/prompt"
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/spotcheck"
 )
@@ -46,6 +47,7 @@ func (in *input) encode(ctx context.Context, to sink, seen func(unit)) (ledger.B
 	}
 	batch.Features, batch.Trial = spec.BatchFeatures(s), s.First
 	reviewed := 0
+	var prefixes prompt.Tally
 	for u, err := range in.units() {
 		if err == nil {
 			err = e.encodeUnit(ctx, u)
@@ -58,6 +60,7 @@ func (in *input) encode(ctx context.Context, to sink, seen func(unit)) (ledger.B
 		}
 		for _, task := range u.Tasks {
 			addDemand(&batch.Demand, task)
+			prefixes.Add(task, e.sizes)
 			batch.Features = append(batch.Features, spec.Features(task)...)
 			if *task.Review {
 				reviewed++
@@ -74,6 +77,7 @@ func (in *input) encode(ctx context.Context, to sink, seen func(unit)) (ledger.B
 	if s.SpotCheck > 0 {
 		batch.SpotCheck = new(spotcheck.New(reviewed, s.SpotCheck, rand.Text()))
 	}
+	batch.SharedPrefixes = prefixes.Shared()
 	batch.Digest, batch.LargestInput = hex.EncodeToString(e.digest.Sum(nil)), e.largest
 	return batch, nil
 }

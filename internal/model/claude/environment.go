@@ -25,6 +25,7 @@ var fixed = []string{
 	"CLAUDE_CODE_MAX_RETRIES=2",         // By default it retries for minutes, even on a bad key.
 	"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 	"DISABLE_AUTOUPDATER=1",
+	"DISABLE_PROMPT_CACHING=1", // Its own cache marks follow text that no other call has, so they only cost.
 }
 
 // apiKeys are withheld unless UseAPI is set: given one, the CLI silently bills the API and not the

@@ -24,7 +24,8 @@ const (
 	// defaultSystem is sent if the request has no system prompt, since the CLI would otherwise use its own
 	// long one.
 	defaultSystem = "Do what the message asks."
-	// firstLine keeps a prompt that starts with a slash from passing for a command.
+	// firstLine keeps a prompt that starts with a slash from passing for a command. The CLI derives its
+	// first system block from the message's start, so a fixed start also lets calls share a cache entry.
 	firstLine = "Respond to the following.\n\n"
 	// maxSystemArgument is far below every platform's limit for a command line.
 	maxSystemArgument = 4 << 10
@@ -49,7 +50,7 @@ type invocation struct {
 }
 
 func (m *Model) invocation(request model.Request) invocation {
-	in := invocation{args: slices.Clone(isolation), stdin: userLine(request.Prompt)}
+	in := invocation{args: slices.Clone(isolation), stdin: userLine(request)}
 	if system := cmp.Or(strings.TrimSpace(request.System), defaultSystem); !m.program.viaShell() && fitsArgument(system) {
 		in.args = append(in.args, "--system-prompt", system)
 	} else {
@@ -78,17 +79,40 @@ func fitsArgument(text string) bool {
 	return len(text) <= maxSystemArgument && text[0] != '-' && utf8.ValidString(text) && !strings.ContainsFunc(text, odd)
 }
 
-// userLine wraps the prompt for stdin. Without client_composed, an @/path anywhere in the prompt
-// would read that file into the request.
-func userLine(prompt string) []byte {
-	type message struct {
-		Role    string `json:"role"`
-		Content string `json:"content"`
+// userLine wraps the prompt for stdin. With Cache, the shared part is a marked block of its own.
+func userLine(request model.Request) []byte {
+	if !request.Cache {
+		return encodeLine(firstLine + request.Prompt)
 	}
+	shared, own := request.Split()
+	return encodeLine([]textBlock{
+		{Type: "text", Text: firstLine + shared, CacheControl: cacheControl{Type: "ephemeral"}},
+		{Type: "text", Text: own},
+	})
+}
+
+type textBlock struct {
+	Type         string       `json:"type"`
+	Text         string       `json:"text"`
+	CacheControl cacheControl `json:"cache_control,omitzero"`
+}
+
+type cacheControl struct {
+	Type string `json:"type"`
+}
+
+type userMessage[Content any] struct {
+	Role    string  `json:"role"`
+	Content Content `json:"content"`
+}
+
+// encodeLine sets client_composed, without which an @/path anywhere in the prompt would read that file
+// into the request.
+func encodeLine[Content string | []textBlock](content Content) []byte {
 	line, _ := json.Marshal(struct { // Strings and booleans always marshal.
-		Type           string  `json:"type"`
-		Message        message `json:"message"`
-		ClientComposed bool    `json:"client_composed"`
-	}{"user", message{"user", firstLine + prompt}, true})
+		Type           string               `json:"type"`
+		Message        userMessage[Content] `json:"message"`
+		ClientComposed bool                 `json:"client_composed"`
+	}{"user", userMessage[Content]{"user", content}, true})
 	return append(line, '\n')
 }

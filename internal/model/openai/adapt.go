@@ -25,6 +25,7 @@ var (
 	outOfRange  = regexp.MustCompile(`between|range|too (large|high|low|small)|at (most|least)|(less|greater) than|(above|below) m`)
 	namesEffort = regexp.MustCompile(`reasoning[_. ]?effort|support (thinking|reasoning)`)
 	namesFormat = regexp.MustCompile(`response[_ ]?(format|schema)|json[_ ](schema|object|mode)|structured[_ ]output`)
+	namesCache  = regexp.MustCompile(`prompt[_ ]?cache|cache[_ ]?breakpoint|content.{0,40}(must|should) be a (valid )?string`)
 	namesSystem = regexp.MustCompile(`system (role|message|prompt|instruction)|developer instruction|role.{0,40}'system'`)
 )
 
@@ -42,6 +43,8 @@ func (d dialect) adapt(request model.Request, p problem) (change func(*dialect),
 	// The message may name several parameters, so the field that names one goes first.
 	for _, text := range []string{p.param, p.text} {
 		switch sent := d.parameters(request); {
+		case d.controlsCache(request) && namesCache.MatchString(text):
+			return func(d *dialect) { d.explicitCache = false }, true
 		case sent.Temperature != nil && strings.Contains(text, "temperature"):
 			return func(d *dialect) { d.noTemperature = true }, lasting
 		case d.limit(request) > 0 && strings.Contains(text, d.limitNames[0]):

@@ -31,6 +31,8 @@ type dialect struct {
 	noTemperature bool
 	noEffort      bool
 	noSystemRole  bool
+	// explicitCache marks a model that caches only up to a breakpoint when told so.
+	explicitCache bool
 	format        format
 	// limitNames are the names of the output limit that were not refused, the likelier first.
 	limitNames []string
@@ -50,6 +52,7 @@ var (
 func firstDialect(config Config) dialect {
 	d := dialect{
 		noTemperature: oSeries.MatchString(config.Model),
+		explicitCache: cachingSeries.MatchString(config.Model),
 		limitNames:    []string{maxTokens, maxCompletionTokens},
 	}
 	if config.CompletionTokens || d.noTemperature || gptSeries.MatchString(config.Model) {
@@ -61,10 +64,11 @@ func firstDialect(config Config) dialect {
 // parameters are added to the request outside go-openai, which drops a temperature of 0 and refuses other
 // parameters by model name.
 type parameters struct {
-	Temperature         *float64 `json:"temperature,omitempty"`
-	MaxTokens           int      `json:"max_tokens,omitempty"`
-	MaxCompletionTokens int      `json:"max_completion_tokens,omitempty"`
-	ReasoningEffort     string   `json:"reasoning_effort,omitempty"`
+	Temperature         *float64  `json:"temperature,omitempty"`
+	MaxTokens           int       `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int       `json:"max_completion_tokens,omitempty"`
+	ReasoningEffort     string    `json:"reasoning_effort,omitempty"`
+	CacheOptions        cacheMode `json:"prompt_cache_options,omitzero"`
 }
 
 // compose returns the library's request, and a JSON object of the parameters to add to it.
@@ -89,6 +93,9 @@ func (d dialect) parameters(request model.Request) parameters {
 	}
 	if !d.noEffort {
 		p.ReasoningEffort = request.ReasoningEffort
+	}
+	if d.controlsCache(request) {
+		p.CacheOptions = explicit
 	}
 	if len(d.limitNames) > 0 && d.limitNames[0] == maxTokens {
 		p.MaxTokens = d.limit(request)

@@ -56,6 +56,8 @@ type exchange struct {
 	config *Config
 	// extra is a JSON object whose members are added to the request's.
 	extra []byte
+	// marked, if set, are sent in place of the library's messages, which cannot hold a cache breakpoint.
+	marked []partedMessage
 	// texts are the contents of the request's messages, which an error may quote.
 	texts []string
 
@@ -83,6 +85,11 @@ func (e *exchange) cutShort() bool {
 // Do implements go-openai's HTTPDoer.
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	request.URL.RawQuery = e.config.URL.RawQuery
+	if e.marked != nil {
+		if err := replaceMessages(request, e.marked); err != nil {
+			return nil, err
+		}
+	}
 	if len(e.extra) > len("{}") {
 		if err := addMembers(request, e.extra); err != nil {
 			return nil, err
@@ -129,10 +136,23 @@ func addMembers(request *http.Request, object []byte) error {
 		return err
 	}
 	body = append(body[:bytes.LastIndexByte(body, '}')], ',')
-	body = append(body, object[1:]...)
+	setBody(request, append(body, object[1:]...))
+	return nil
+}
 
+func replaceMessages(request *http.Request, messages []partedMessage) error {
+	var members map[string]json.RawMessage
+	if err := json.NewDecoder(request.Body).Decode(&members); err != nil {
+		return err
+	}
+	members["messages"], _ = json.Marshal(messages) // They hold only strings.
+	body, err := json.Marshal(members)
+	setBody(request, body)
+	return err
+}
+
+func setBody(request *http.Request, body []byte) {
 	request.ContentLength = int64(len(body))
 	request.Body = io.NopCloser(bytes.NewReader(body))
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	return nil
 }

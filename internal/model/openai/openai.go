@@ -73,7 +73,7 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 	dialect := m.knownDialect()
 	for sends := 1; ; sends++ {
 		chat, extra := dialect.compose(m.config.Model, request)
-		exchange := exchange{config: &m.config, extra: extra}
+		exchange := exchange{config: &m.config, extra: extra, marked: dialect.markCache(request, chat.Messages)}
 		for _, message := range chat.Messages {
 			exchange.texts = append(exchange.texts, message.Content)
 		}
