@@ -107,7 +107,10 @@ func (c *Client) submit(ctx context.Context, submission tasks.Submission, confir
 		return tasks.Batch{}, err
 	}
 	b.warnOfRisks(ctx)
-	id, existing, err := submit.Store(ctx, b.ledger, submission, confirm)
+	if submission.Reuse, err = c.resolveReuse(ctx, submission.Reuse); err != nil {
+		return tasks.Batch{}, err
+	}
+	id, existing, err := submit.StoreWithHint(ctx, b.ledger, submission, confirm, c.reuseHint(submission))
 	switch {
 	case err != nil:
 		return tasks.Batch{}, err

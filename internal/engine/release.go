@@ -9,6 +9,7 @@ import (
 	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/reuse"
 	"github.com/redraft/redraft/internal/stage"
 	"github.com/redraft/redraft/tasks"
 )
@@ -21,6 +22,7 @@ type releaser struct {
 	plan   *ledger.Plan
 	texts  loop.Texts
 	window ledger.Window
+	taker  *reuse.Taker
 	// ended notes that a job was skipped or passed straight through, which may finish the batch.
 	ended bool
 }
@@ -35,7 +37,7 @@ func (e *Engine) release(ctx context.Context, t *ledger.Txn, texts loop.Texts) (
 	if err != nil {
 		return false, err
 	}
-	r := releaser{ledger: e.ledger, t: t, texts: texts, window: t.Window(fleet, gates)}
+	r := releaser{ledger: e.ledger, t: t, texts: texts, window: t.Window(fleet, gates), taker: reuse.NewTaker(e.ledger, t)}
 	if r.window.Room <= 0 {
 		return false, nil
 	}
@@ -132,6 +134,9 @@ func (r *releaser) releaseUnits(ctx context.Context, units []int) error {
 	if err := r.t.Load(ctx, jobs); err != nil {
 		return err
 	}
+	if err := r.taker.Load(ctx, jobs); err != nil {
+		return err
+	}
 	var inputs []string
 	for unit := range slices.Chunk(jobs, r.t.Batch.Width) {
 		inputs = append(inputs, r.plan.InputKey(unit[0]))
@@ -146,13 +151,15 @@ func (r *releaser) releaseUnits(ctx context.Context, units []int) error {
 				return err
 			}
 		}
-		r.releaseSteps(unit)
+		if err := r.releaseSteps(ctx, unit); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
 // releaseSteps takes the numbers of one unit's jobs.
-func (r *releaser) releaseSteps(unit []int) {
+func (r *releaser) releaseSteps(ctx context.Context, unit []int) error {
 	states := make([]tasks.State, len(unit))
 	for step, n := range unit {
 		states[step] = r.t.Job(n).State
@@ -175,8 +182,12 @@ func (r *releaser) releaseSteps(unit []int) {
 			r.ended = true
 			continue
 		}
+		inputs := r.inputs(unit, step)
+		if err := r.taker.TakeOver(ctx, n, inputs); err != nil {
+			return err
+		}
 		job := *r.t.Job(n)
-		job.Release(r.rules(n, template), r.inputs(unit, step))
+		job.Release(r.rules(n, template), inputs)
 		if job.AwaitsCoin() {
 			coin, tossed := r.window.Toss(n)
 			if !tossed {
@@ -196,6 +207,7 @@ func (r *releaser) releaseSteps(unit []int) {
 		}
 		*r.t.Job(n) = job
 	}
+	return nil
 }
 
 // rules leaves out of a spot check the jobs that must always be reviewed.

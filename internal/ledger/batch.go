@@ -43,6 +43,8 @@ type Batch struct {
 	// Trial counts the leading units that make a trial. No others are opened until PastTrial is set.
 	Trial     int  `json:"trial,omitempty"`
 	PastTrial bool `json:"past_trial,omitempty"`
+	// Reuse is the batch of whose results this one holds copies. It may have been deleted since.
+	Reuse string `json:"reuse,omitempty"`
 
 	Key string `json:"key,omitempty"`
 	// Digest is equal for batches of equal tasks.

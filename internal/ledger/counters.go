@@ -37,6 +37,7 @@ const (
 	replacedJobs    = "replaced-jobs"
 	savedByScreener = "saved-by-screener"
 	awaitingCoin    = "awaiting-coin"
+	reusedJobs      = "reused"
 	finalInput      = "final-input"
 	finalOutput     = "final-output"
 )
@@ -59,6 +60,9 @@ func Tally(job *loop.Job) Counters {
 		}
 	case job.State.Succeeded():
 		c.add(succeededAt+strconv.Itoa(len(job.Current())), 1)
+		if job.ReusedFrom() != "" && len(job.Calls()) == 0 {
+			break // A result that needed no call is left out of the comparison with the reviewer alone.
+		}
 		final := job.Newest().Call.Tokens
 		c.add(finalInput, job.Current()[0].Call.Tokens.Input)
 		c.add(finalOutput, final.Output-final.Reasoning)
@@ -66,6 +70,9 @@ func Tally(job *loop.Job) Counters {
 	for _, call := range job.LostCalls {
 		c.add(lostOn+string(call.Meter), 1)
 		c.add(lostGuesses+string(call.Meter), int64(call.Guess))
+	}
+	if job.ReusedFrom() != "" {
+		c.add(reusedJobs, 1)
 	}
 	if job.Coin != "" {
 		c.add(withCoin+string(job.Coin), 1)
@@ -159,6 +166,9 @@ func (c Counters) SucceededAt() []int {
 func (c Counters) ReviewsSaved() (byChecks, byRepeats, byScreener int) {
 	return int(c[savedByChecks]), int(c[savedByRepeats]), int(c[savedByScreener])
 }
+
+// Reused counts the jobs that took over a draft of an earlier batch.
+func (c Counters) Reused() int { return int(c[reusedJobs]) }
 
 // WithCoin counts the jobs to which the spot check has given a coin.
 func (c Counters) WithCoin(coin loop.Coin) int { return int(c[withCoin+string(coin)]) }

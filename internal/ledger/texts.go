@@ -43,6 +43,29 @@ func (l *Ledger) Fetch(ctx context.Context, batch string, texts loop.Texts, keys
 	return nil
 }
 
+// FetchPresent is [Ledger.Fetch] for texts that may not exist, which it leaves out. It uses no cache.
+func (l *Ledger) FetchPresent(ctx context.Context, batch string, texts loop.Texts, keys ...string) error {
+	var wanted []store.Key
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+		if _, known := texts[name]; !known && name != "" {
+			wanted = append(wanted, store.Key{Space: batch, Name: name})
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	snapshot, err := l.store.Get(ctx, store.Query{Records: wanted})
+	if err != nil {
+		return err
+	}
+	for i, record := range snapshot.Records {
+		if record.Exists() {
+			texts[wanted[i].Name] = string(record.Value)
+		}
+	}
+	return nil
+}
+
 func (l *Ledger) loadText(ctx context.Context, key store.Key) (sized[string], error) {
 	record, _, err := l.get(ctx, key)
 	if err == nil && !record.Exists() {

@@ -29,6 +29,8 @@ type Job struct {
 	Error  string  `json:"error,omitempty"`
 
 	History []Attempt `json:"history,omitempty"`
+	// Inherited is a person's feedback to the job whose draft this one took over.
+	Inherited []Text `json:"inherited,omitempty"`
 	// Obsolete counts the leading attempts that were made from inputs which have since changed.
 	Obsolete int `json:"obsolete,omitempty"`
 	// Granted counts the attempts allowed beyond Rules.Attempts.
@@ -114,6 +116,8 @@ type Attempt struct {
 	// Flaw says why the reply is unfit to check or review.
 	Flaw     string `json:"flaw,omitempty"`
 	RepeatOf int    `json:"repeat_of,omitempty"`
+	// ReusedFrom is the job of an earlier batch that made the draft, and paid for Call.
+	ReusedFrom string `json:"reused_from,omitempty"`
 
 	Check   *Check   `json:"check,omitempty"`
 	Screen  *Screen  `json:"screen,omitempty"`

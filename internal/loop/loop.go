@@ -80,7 +80,7 @@ func (a Attempt) sentBack() bool { return a.Person != nil && !a.Person.Approved 
 // Instructions returns all the feedback with which a person sent the job back, oldest first. It holds
 // for every later draft and review.
 func (j *Job) Instructions() []Text {
-	var feedback []Text
+	feedback := slices.Clone(j.Inherited)
 	for _, attempt := range j.History {
 		if attempt.sentBack() {
 			feedback = append(feedback, attempt.Person.Feedback)
@@ -166,7 +166,9 @@ func (j *Job) Model() Model {
 func (j *Job) Calls() []Call {
 	calls := append(make([]Call, 0, len(j.OtherCalls)+2*len(j.History)), j.OtherCalls...)
 	for _, attempt := range j.History {
-		calls = append(calls, attempt.Call)
+		if attempt.ReusedFrom == "" {
+			calls = append(calls, attempt.Call)
+		}
 		if attempt.Screen != nil && attempt.Screen.Call != nil {
 			calls = append(calls, *attempt.Screen.Call)
 		}

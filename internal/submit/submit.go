@@ -7,15 +7,24 @@ package submit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 
+	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/reuse"
 	"github.com/redraft/redraft/tasks"
 )
 
 // Store stores a batch and returns its id. If the submission repeats an earlier batch, by its key or as
 // an unfinished twin, it returns that one as existing. A new batch is stored only if confirm agrees.
 func Store(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confirm func(ledger.Demand) error) (id string, existing bool, err error) {
+	return StoreWithHint(ctx, l, s, confirm, nil)
+}
+
+// StoreWithHint is [Store]. Before it stores a new batch, it tells hint, unless that is nil, if the last
+// batch could have been reused.
+func StoreWithHint(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confirm func(ledger.Demand) error, hint Hint) (id string, existing bool, err error) {
 	in, err := newInput(s)
 	if err != nil {
 		return "", false, err
@@ -29,13 +38,29 @@ func Store(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confirm fu
 			_ = staging.Discard(context.WithoutCancel(ctx)) // Otherwise the sweeper will.
 		}
 	}()
-	batch, err := in.encode(ctx, staging, nil)
+	var matcher *reuse.Matcher
+	if s.Reuse != "" || hint != nil {
+		matcher = reuse.NewMatcher(l, in.Plan)
+	}
+	batch, err := in.stage(ctx, staging, matcher)
 	if err != nil {
 		return "", false, err
 	}
+	// An unknown or unfinished batch to reuse stops only a new batch. One that exists has its copies.
+	var unusable error
+	if s.Reuse != "" {
+		if unusable = matcher.Stage(ctx, s.Reuse, staging); unusable != nil && !errors.Is(unusable, fault.ErrInvalid) {
+			return "", false, unusable
+		}
+	}
 	// An interrupt must not leave the caller unsure whether there is a batch.
 	id, existing, err = staging.Publish(context.WithoutCancel(ctx), batch, s.Continue, func() error {
-		return cmp.Or(confirm(batch.Demand), ctx.Err())
+		refusal := cmp.Or(unusable, confirm(batch.Demand))
+		if refusal == nil && hint != nil {
+			hintAtLast(ctx, l, matcher, hint)
+			hint = nil // A conflict brings Publish here again.
+		}
+		return cmp.Or(refusal, ctx.Err())
 	})
 	if err != nil {
 		return "", false, err

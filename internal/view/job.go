@@ -16,7 +16,7 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 		ID: ledger.JobID{Batch: t.ID, N: n}.String(), Name: task.Name, Task: task.Task, OutputFile: task.OutputFile, Row: row,
 		State: t.State(n), Stage: record.Stage, Approved: record.State == tasks.Approved, Error: tasks.Optional(record.Error),
 		Unreviewed: record.Unreviewed(), Attempts: len(record.History), History: make([]tasks.Attempt, len(record.History)),
-		Usage: ledger.UseOf(record.Calls()...).Usage(),
+		Usage: ledger.UseOf(record.Calls()...).Usage(), ReusedFrom: record.ReusedFrom(),
 	}
 	if plan.Pipeline {
 		job.Step, job.StepName = (n-1)%plan.Width()+1, task.Name
@@ -57,6 +57,9 @@ func showAttempt(number int, attempt loop.Attempt, texts loop.Texts) tasks.Attem
 		Number: number, Draft: texts.Of(attempt.Draft), Digest: attempt.Digest,
 		Call: showCall(attempt.Call), Flaw: attempt.Flaw, RepeatOf: attempt.RepeatOf,
 		Verdict: showVerdict(attempt.Verdict, texts), Person: showVerdict(attempt.Person, texts),
+	}
+	if attempt.ReusedFrom != "" {
+		shown.Call.Usage = ledger.UseOf().Usage() // The earlier batch paid.
 	}
 	if check := attempt.Check; check != nil {
 		shown.Check = &tasks.CheckResult{

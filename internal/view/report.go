@@ -14,6 +14,7 @@ func (r Reader) report(t *ledger.Txn, uses map[loop.Meter]ledger.Use, batch task
 	counters := t.Counters
 	report := tasks.Report{ApprovedAt: counters.SucceededAt(), Models: []tasks.ModelUsage{}, SpotCheck: spotCheck(t)}
 	report.SavedByChecks, report.SavedByRepeats, report.SavedByScreener = counters.ReviewsSaved()
+	report.Reused = counters.Reused()
 	for meter, use := range uses {
 		stage, model := meter.Split()
 		report.Models = append(report.Models, tasks.ModelUsage{Stage: stage, Model: model, Calls: int(use.Calls), Usage: use.Usage()})

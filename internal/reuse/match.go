@@ -1,0 +1,133 @@
+package reuse
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/tasks"
+)
+
+// probedJobs is how far [Matcher.Count] reads into a batch in which it finds nothing.
+const probedJobs = 1000
+
+// A Matcher is shown a new batch as it is submitted, and then pairs its jobs with those of an old one.
+// It keeps a few keys for each job, and no text.
+type Matcher struct {
+	ledger *ledger.Ledger
+	plan   *ledger.Plan
+	files  map[string]key
+	jobs   []fingerprint
+}
+
+// NewMatcher takes the plan of the new batch.
+func NewMatcher(l *ledger.Ledger, plan *ledger.Plan) *Matcher {
+	return &Matcher{ledger: l, plan: plan, files: map[string]key{}}
+}
+
+// AddText takes a text of the submission. A file must come before the first task that names it.
+func (m *Matcher) AddText(name string, text []byte) {
+	if loop.IsShared(name) {
+		m.files[name] = keyOf(text)
+	}
+}
+
+// AddUnit takes the filled-in tasks of the next unit.
+func (m *Matcher) AddUnit(unit []tasks.Spec) {
+	for _, task := range unit {
+		m.jobs = append(m.jobs, fingerprintOf(task, m.files))
+	}
+}
+
+// Count says how many jobs would take over a draft of the old batch. It returns 0 if none of that
+// batch's first jobs is of use, so that it costs little beside an unrelated batch.
+func (m *Matcher) Count(ctx context.Context, old string) (jobs int, err error) {
+	_, x, err := m.open(ctx, old, probedJobs)
+	for _, e := range m.pair(x) {
+		if e != nil {
+			jobs++
+		}
+	}
+	return jobs, err
+}
+
+// Stage copies into the new batch each result of the old one that a job may take over. If the old batch
+// is unknown or unfinished, the error is marked invalid.
+func (m *Matcher) Stage(ctx context.Context, old string, to *ledger.Staging) error {
+	from, x, err := m.open(ctx, old, math.MaxInt)
+	if err != nil {
+		return err
+	}
+	c := copier{from: from, to: to}
+	unsettled := map[key]bool{} // The tasks of the steps whose inputs cannot be foreseen.
+	for i, e := range m.pair(x) {
+		switch job := m.jobs[i]; {
+		case e != nil:
+			err = c.add(ctx, slotName(i+1), job, e)
+		case len(m.plan.Graph().Inputs(i%m.plan.Width())) > 0:
+			unsettled[job.Task] = true
+			err = putSlot(ctx, to, slotName(i+1), slot{Job: job})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	spares := map[key]int{}
+	for i := range x {
+		if e := &x[i]; e.skip == 0 && unsettled[e.Task] {
+			if err := c.add(ctx, spareName(e.request, spares[e.request]), fingerprint{}, e); err != nil {
+				return err
+			}
+			spares[e.request]++
+		}
+	}
+	return c.flush(ctx)
+}
+
+func (m *Matcher) open(ctx context.Context, old string, patience int) (*source, index, error) {
+	t, err := m.ledger.Read(ctx, old, ledger.Want{Counters: true})
+	switch {
+	case errors.Is(err, fault.ErrNotFound):
+		return nil, nil, fault.Invalidf("reuse: there is no batch %s; \"redraft list\" shows those in this store", old)
+	case err != nil:
+		return nil, nil, err
+	case !t.Counters.Finished(&t.Batch):
+		return nil, nil, fault.Invalidf("reuse: batch %s is not finished; finish it with \"redraft resume %[1]s\", "+
+			"or keep what it has with \"redraft cancel %[1]s\"", old)
+	}
+	if err := t.RequireFeatures(); err != nil {
+		return nil, nil, err
+	}
+	from := &source{ledger: m.ledger, id: old, batch: t.Batch, files: map[string]key{}}
+	if from.plan, err = m.ledger.Plan(ctx, old); err != nil {
+		return nil, nil, err
+	}
+	wanted := map[key]bool{}
+	for _, job := range m.jobs {
+		wanted[job.Task] = true
+	}
+	x, err := from.index(ctx, wanted, patience)
+	return from, x, err
+}
+
+// pair returns the old job, or nil, for each new one. It expects of a paired step that its output stays.
+func (m *Matcher) pair(x index) []*entry {
+	pairs := make([]*entry, len(m.jobs))
+	for i, job := range m.jobs {
+		step := i % m.plan.Width()
+		needed := m.plan.Graph().Inputs(step)
+		var inputs []key
+		for _, earlier := range needed {
+			if e := pairs[i-step+earlier]; e != nil {
+				inputs = append(inputs, e.output)
+			}
+		}
+		if len(inputs) == len(needed) {
+			pairs[i] = x.take(requestKey(job.Task, inputs), job.Judging)
+		}
+	}
+	return pairs
+}
