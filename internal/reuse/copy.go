@@ -102,7 +102,7 @@ func (c *copier) copySome(ctx context.Context, t *ledger.Txn) error {
 	if err := c.from.ledger.FetchPresent(ctx, t.ID, texts, keys...); err != nil {
 		return err
 	}
-	// A text's key follows from its content, so it can keep that key in the new batch.
+	// Texts keep their keys. The new batch's own keys follow from their content, so it never overwrites one with another text.
 	for name, text := range texts {
 		if err := c.to.Put(ctx, name, []byte(text)); err != nil {
 			return err
