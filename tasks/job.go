@@ -106,12 +106,14 @@ type Usage struct {
 	SubscriptionUSD float64 `json:"subscription_usd"`
 }
 
-// Tokens counts a model's input and output. Cached is part of Input, and Reasoning of Output.
+// Tokens counts a model's input and output. Cached, which was read from a provider's cache, and
+// CacheWrite, which was written to it, are separate parts of Input. Reasoning is part of Output.
 type Tokens struct {
-	Input     int64 `json:"input"`
-	Output    int64 `json:"output"`
-	Cached    int64 `json:"cached,omitempty"`
-	Reasoning int64 `json:"reasoning,omitempty"`
+	Input      int64 `json:"input"`
+	Output     int64 `json:"output"`
+	Cached     int64 `json:"cached,omitempty"`
+	Reasoning  int64 `json:"reasoning,omitempty"`
+	CacheWrite int64 `json:"cache_write,omitempty"`
 }
 
 // Optional is text whose JSON is null when it is empty.

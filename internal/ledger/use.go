@@ -55,12 +55,13 @@ type measure struct {
 	value *int64
 }
 
-func (u *Use) measures() [11]measure {
+func (u *Use) measures() [12]measure {
 	return [...]measure{
 		{"calls", &u.Calls},
 		{"input", &u.Tokens.Input},
 		{"output", &u.Tokens.Output},
 		{"cached", &u.Tokens.Cached},
+		{"cache-write", &u.Tokens.CacheWrite},
 		{"reasoning", &u.Tokens.Reasoning},
 		{"priced", &u.Priced},
 		{"unpriced", &u.Unpriced},

@@ -55,6 +55,10 @@ type Reply struct {
 	// Truncated marks a Text that the output limit or MaxReplyBytes cut short.
 	Truncated bool
 	Tokens    tasks.Tokens
+	// HourCacheWrite is the part of Tokens.CacheWrite that is kept for an hour, at a higher price.
+	HourCacheWrite int64
+	// Flex marks a reply that the provider served in its flex tier, at a lower price.
+	Flex bool
 	// ListUSD is the cost that the provider itself reported, if it did.
 	ListUSD *float64
 	// Pause, of class [Wait], says that this reply is good but that further calls on the account should wait.

@@ -443,7 +443,8 @@ components:
       properties:
         input: {type: integer}
         output: {type: integer}
-        cached: {type: integer, description: Part of input.}
+        cached: {type: integer, description: The part of input that was read from a cache.}
+        cache_write: {type: integer, description: The part of input that was written to a cache.}
         reasoning: {type: integer, description: Part of output.}
     State:
       type: string

@@ -76,9 +76,10 @@ func TestAVerdictAndItsUsage(t *testing.T) {
 	const stdout = `a wrapper's banner
 {"type":"user","message":{"content":"a shape that the assistant does not use"}}
 {"type":"result","is_error":false,"result":"You've hit your limit","structured_output":{"approved":false},"total_cost_usd":0.5,` +
-		`"usage":{"input_tokens":1,"cache_creation_input_tokens":20,"cache_read_input_tokens":300,"output_tokens":50,"output_tokens_details":{"thinking_tokens":9}}}`
+		`"usage":{"cache_creation":{"ephemeral_1h_input_tokens":15},` +
+		`"input_tokens":1,"cache_creation_input_tokens":20,"cache_read_input_tokens":300,"output_tokens":50,"output_tokens_details":{"thinking_tokens":9}}}`
 	got, err := printing(t, Config{}, stdout, "a warning", 0).Call(t.Context(), model.Request{Schema: verdictSchema})
-	want := model.Reply{Text: `{"approved":false}`, ListUSD: new(0.5), Tokens: tasks.Tokens{Input: 321, Cached: 300, Output: 50, Reasoning: 9}}
+	want := model.Reply{Text: `{"approved":false}`, ListUSD: new(0.5), HourCacheWrite: 15, Tokens: tasks.Tokens{Input: 321, Cached: 300, CacheWrite: 20, Output: 50, Reasoning: 9}}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}

@@ -44,6 +44,9 @@ type event struct {
 		CacheCreation int64 `json:"cache_creation_input_tokens"`
 		CacheRead     int64 `json:"cache_read_input_tokens"`
 		Output        int64 `json:"output_tokens"`
+		CacheDetails  struct {
+			Hour int64 `json:"ephemeral_1h_input_tokens"`
+		} `json:"cache_creation"`
 		OutputDetails struct {
 			Thinking int64 `json:"thinking_tokens"`
 		} `json:"output_tokens_details"`
@@ -122,10 +125,11 @@ func (t transcript) usage() model.Reply {
 		return model.Reply{}
 	}
 	u := t.result.Usage
-	return model.Reply{ListUSD: t.result.CostUSD, Tokens: tasks.Tokens{
-		Input:     u.Input + u.CacheCreation + u.CacheRead,
-		Cached:    u.CacheRead,
-		Output:    u.Output,
-		Reasoning: u.OutputDetails.Thinking,
+	return model.Reply{ListUSD: t.result.CostUSD, HourCacheWrite: u.CacheDetails.Hour, Tokens: tasks.Tokens{
+		Input:      u.Input + u.CacheCreation + u.CacheRead,
+		Cached:     u.CacheRead,
+		CacheWrite: u.CacheCreation,
+		Output:     u.Output,
+		Reasoning:  u.OutputDetails.Thinking,
 	}}
 }

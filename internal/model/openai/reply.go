@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,8 +26,9 @@ func decoded(completion goopenai.ChatCompletionResponse, err error) bool {
 func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatCompletionResponse, e *exchange) (model.Reply, error) {
 	choice := completion.Choices[0]
 	text := textOf(choice.Message)
-	reported := reportedTokens(completion.Usage)
-	reply := model.Reply{Tokens: withEstimates(reported, request, text), ListUSD: reportedCost(e.body)}
+	bill := readBill(e.body)
+	reported := bill.addCacheWrite(reportedTokens(completion.Usage))
+	reply := model.Reply{Tokens: withEstimates(reported, request, text), ListUSD: bill.cost(), Flex: bill.ServiceTier == "flex"}
 
 	switch finish := strings.ToLower(string(choice.FinishReason)); {
 	case choice.Message.Refusal != "":
@@ -91,23 +91,4 @@ func bareJSON(text string) string {
 		}
 	}
 	return text
-}
-
-// reportedCost reads usage.cost, which OpenRouter adds.
-func reportedCost(body []byte) *float64 {
-	if !bytes.Contains(body, []byte(`"cost"`)) {
-		return nil
-	}
-	var completion struct {
-		Usage struct {
-			Cost *float64 `json:"cost"`
-			// BYOK marks a cost that is only a fee on top of the upstream provider's own bill.
-			BYOK bool `json:"is_byok"`
-		} `json:"usage"`
-	}
-	err := json.Unmarshal(body, &completion)
-	if usage := completion.Usage; err == nil && usage.Cost != nil && *usage.Cost >= 0 && !usage.BYOK {
-		return usage.Cost
-	}
-	return nil
 }

@@ -37,6 +37,14 @@ func TestReplies(t *testing.T) {
 				`"prompt_tokens_details":{"cached_tokens":64},"completion_tokens_details":{"reasoning_tokens":20}}`),
 			model.Reply{Text: "done", ListUSD: new(0.25), Tokens: tasks.Tokens{Input: 90, Output: 30, Cached: 64, Reasoning: 20}},
 		},
+		"a cache write in the flex tier": {
+			withUsage(`{"prompt_tokens":90,"completion_tokens":3,"prompt_tokens_details":{"cached_tokens":20,"cache_write_tokens":60}},"service_tier":"flex"`),
+			model.Reply{Text: "done", Flex: true, Tokens: tasks.Tokens{Input: 90, Output: 3, Cached: 20, CacheWrite: 60}},
+		},
+		"a cache write counted apart, and a cost that is no number": {
+			withUsage(`{"prompt_tokens":10,"completion_tokens":3,"cost":"high","prompt_tokens_details":{"cache_write_tokens":60}}`),
+			model.Reply{Text: "done", Tokens: tasks.Tokens{Input: 70, Output: 3, CacheWrite: 60}},
+		},
 		"thinking only in the total": {
 			withUsage(`{"prompt_tokens":10,"completion_tokens":5,"total_tokens":115}`),
 			model.Reply{Text: "done", Tokens: tasks.Tokens{Input: 10, Output: 105, Reasoning: 100}},

@@ -66,6 +66,9 @@ func (c *Catalog) Resolve(name string) (Target, error) {
 		return Target{}, err
 	}
 	target.Price, target.ownPrice = c.price(target.Provider, target.Name)
+	if listed, ok := findListing(target.Provider, target.Name); ok {
+		target.rates = listed.rates
+	}
 	known, _ := c.targets.LoadOrStore(name, target)
 	return known.(Target), nil
 }

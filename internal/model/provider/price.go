@@ -10,20 +10,32 @@ import (
 // A Price is in dollars for a million tokens.
 type Price struct{ Input, Output float64 }
 
-// Of returns what tokens cost. It counts cached ones in full, so that a budget errs on the safe side.
+// Of returns what tokens cost at the plain price, with no cache, tier or long prompt.
 func (p Price) Of(tokens tasks.Tokens) float64 {
-	const maxPrice = 1e12 // Keeps the result finite.
-	return (float64(tokens.Input)*min(p.Input, maxPrice) + float64(tokens.Output)*min(p.Output, maxPrice)) / 1e6
+	return p.of(float64(tokens.Input), float64(tokens.Output))
 }
 
-// listPrices are as of 2026-12-25.
-var listPrices = map[string]Price{
-	"gpt-6-luna":        {0.10, 0.50},
-	"gpt-6.1-terra":     {1, 5},
-	"gpt-6.1-sol":       {2, 10},
-	"claude-haiku-5-5":  {0.10, 0.50},
-	"claude-sonnet-5-5": {2, 10},
-	"claude-opus-5-5":   {4, 20},
+func (p Price) of(input, output float64) float64 {
+	const maxPrice = 1e12 // Keeps the result finite.
+	return (input*min(p.Input, maxPrice) + output*min(p.Output, maxPrice)) / 1e6
+}
+
+// A listing is what a model's maker charges.
+type listing struct {
+	price Price
+	rates rates
+}
+
+// listings are as of 2026-12-25.
+var listings = map[string]listing{
+	"gpt-6-luna":        {Price{0.10, 0.50}, gptRates},
+	"gpt-6.1-terra":     {Price{1, 5}, gptRates},
+	"gpt-6.1-sol":       {Price{2, 10}, gptRates},
+	"claude-haiku-5-5":  {Price{0.10, 0.50}, claudeRates},
+	"claude-sonnet-5-5": {Price{2, 10}, claudeRates},
+	"claude-sonnet-5-6": {Price{2, 10}, rates{cacheDiscount: 0.95}},
+	"claude-opus-5-5":   {Price{4, 20}, claudeRates},
+	"claude-opus-5-6":   {Price{4, 20}, claudeRates},
 }
 
 // snapshot is the date or context size that may follow a model's name.
@@ -39,25 +51,33 @@ func (c *Catalog) PriceOf(shownName string) (Price, bool) {
 
 // price returns nil for an unknown price, and whether the user set it.
 func (c *Catalog) price(provider, name string) (price *Price, own bool) {
-	short := name[strings.LastIndex(name, "/")+1:] // Without its publisher.
+	short := withoutPublisher(name)
 	for _, key := range []string{provider + ":" + name, provider + ":" + short, name, short} {
 		if price, ok := c.config.Prices[key]; ok {
 			return &price, true
 		}
 	}
-	p, _ := named(provider)
-	if p.free {
+	if p, _ := named(provider); p.free {
 		return &Price{}, false
 	}
-	short = snapshot.ReplaceAllString(short, "")
-	keys := []string{short, strings.ReplaceAll(short, ".", "-")} // OpenRouter writes claude-sonnet-5.5.
-	if p.priceAlias != nil {
-		keys = append(keys, p.priceAlias(short))
-	}
-	for _, key := range keys {
-		if price, ok := listPrices[key]; ok {
-			return &price, false
-		}
+	if listed, ok := findListing(provider, name); ok {
+		return &listed.price, false
 	}
 	return nil, false
 }
+
+func findListing(provider, name string) (listing, bool) {
+	short := snapshot.ReplaceAllString(withoutPublisher(name), "")
+	keys := []string{short, strings.ReplaceAll(short, ".", "-")} // OpenRouter writes claude-sonnet-5.5.
+	if p, _ := named(provider); p.priceAlias != nil {
+		keys = append(keys, p.priceAlias(short))
+	}
+	for _, key := range keys {
+		if listed, ok := listings[key]; ok {
+			return listed, true
+		}
+	}
+	return listing{}, false
+}
+
+func withoutPublisher(name string) string { return name[strings.LastIndex(name, "/")+1:] }

@@ -34,7 +34,7 @@ type row struct {
 
 	// free marks models that cost nothing unless the user sets a price.
 	free bool
-	// priceAlias returns the name in listPrices that a short name, such as "sonnet", stands for.
+	// priceAlias returns the name in listings that a short name, such as "sonnet", stands for.
 	priceAlias func(name string) string
 }
 

@@ -34,7 +34,7 @@ func TestOneRowAddsAProvider(t *testing.T) {
 		t.Errorf("the default worker is %q (%v), and the providers are %v", name, err, c.Providers())
 	}
 	target := resolve(t, config, "luna")
-	if target.String() != "acme:luna" || target.Price == nil || *target.Price != listPrices["gpt-6-luna"] {
+	if target.String() != "acme:luna" || target.Price == nil || *target.Price != listings["gpt-6-luna"].price {
 		t.Errorf("a bare name went to %s, at the price %v", target, target.Price)
 	}
 	for provider, want := range map[string]int{"acme": 3, "claude": 4, "openai": 16, "": 16} {

@@ -24,6 +24,7 @@ type Target struct {
 	Price *Price
 	// ownPrice marks a Price that the user set.
 	ownPrice bool
+	rates    rates
 }
 
 // String returns the name that users see and that history keeps.
@@ -41,7 +42,7 @@ func (t Target) Cost(reply model.Reply) (usd float64, known bool) {
 	case reply.ListUSD != nil && !t.ownPrice:
 		return *reply.ListUSD, true
 	case t.Price != nil:
-		return min(t.Price.Of(reply.Tokens), maxCallUSD), true
+		return min(t.rates.cost(*t.Price, reply), maxCallUSD), true
 	default:
 		return 0, false
 	}

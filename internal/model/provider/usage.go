@@ -17,10 +17,12 @@ const (
 func (t Target) Call(ctx context.Context, request model.Request) (model.Reply, error) {
 	reply, err := t.Model.Call(ctx, request)
 	tokens := &reply.Tokens
-	for _, count := range []*int64{&tokens.Input, &tokens.Output, &tokens.Cached, &tokens.Reasoning} {
+	for _, count := range []*int64{&tokens.Input, &tokens.Output, &tokens.Cached, &tokens.CacheWrite, &tokens.Reasoning} {
 		*count = min(max(*count, 0), maxCallTokens)
 	}
 	tokens.Cached = min(tokens.Cached, tokens.Input)
+	tokens.CacheWrite = min(tokens.CacheWrite, tokens.Input-tokens.Cached)
+	reply.HourCacheWrite = min(max(reply.HourCacheWrite, 0), tokens.CacheWrite)
 	if credible := reply.ListUSD != nil && *reply.ListUSD >= 0 && *reply.ListUSD <= maxCallUSD; !credible {
 		reply.ListUSD = nil
 	}
