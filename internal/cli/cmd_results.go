@@ -40,7 +40,7 @@ DIR/N.txt for a job with none, and print the jobs only if --format is given.`,
 			}
 			switch jobs := client.Results(ctx, id, redraft.Filter{State: tasks.State(state)}); {
 			case format == "csv":
-				err = errors.Join(err, export.CSV(a.out.Data(), jobs))
+				err = errors.Join(err, export.CSV(a.out.Data(), batch, jobs))
 			case format == "jsonl" || out.dir == "":
 				err = errors.Join(err, export.JSONL(a.out.Data(), jobs))
 			}

@@ -16,7 +16,7 @@ func (a *app) resume() *cobra.Command {
 		Short: "Go on with an interrupted or paused batch",
 		Long: `Go on with an interrupted or paused batch, then behave as "redraft run". A login,
 key or model that was at fault is tried again at once. Nothing that was stored is
-paid for again.`,
+paid for again. After a trial, this does the rest of the batch.`,
 		Example: "  redraft resume last\n  redraft resume $id --budget 20",
 		Args:    arguments("the id of a batch"),
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {

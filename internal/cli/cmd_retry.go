@@ -18,7 +18,7 @@ func (a *app) retry() *cobra.Command {
 		Long: `Run a batch's failed, skipped and cancelled jobs again, or one such job, each from
 its last stored stage. Steps that used a retried step's output run again too.
 Then behave as "redraft run".`,
-		Example: "  redraft retry last\n  redraft retry $id --rejected\n  redraft retry $id.7",
+		Example: "  redraft retry last\n  redraft retry $id --rejected\n  redraft retry $id --unreviewed\n  redraft retry $id.7",
 		Args:    arguments("the id of a batch or job"),
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
 			return a.follow(ctx, client, args[0], &flags, func() error {

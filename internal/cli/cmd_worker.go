@@ -16,9 +16,9 @@ finish and be stored, and exits 0. A second signal exits at once.`
 func (a *app) worker() *cobra.Command {
 	return a.serving(&cobra.Command{
 		Use:   "worker",
-		Short: "Draft and check jobs until stopped",
-		Long: `Draft and check the jobs of every batch until stopped. Start as many as you like:
-on one host in local mode, and on any with Redis.
+		Short: "Draft, check and screen jobs until stopped",
+		Long: `Draft, check and screen the jobs of every batch until stopped. Start as many as you
+like: on one host in local mode, and on any with Redis.
 
 ` + stoppingHelp,
 		Example: `  export REDRAFT_REDIS_URL=redis://localhost:6379

@@ -64,6 +64,8 @@ func (a *app) conclude(ctx context.Context, client *redraft.Client, id string, b
 		succeeded, err = a.printSingle(jobs, flags.json)
 	case flags.json:
 		err = export.JSONL(a.out.Data(), jobs)
+	case batch.ReasonCode == tasks.ReasonTrial:
+		err = display.Table(a.out, endedOnly(jobs))
 	default:
 		err = display.Table(a.out, jobs)
 	}
@@ -80,6 +82,17 @@ func (a *app) conclude(ctx context.Context, client *redraft.Client, id string, b
 	return a.outcome(batch, waitErr, succeeded)
 }
 
+// endedOnly keeps the jobs that wait for a resume from burying a trial's results.
+func endedOnly(jobs iter.Seq2[tasks.Job, error]) iter.Seq2[tasks.Job, error] {
+	return func(yield func(tasks.Job, error) bool) {
+		for job, err := range jobs {
+			if (err != nil || job.State.Ended()) && !yield(job, err) {
+				return
+			}
+		}
+	}
+}
+
 // pinned replaces "last" in an id such as "last.2" with the batch's own id, since a newer batch
 // could be submitted while the command runs.
 func pinned(id string, batch tasks.Batch) string { return present.WithBatch(id, batch.ID) }
@@ -93,6 +106,9 @@ func (a *app) printSingle(jobs iter.Seq2[tasks.Job, error], asJSON bool) (succee
 		case asJSON:
 			return succeeded, export.JSON(a.out.Data(), job)
 		case succeeded:
+			if job.Unreviewed {
+				a.err.Printf("%s %s\n", a.err.Paint(display.Yellow, "Unreviewed:"), present.LeftOut)
+			}
 			return true, a.out.Text(job.FinalOutput)
 		case job.State.Ended():
 			display.NoResult(a.err, job)
@@ -129,6 +145,8 @@ func wayOn(batch tasks.Batch) string {
 	switch batch.ReasonCode {
 	case tasks.ReasonBudget:
 		return "Go on with: redraft resume " + batch.ID + " --budget USD"
+	case tasks.ReasonTrial:
+		return "Do the rest with: redraft resume " + batch.ID
 	case tasks.ReasonApproval, "":
 		return "Read it with:  redraft status " + job + "\n" +
 			"Then either:   redraft approve " + job + "\n" +

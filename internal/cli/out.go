@@ -63,7 +63,11 @@ func (a *app) writeOutputs(ctx context.Context, client *redraft.Client, id strin
 		return err
 	}
 	written, err := dir.Write(client.Results(ctx, id, redraft.Filter{}))
-	a.err.Printf("Wrote %s to %s\n", display.Count(written, "file"), display.Clean(flags.dir))
+	note := ""
+	if written.Unreviewed > 0 {
+		note = fmt.Sprintf(", %d of them unreviewed", written.Unreviewed)
+	}
+	a.err.Printf("Wrote %s to %s%s\n", display.Count(written.Files, "file"), display.Clean(flags.dir), note)
 	if err != nil {
 		return fmt.Errorf("%w\nThe results are stored; write them again with: redraft results %s --out DIR", err, id)
 	}

@@ -6,14 +6,15 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-// columns are the columns of a batch's rows, in order of first appearance.
+// columns are a batch's fields, and then the columns of its rows in order of first appearance.
 type columns struct {
-	names []string
-	index map[string]int
+	fields []field
+	names  []string
+	index  map[string]int
 }
 
-func findColumns(jobs iter.Seq2[tasks.Job, error]) (columns, error) {
-	found := columns{index: map[string]int{}}
+func findColumns(fields []field, jobs iter.Seq2[tasks.Job, error]) (columns, error) {
+	found := columns{fields: fields, index: map[string]int{}}
 	for job, err := range jobs {
 		if err != nil {
 			return columns{}, err
@@ -32,7 +33,7 @@ func findColumns(jobs iter.Seq2[tasks.Job, error]) (columns, error) {
 func (c columns) header() []string {
 	var header []string
 	taken := map[string]bool{}
-	for _, field := range fields {
+	for _, field := range c.fields {
 		header = append(header, field.name)
 		taken[field.name] = true
 	}
@@ -52,13 +53,13 @@ func (c columns) isAnother(name string, column int) bool {
 }
 
 func (c columns) record(job tasks.Job) []string {
-	record := make([]string, len(fields)+len(c.names))
-	for i, field := range fields {
+	record := make([]string, len(c.fields)+len(c.names))
+	for i, field := range c.fields {
 		record[i] = field.value(&job)
 	}
 	for _, cell := range job.Row {
 		if i, found := c.index[cell.Column]; found {
-			record[len(fields)+i] = cell.Value
+			record[len(c.fields)+i] = cell.Value
 		}
 	}
 	return record

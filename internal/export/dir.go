@@ -59,16 +59,19 @@ func (d *Dir) Preflight() error {
 		blocked.asError("cannot write to %s: %s", d.path))
 }
 
+// Written counts the files that hold an output, and those of them whose output is unreviewed.
+type Written struct{ Files, Unreviewed int }
+
 // Write stores the final output of each approved or completed job, and returns how many files now
 // hold one, counting those that did before. A file appears whole or not at all, and never outside
 // the folder. One that cannot be written does not stop the rest; the error names it.
-func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written int, err error) {
+func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written Written, err error) {
 	if err := os.MkdirAll(d.path, 0o777); err != nil {
-		return 0, err
+		return written, err
 	}
 	root, err := os.OpenRoot(d.path)
 	if err != nil {
-		return 0, err
+		return written, err
 	}
 	defer root.Close()
 
@@ -87,7 +90,10 @@ func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written int, err error) {
 		name := d.plan.path(Planned{N: n, OutputFile: job.OutputFile})
 		switch err := writeFile(root, name, job.FinalOutput, d.force); {
 		case err == nil:
-			written++
+			written.Files++
+			if job.Unreviewed {
+				written.Unreviewed++
+			}
 		case errors.Is(err, errOtherContent):
 			conflicts.add(strconv.Quote(name))
 		default:

@@ -63,8 +63,8 @@ func TestOnlySuccessesAreWritten(t *testing.T) {
 	}
 	jobs[1].State, jobs[3].State = tasks.Rejected, tasks.Completed
 	for range 2 { // The same content is no conflict.
-		if written, err := dir.Write(each(jobs...)); written != 3 || err != nil {
-			t.Errorf("got %d, %v", written, err)
+		if written, err := dir.Write(each(jobs...)); written != (Written{Files: 3}) || err != nil {
+			t.Errorf("got %+v, %v", written, err)
 		}
 	}
 	wantFiles(t, parent, map[string]string{"a/out/1.txt": "new 1", "a/out/3/a.go": "new 3", "a/out/pkg/b.go": "new 4"})

@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -40,11 +41,12 @@ func JSONL(w io.Writer, jobs iter.Seq2[tasks.Job, error]) error {
 }
 
 // CSV writes a header and one job a record: the job's fields under their JSON names, then the
-// columns of its row. A column that has a field's name gets the prefix "row.".
+// columns of its row. A column that has a field's name gets the prefix "row.". Only a batch with a
+// spot check has the field "unreviewed", so the columns of any other stay where scripts expect them.
 //
 // Rows may differ in their columns, so it ranges over jobs twice.
-func CSV(w io.Writer, jobs iter.Seq2[tasks.Job, error]) error {
-	columns, err := findColumns(jobs)
+func CSV(w io.Writer, batch tasks.Batch, jobs iter.Seq2[tasks.Job, error]) error {
+	columns, err := findColumns(fieldsOf(batch), jobs)
 	if err != nil {
 		return err
 	}
@@ -65,11 +67,21 @@ func CSV(w io.Writer, jobs iter.Seq2[tasks.Job, error]) error {
 	return table.Error()
 }
 
-// fields are the CSV's own columns. Scripts may count on their order, so new ones go last.
-var fields = []struct {
+// A field is one of the CSV's own columns.
+type field struct {
 	name  string
 	value func(*tasks.Job) string
-}{
+}
+
+func fieldsOf(batch tasks.Batch) []field {
+	if batch.Report.SpotCheck == nil {
+		return fields
+	}
+	return append(slices.Clip(fields), field{"unreviewed", func(j *tasks.Job) string { return strconv.FormatBool(j.Unreviewed) }})
+}
+
+// fields are those of every batch. Scripts may count on their order.
+var fields = []field{
 	{"id", func(j *tasks.Job) string { return j.ID }},
 	{"name", func(j *tasks.Job) string { return j.Name }},
 	{"state", func(j *tasks.Job) string { return string(j.State) }},

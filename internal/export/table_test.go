@@ -25,10 +25,14 @@ func each[T any](items ...T) iter.Seq2[T, error] {
 	}
 }
 
+func plainCSV(w io.Writer, jobs iter.Seq2[tasks.Job, error]) error {
+	return CSV(w, tasks.Batch{}, jobs)
+}
+
 func readCSV(t *testing.T, jobs ...tasks.Job) [][]string {
 	t.Helper()
 	var out strings.Builder
-	if err := CSV(&out, each(jobs...)); err != nil {
+	if err := plainCSV(&out, each(jobs...)); err != nil {
 		t.Fatal(err)
 	}
 	records, err := csv.NewReader(strings.NewReader(out.String())).ReadAll()
@@ -107,12 +111,27 @@ func TestErrorsReachTheCaller(t *testing.T) {
 	failing := func(yield func(tasks.Job, error) bool) { yield(tasks.Job{}, fault) }
 	reader, closed := io.Pipe()
 	reader.CloseWithError(fault)
-	for name, write := range map[string]func(io.Writer, iter.Seq2[tasks.Job, error]) error{"JSONL": JSONL, "CSV": CSV} {
+	for name, write := range map[string]func(io.Writer, iter.Seq2[tasks.Job, error]) error{"JSONL": JSONL, "CSV": plainCSV} {
 		if err := write(io.Discard, failing); !errors.Is(err, fault) {
 			t.Errorf("%s from a failing store: got %v", name, err)
 		}
 		if err := write(closed, each(tasks.Job{})); !errors.Is(err, fault) {
 			t.Errorf("%s to a closed pipe: got %v", name, err)
+		}
+	}
+}
+
+func TestCSVOfASpotCheckMarksUnreviewedRows(t *testing.T) {
+	t.Parallel()
+	var out strings.Builder
+	row := tasks.Row{{Column: "unreviewed", Value: "mine"}}
+	batch := tasks.Batch{Report: tasks.Report{SpotCheck: &tasks.SpotCheck{}}}
+	if err := CSV(&out, batch, each(tasks.Job{Unreviewed: true, Row: row}, tasks.Job{Row: row})); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{",subscription_usd,unreviewed,row.unreviewed\n", ",true,mine\n", ",false,mine\n"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("%q is not in %q", want, out.String())
 		}
 	}
 }

@@ -98,7 +98,7 @@ var gateReasons = []tasks.ReasonCode{
 }
 
 func (g Gauges) setDepths(depth *prometheus.GaugeVec) {
-	for _, stage := range []tasks.Stage{tasks.StageGenerate, tasks.StageCheck, tasks.StageReview} {
+	for _, stage := range []tasks.Stage{tasks.StageGenerate, tasks.StageCheck, tasks.StageScreen, tasks.StageReview} {
 		depth.WithLabelValues(string(stage), anyProvider)
 	}
 	for lane, length := range g.Queued {

@@ -55,6 +55,7 @@ func TestNamesAndLabels(t *testing.T) {
 		`redraft_queue_depth{provider="default",stage="generate"} 7`,
 		`redraft_queue_depth{provider="ollama",stage="generate"} 2`,
 		`redraft_queue_depth{provider="default",stage="review"} 0`,
+		`redraft_queue_depth{provider="default",stage="screen"} 0`,
 		`redraft_waits{reason="auth"} 1`,
 		`redraft_waits{reason="rate_limit"} 0`,
 		`redraft_waits{reason="credit"} 0`,

@@ -1,5 +1,5 @@
 // Package present holds what the command line and the server show in the same way: the order of
-// states, the words for roles, amounts of money, and the parts of a job's id.
+// states, the words for roles, spot checks and forecasts, amounts of money, and the parts of a job's id.
 package present
 
 import (
@@ -34,6 +34,8 @@ func Roles(process tasks.Process, count func(n int, noun string) string) string 
 	var roles []string
 	if slots := process.Slots[tasks.StageGenerate]; slots > 0 {
 		roles = append(roles, "worker with "+count(slots, "slot"))
+	} else if slots := process.Slots[tasks.StageScreen]; slots > 0 { // Every worker screens, which goes without saying.
+		roles = append(roles, "screener with "+count(slots, "slot"))
 	}
 	if slots := process.Slots[tasks.StageReview]; slots > 0 {
 		roles = append(roles, "reviewer with "+count(slots, "slot"))

@@ -96,13 +96,14 @@ func (a *api) cancelBatch(w http.ResponseWriter, r *http.Request) error {
 }
 
 type retryOptions struct {
-	Rejected bool `json:"rejected"`
+	Rejected   bool `json:"rejected"`
+	Unreviewed bool `json:"unreviewed"`
 }
 
 // retry returns the change for a batch or a job. The options are filled in before it is called.
 func (a *api) retry(options *retryOptions) func(context.Context, string) error {
 	return func(ctx context.Context, id string) error {
-		return a.client.Retry(ctx, id, redraft.RetryOptions{Rejected: options.Rejected})
+		return a.client.Retry(ctx, id, redraft.RetryOptions{Rejected: options.Rejected, Unreviewed: options.Unreviewed})
 	}
 }
 

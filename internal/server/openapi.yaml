@@ -95,12 +95,13 @@ paths:
               additionalProperties: false
               properties:
                 rejected: {type: boolean, description: Also give rejected jobs a new set of attempts.}
+                unreviewed: {type: boolean, description: Also have the results that a spot check left out reviewed.}
       responses: *batch
   /v1/batches/{id}/resume:
     parameters: [{$ref: "#/components/parameters/BatchID"}]
     post:
       operationId: resumeBatch
-      summary: Have a paused batch try again at once
+      summary: Have a paused batch try again at once, or do the rest after a trial
       requestBody:
         content:
           application/json:

@@ -2,8 +2,6 @@ package display
 
 import (
 	"fmt"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
@@ -36,98 +34,27 @@ func Summary(s *Screen, batch tasks.Batch) {
 	report(s, batch)
 }
 
+const labelWidth = 9
+
 // field prints lines under a label.
 func (s *Screen) field(label string, lines ...string) {
 	for _, line := range lines {
-		s.Printf("%s %s\n", s.Paint(Dim, Pad(label, 9)), line)
+		s.Printf("%s %s\n", s.Paint(Dim, Pad(label, labelWidth)), line)
 		label = ""
 	}
 }
 
-func report(s *Screen, batch tasks.Batch) {
-	s.field("Jobs", Counts(s, batch))
-	if len(batch.Report.Models) == 0 && batch.SetAsideUSD == 0 {
-		return
-	}
-	s.field("Passed", passes(batch.Report)...)
-	s.field("Saved", savings(batch.Report)...)
-	total := cost(batch.Usage)
-	if batch.Budget > 0 {
-		total += "; the budget is " + present.Dollars(batch.Budget)
-	}
-	s.field("Cost", total)
-	if batch.SetAsideUSD > 0 {
-		s.field("", present.Dollars(batch.SetAsideUSD)+" set aside for calls that were cut off and may have been billed")
-	}
-	if batch.CostUSD == nil {
-		s.field("", "set REDRAFT_PRICES=MODEL=IN/OUT to see it next time")
-	}
-	if each := batch.Report.CostPerApprovedUSD; each != nil && *each > 0 && batch.Total > 1 {
-		s.field("", present.Dollars(*each)+" for each approved result")
-	}
-	s.field("Calls", models(batch.Report.Models)...)
-	s.field("Estimate", estimate(batch)...)
-}
-
-func passes(report tasks.Report) []string {
-	var parts []string
-	for i, count := range report.ApprovedAt {
-		if count > 0 {
-			parts = append(parts, fmt.Sprintf("%d at attempt %d", count, i+1))
+// sentences is field for prose, which a terminal gets broken between words.
+func (s *Screen) sentences(label string, texts ...string) {
+	var rows []string
+	for _, text := range texts {
+		if s.terminal {
+			rows = append(rows, wrap(text, max(s.width-labelWidth-2, 20), len(text))...)
+		} else {
+			rows = append(rows, lines(text)...)
 		}
 	}
-	return joined(parts)
-}
-
-func savings(report tasks.Report) []string {
-	var parts []string
-	if report.SavedByChecks > 0 {
-		parts = append(parts, Count(report.SavedByChecks, "review")+" by checks")
-	}
-	if report.SavedByRepeats > 0 {
-		parts = append(parts, Count(report.SavedByRepeats, "review")+" by repeated drafts")
-	}
-	return joined(parts)
-}
-
-// joined makes one line of parts, or no line of none.
-func joined(parts []string) []string {
-	if len(parts) == 0 {
-		return nil
-	}
-	return []string{strings.Join(parts, ", ")}
-}
-
-func models(uses []tasks.ModelUsage) []string {
-	var table strings.Builder
-	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	for _, use := range uses {
-		price := paid(use.Usage)
-		if use.SubscriptionUSD > 0 {
-			price = present.Dollars(use.SubscriptionUSD) + " list"
-		}
-		fmt.Fprintf(columns, "%d %s\t%s\t%s\t%s\n", use.Calls, use.Stage, Line(use.Model, 40), tokens(use.Tokens), price)
-	}
-	_ = columns.Flush() // Writing to a Builder cannot fail.
-	return strings.Split(strings.TrimSpace(table.String()), "\n")
-}
-
-// estimate compares the batch, at list prices, with the reviewer's model doing the work alone, whichever
-// was cheaper.
-func estimate(batch tasks.Batch) []string {
-	alone := batch.Report.ReviewerAloneUSD
-	if alone == nil {
-		return nil
-	}
-	lines := []string{"about " + present.Dollars(*alone) + " for the reviewer's model to write these results itself"}
-	if batch.CostUSD == nil {
-		return lines
-	}
-	spent, comparison := *batch.CostUSD+batch.SubscriptionUSD, "less"
-	if spent >= *alone {
-		comparison = "more"
-	}
-	return append(lines, fmt.Sprintf("drafting and reviewing cost %s: %s at list prices", comparison, present.Dollars(spent)))
+	s.field(label, rows...)
 }
 
 func processes(live []tasks.Process) []string {
@@ -151,6 +78,10 @@ func ListHeader(s *Screen) {
 // ListRow shows a batch in one line.
 func ListRow(s *Screen, batch tasks.Batch) {
 	const before = 92 // The columns before the name.
+	note := ""
+	if n := present.Unreviewed(batch); n > 0 {
+		note = fmt.Sprintf(" (%d unreviewed)", n)
+	}
 	s.Printf(listRow+"\n", batch.ID, clock(batch.CreatedAt), batch.State,
-		fmt.Sprint(batch.Succeeded(), "/", batch.Total), paid(batch.Usage), Line(batch.Name, max(s.width-before, 12)))
+		fmt.Sprint(batch.Succeeded(), "/", batch.Total), paid(batch.Usage), Line(batch.Name, max(s.width-before-len(note), 12))+note)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-// Job shows a job with each attempt: its draft, its check and its verdict.
+// Job shows a job with each attempt: its draft, its check and its verdicts.
 func Job(s *Screen, job tasks.Job) {
 	s.Printf("%s\n", s.Paint(Bold, Line(job.Name, s.width)))
 	s.field("Job", job.ID)
@@ -19,6 +19,13 @@ func Job(s *Screen, job tasks.Job) {
 		state += " (" + string(job.Stage) + ")"
 	}
 	s.field("State", fmt.Sprintf("%s, %s, %s", state, Count(job.Attempts, "attempt"), cost(job.Usage)))
+	if job.Unreviewed {
+		s.sentences("Review", present.LeftOut)
+		s.field("", "Have it reviewed with: "+present.HaveReviewed(job.ID))
+	}
+	if job.ReusedFrom != "" {
+		s.field("Reused", "the draft of job "+job.ReusedFrom)
+	}
 	if job.Error != "" {
 		s.field("Error", lines(string(job.Error))...)
 	}
@@ -52,16 +59,37 @@ func showAttempt(s *Screen, attempt tasks.Attempt) {
 		s.Printf("%s with exit code %d\n", s.Paint(Red, "Check failed"), check.ExitCode)
 		s.quote(check.Output)
 	}
+	showScreening(s, attempt)
 	if attempt.Verdict != nil {
-		by := ""
-		if attempt.Review != nil {
-			by = "  " + s.Paint(Dim, call(*attempt.Review))
-		}
-		s.verdict(*attempt.Verdict, by)
+		s.verdict(*attempt.Verdict, s.byCall(attempt.Review))
 	}
 	if attempt.Person != nil {
 		s.verdict(*attempt.Person, " by a person")
 	}
+}
+
+// showScreening avoids the word "approved", since a screener approves nothing.
+func showScreening(s *Screen, attempt tasks.Attempt) {
+	switch by := s.byCall(attempt.ScreenCall); {
+	case attempt.ScreenError != "":
+		s.Printf("%s%s\n", s.Paint(Yellow, "The screener gave no verdict"), by)
+		s.quote(attempt.ScreenError)
+	case attempt.Screen == nil:
+	case attempt.Screen.Approved:
+		s.Printf("The screener let it through%s\n", by)
+		s.quote(attempt.Screen.Feedback)
+	default:
+		s.Printf("%s%s\n", s.Paint(Red, "The screener rejected it"), by)
+		s.quote(attempt.Screen.Feedback)
+	}
+}
+
+// byCall describes the call behind a verdict, if there was one.
+func (s *Screen) byCall(c *tasks.Call) string {
+	if c == nil {
+		return ""
+	}
+	return "  " + s.Paint(Dim, call(*c))
 }
 
 func call(c tasks.Call) string {
@@ -108,7 +136,7 @@ func lines(text string) []string {
 // Table shows jobs one a line, as they come. It shows the start of each output that succeeded, and
 // for any other job the reason.
 func Table(s *Screen, jobs iter.Seq2[tasks.Job, error]) error {
-	const fixed = 32 // The columns beside the name and the result.
+	const fixed = 33 // The columns beside the name and the result.
 	name := min(max((s.width-fixed)/3, 8), 28)
 	result := s.width - fixed - name
 	if result < len("RESULT") {
@@ -117,7 +145,7 @@ func Table(s *Screen, jobs iter.Seq2[tasks.Job, error]) error {
 	row := func(n, label, state, attempts, text string) string {
 		return strings.TrimRight(fmt.Sprintf("%6s  %s  %s  %8s  %s", n, Pad(Line(label, name), name), state, attempts, Line(text, result)), " ")
 	}
-	s.Printf("%s\n", s.Paint(Dim, row("JOB", "NAME", Pad("STATE", 9), "ATTEMPTS", "RESULT")))
+	s.Printf("%s\n", s.Paint(Dim, row("JOB", "NAME", Pad("STATE", 10), "ATTEMPTS", "RESULT")))
 	for job, err := range jobs {
 		if err != nil {
 			return err
@@ -127,7 +155,7 @@ func Table(s *Screen, jobs iter.Seq2[tasks.Job, error]) error {
 			text = job.FinalOutput
 		}
 		n := fmt.Sprint(present.JobNumber(job.ID))
-		s.Printf("%s\n", row(n, job.Name, s.Paint(styleOf(job.State), Pad(string(job.State), 9)), fmt.Sprint(job.Attempts), text))
+		s.Printf("%s\n", row(n, job.Name, s.Paint(styleOf(job.State), Pad(present.JobState(job), 10)), fmt.Sprint(job.Attempts), text))
 	}
 	return nil
 }

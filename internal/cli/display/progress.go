@@ -164,8 +164,8 @@ func (p *Progress) detail(row int) mpb.BarFillerFunc {
 		if batch.CostUSD != nil && *batch.CostUSD > 0 {
 			counts += " · " + paid(batch.Usage)
 		}
-		rows := wrap(counts, width)
-		for _, line := range wrap(reason(batch), width) {
+		rows := wrap(counts, width, mostWrapped)
+		for _, line := range wrap(reason(batch), width, mostWrapped) {
 			rows = append(rows, p.screen.Paint(Yellow, line))
 		}
 		if row < len(rows) {
@@ -175,12 +175,12 @@ func (p *Progress) detail(row int) mpb.BarFillerFunc {
 	}
 }
 
-// wrap breaks text between words, and cuts off what does not fit in a few lines.
-func wrap(text string, width int) []string {
+// wrap breaks text between words, and cuts off what does not fit in the given number of lines.
+func wrap(text string, width, most int) []string {
 	var lines []string
 	for _, word := range strings.Fields(text) {
 		last := len(lines) - 1
-		if last >= 0 && (last == mostWrapped-1 || runewidth.StringWidth(lines[last]+" "+word) <= width) {
+		if last >= 0 && (last == most-1 || runewidth.StringWidth(lines[last]+" "+word) <= width) {
 			lines[last] = Line(lines[last]+" "+word, width)
 		} else {
 			lines = append(lines, Line(word, width))

@@ -25,7 +25,7 @@ func Count(n int, noun string) string {
 func Counts(s *Screen, batch tasks.Batch) string {
 	var parts []string
 	for _, state := range present.States(batch) {
-		parts = append(parts, s.Paint(styleOf(state), fmt.Sprint(batch.Counts[state], " ", state)))
+		parts = append(parts, s.Paint(styleOf(state), fmt.Sprint(batch.Counts[state], " ", present.StateOfJobs(batch, state))))
 	}
 	return strings.Join(parts, ", ")
 }

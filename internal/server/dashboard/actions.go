@@ -95,7 +95,7 @@ func (d dashboard) cancel(r *http.Request, id string) error {
 }
 
 func (d dashboard) retry(r *http.Request, id string) error {
-	return d.client.Retry(r.Context(), id, redraft.RetryOptions{Rejected: r.Form.Has("rejected")})
+	return d.client.Retry(r.Context(), id, redraft.RetryOptions{Rejected: r.Form.Has("rejected"), Unreviewed: r.Form.Has("unreviewed")})
 }
 
 func (d dashboard) resume(r *http.Request, id string) error {

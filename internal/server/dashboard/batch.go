@@ -49,6 +49,14 @@ func (b batchPage) Held() int { return b.Counts[tasks.Held] }
 
 func (b batchPage) Rejected() int { return b.Counts[tasks.Rejected] }
 
+func (b batchPage) Unreviewed() int { return present.Unreviewed(b.Batch) }
+
+func (b batchPage) SpotCheck() []string { return present.SpotCheck(b.Batch) }
+
+func (b batchPage) AfterTrial() bool { return b.ReasonCode == tasks.ReasonTrial }
+
+func (b batchPage) Forecast() string { return present.Forecast(b.Batch, present.PageDollars, duration) }
+
 // Unjudged counts the jobs that ended with neither a result nor a rejection.
 func (b batchPage) Unjudged() int { return b.Ended() - b.Succeeded() - b.Rejected() }
 
@@ -77,7 +85,7 @@ type jobRow struct {
 	// Cell is the first value in the job's input row. It tells apart jobs that have the same name.
 	Cell             string
 	Number, Attempts int
-	State            tasks.State
+	State            string
 	Stage            tasks.Stage
 	tasks.Usage
 }
@@ -111,7 +119,7 @@ func rowOf(job tasks.Job) jobRow {
 	}
 	row := jobRow{
 		ID: job.ID, Name: oneLine(job.Name, 80), Remark: oneLine(remark, 160),
-		Number: present.JobNumber(job.ID), Attempts: job.Attempts, State: job.State, Stage: job.Stage, Usage: job.Usage,
+		Number: present.JobNumber(job.ID), Attempts: job.Attempts, State: present.JobState(job), Stage: job.Stage, Usage: job.Usage,
 	}
 	if len(job.Row) > 0 && !strings.Contains(job.Name, job.Row[0].Value) {
 		row.Cell = oneLine(job.Row[0].Value, 40)

@@ -10,9 +10,19 @@ import (
 
 // A share is one state's part of a progress bar. Start and Width are percentages.
 type share struct {
-	State        tasks.State
+	State tasks.State
+	// Label is what follows Count in a legend.
+	Label        string
 	Count        int
 	Start, Width float64
+}
+
+// Class gives the share its colour. Completed jobs do not take that of approved ones if any is unreviewed.
+func (s share) Class() string {
+	if s.Label != string(s.State) {
+		return "unreviewed"
+	}
+	return string(s.State)
 }
 
 // shares lists the states that some job is in, the furthest along first.
@@ -21,7 +31,7 @@ func shares(batch tasks.Batch) []share {
 	before := 0
 	for _, state := range present.States(batch) {
 		n := batch.Counts[state]
-		parts = append(parts, share{state, n, percent(before, batch.Total), percent(n, batch.Total)})
+		parts = append(parts, share{state, present.StateOfJobs(batch, state), n, percent(before, batch.Total), percent(n, batch.Total)})
 		before += n
 	}
 	return parts
@@ -33,7 +43,7 @@ type bar struct {
 	Width                     float64
 }
 
-// Approvals charts the attempt at which jobs were approved, beside those that never were.
+// Approvals charts the attempt that gave each result, beside the jobs that were rejected.
 func (b batchPage) Approvals() []bar {
 	judged := b.Succeeded() + b.Rejected()
 	if judged == 0 {
@@ -43,9 +53,13 @@ func (b batchPage) Approvals() []bar {
 	barOf := func(label, class string, n int) bar {
 		return bar{label, number(n), fmt.Sprintf("%.0f%%", percent(n, judged)), class, percent(n, longest)}
 	}
+	class := "approved"
+	if b.Unreviewed() > 0 {
+		class = "completed"
+	}
 	var bars []bar
 	for i, n := range b.Report.ApprovedAt {
-		bars = append(bars, barOf(fmt.Sprint("Attempt ", i+1), "approved", n))
+		bars = append(bars, barOf(fmt.Sprint("Attempt ", i+1), class, n))
 	}
 	if n := b.Rejected(); n > 0 {
 		bars = append(bars, barOf("Rejected", "rejected", n))

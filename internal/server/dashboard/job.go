@@ -31,6 +31,8 @@ type draft struct {
 	Diff   *diff
 }
 
+func (jobPage) LeftOut() string { return present.LeftOut }
+
 // Digest is that of the newest draft, which must exist.
 func (p jobPage) Digest() string { return p.History[len(p.History)-1].Digest }
 

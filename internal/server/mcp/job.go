@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
 )
@@ -20,15 +21,17 @@ const (
 
 // A jobView is the part of a job that a model acts on. The note comes before the text that it is about.
 type jobView struct {
-	ID       string      `json:"id"`
-	Name     string      `json:"name"`
-	State    tasks.State `json:"state"`
-	Attempts int         `json:"attempts"`
-	CostUSD  *float64    `json:"cost_usd"`
-	Note     string      `json:"note,omitempty"`
-	WaitsFor string      `json:"waits_for,omitempty"`
-	Feedback string      `json:"feedback,omitempty"`
-	Error    string      `json:"error,omitempty"`
+	ID         string      `json:"id"`
+	Name       string      `json:"name"`
+	State      tasks.State `json:"state"`
+	Unreviewed bool        `json:"unreviewed,omitempty"`
+	ReusedFrom string      `json:"reused_from,omitempty"`
+	Attempts   int         `json:"attempts"`
+	CostUSD    *float64    `json:"cost_usd"`
+	Note       string      `json:"note,omitempty"`
+	WaitsFor   string      `json:"waits_for,omitempty"`
+	Feedback   string      `json:"feedback,omitempty"`
+	Error      string      `json:"error,omitempty"`
 
 	OutputFile string `json:"output_file,omitempty"`
 	// Output is set only for an approved or completed job.
@@ -56,7 +59,10 @@ func (s *session) readJob(ctx context.Context, id string) (tasks.Job, jobView, e
 func viewJob(job tasks.Job) jobView {
 	view := jobView{
 		ID: job.ID, Name: shorten(job.Name, nameBytes), State: job.State, Attempts: job.Attempts,
-		CostUSD: job.CostUSD, OutputFile: job.OutputFile,
+		CostUSD: job.CostUSD, OutputFile: job.OutputFile, Unreviewed: job.Unreviewed, ReusedFrom: job.ReusedFrom,
+	}
+	if job.Unreviewed {
+		view.Note = "UNREVIEWED. " + present.LeftOut
 	}
 	if !job.State.Succeeded() {
 		view.Note = whyNoResult(job)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -48,7 +49,7 @@ func (s *session) summary(ctx context.Context, id string) (any, error) {
 	}
 	job, view, err := s.readJob(ctx, id)
 	if job.State.Succeeded() {
-		view.Note = "Call results with this id for the output."
+		view.Note = sentences(view.Note, "Call results with this id for the output.")
 	}
 	return view, err
 }
@@ -65,6 +66,10 @@ type batchView struct {
 	CostUSD         *float64            `json:"cost_usd"`
 	SetAsideUSD     float64             `json:"set_aside_usd,omitempty"`
 	SubscriptionUSD float64             `json:"subscription_usd,omitempty"`
+	Reused          int                 `json:"reused,omitempty"`
+	SpotCheck       string              `json:"spot_check,omitempty"`
+	Forecast        string              `json:"forecast,omitempty"`
+	Advice          []string            `json:"advice,omitempty"`
 	Note            string              `json:"note"`
 }
 
@@ -74,12 +79,24 @@ func viewBatch(batch tasks.Batch) batchView {
 		Reason: shorten(string(batch.Reason), remarkBytes), ReasonCode: batch.ReasonCode,
 		Total: batch.Total, Counts: batch.Counts, CostUSD: batch.CostUSD, SubscriptionUSD: batch.SubscriptionUSD,
 		SetAsideUSD: batch.SetAsideUSD, Note: cmp.Or(forTheUser(batch), nextStep(batch)),
+		Reused: batch.Report.Reused, SpotCheck: spotCheck(batch), Advice: batch.Report.Advice,
+		Forecast: present.Forecast(batch, present.Dollars, func(d time.Duration) string { return d.Round(time.Second).String() }),
 	}
+}
+
+func spotCheck(batch tasks.Batch) string {
+	said := present.SpotCheck(batch)
+	if present.Unreviewed(batch) > 0 {
+		said = append(said, "The user can have the rest reviewed with: "+present.HaveReviewed(batch.ID))
+	}
+	return strings.Join(said, " ")
 }
 
 // forTheUser is the note for a batch that it would be no use to wait for. It is empty for any other.
 func forTheUser(batch tasks.Batch) string {
 	switch {
+	case batch.ReasonCode == tasks.ReasonTrial:
+		return "The trial has ended. Show the user its results and the forecast in status. They can have the rest done with: redraft resume " + batch.ID
 	case batch.State == tasks.BatchPaused:
 		return "Nothing can move until the user acts, so tell them what it waits for. No work is lost."
 	case batch.ReasonCode == tasks.ReasonNoWorker || batch.ReasonCode == tasks.ReasonNoReviewer:
