@@ -57,6 +57,8 @@ type world struct {
 	mu      sync.Mutex
 	pending map[string]queue.Delivery
 	calls   []flight
+	// atRisk are the calls that were committed since the moment of restore. Once that is lost they are undone.
+	atRisk, undone []flight
 
 	approved map[string]bool // By job number and draft.
 }
@@ -266,9 +268,23 @@ func (w *world) land() {
 	if w.hostile && w.chance(10) {
 		return
 	}
-	call.claim.commit(call.outcome)
+	if w.restore != nil {
+		w.atRisk = append(w.atRisk, call)
+	}
+	call.commit()
 	if w.hostile && w.chance(10) {
-		call.claim.commit(call.outcome)
+		call.commit()
+	}
+	w.repeatUndone(call.claim.id)
+}
+
+// repeatUndone commits a lost check or review again, as a process would that had not heard back. It comes
+// at the worst moment: just after its job has had another result.
+func (w *world) repeatUndone(id ledger.JobID) {
+	if i := slices.IndexFunc(w.undone, func(f flight) bool { return f.claim.id == id && f.claim.position.Stage != tasks.StageGenerate }); i >= 0 {
+		call := w.undone[i]
+		w.undone = slices.Delete(w.undone, i, i+1)
+		call.commit()
 	}
 }
 
@@ -295,7 +311,7 @@ func (w *world) loseWrites() {
 		return
 	}
 	w.restore()
-	w.restore = nil
+	w.restore, w.undone, w.atRisk = nil, w.atRisk, nil
 	w.losses++
 }
 
