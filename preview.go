@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redraft/redraft/internal/forecast"
+	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/internal/submit"
 	"github.com/redraft/redraft/tasks"
 )
@@ -17,6 +19,13 @@ type Preview struct {
 	// why it could not. Reviewer is empty if no job is reviewed.
 	Workers  []string
 	Reviewer string
+	// Screener is likewise, and empty if no job has one.
+	Screener string
+	// Forecast is rough: it follows from the sizes of the prompts, and Assumptions says what else it takes for granted.
+	Forecast    tasks.Forecast
+	Assumptions string
+	// Warnings name the settings that would not do what they are for.
+	Warnings []string
 	// Prompts are those of the first three jobs. The output of an earlier step is a placeholder.
 	Prompts []Prompt
 }
@@ -34,15 +43,37 @@ func (c *Client) Preview(submission tasks.Submission) (Preview, error) {
 	for _, first := range dry.First {
 		preview.Prompts = append(preview.Prompts, Prompt{first.Job, first.Request.System, first.Request.Prompt})
 	}
-	for _, name := range demand.Models {
-		preview.Workers = append(preview.Workers, c.describeModel(tasks.StageGenerate, name))
+	describe := func(stage tasks.Stage) (models []string) {
+		for _, name := range demand.ModelsFor(stage) {
+			models = append(models, c.describeModel(stage, name))
+		}
+		return models
 	}
-	var reviewers []string
-	for _, name := range demand.ModelsFor(tasks.StageReview) {
-		reviewers = append(reviewers, c.describeModel(tasks.StageReview, name))
+	preview.Workers = describe(tasks.StageGenerate)
+	preview.Screener = strings.Join(describe(tasks.StageScreen), ", ")
+	preview.Reviewer = strings.Join(describe(tasks.StageReview), ", ")
+	capacity := forecast.Capacity{Slots: c.slots, MaxWorkers: dry.Batch.MaxWorkers}
+	preview.Forecast, preview.Assumptions = dry.Rough.Forecast(dry.Batch.SpotCheck, capacity, c.pricedTarget), forecast.Assumptions()
+	if warning := forecast.SpotCheckWarning(dry.Batch.SpotCheck); warning != "" {
+		preview.Warnings = append(preview.Warnings, warning)
 	}
-	preview.Reviewer = strings.Join(reviewers, ", ")
 	return preview, nil
+}
+
+func (c *Client) slots(stage tasks.Stage, model string) int {
+	return cmp.Or(c.parts.Models.For(stage).Concurrency, forecast.DefaultSlots(stage, model))
+}
+
+// pricedTarget gives a model that this process cannot call its list price, since another process may call it.
+func (c *Client) pricedTarget(stage tasks.Stage, name string) provider.Target {
+	target, err := c.parts.Models.Target(stage, name)
+	if err != nil {
+		target = provider.Target{Name: cmp.Or(name, c.parts.Models.For(stage).Model)}
+		if price, known := c.parts.Models.Catalog.PriceOf(target.Name); known {
+			target.Price = &price
+		}
+	}
+	return target
 }
 
 func (c *Client) describeModel(stage tasks.Stage, name string) string {

@@ -20,7 +20,8 @@ type Report struct {
 	// CostPerApprovedUSD is the batch's CostUSD for each approved or completed job.
 	CostPerApprovedUSD *float64 `json:"cost_per_approved_usd"`
 	// ReviewerAloneUSD estimates what the reviewer's model would have cost for writing the final
-	// drafts itself, at list price and in one attempt. Compare it with CostUSD + SubscriptionUSD.
+	// drafts itself, at list price, in one attempt and with the batch's own cache hits.
+	// Compare it with CostUSD + SubscriptionUSD.
 	ReviewerAloneUSD *float64 `json:"reviewer_alone_estimate_usd"`
 	// Advice names, after a loss or a thin gain, the one or two settings that would have saved the most.
 	Advice []string `json:"advice,omitempty"`

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/taskfile"
@@ -89,23 +86,4 @@ func readInput[T any](ctx context.Context, read func() (T, error)) (nothing T, _
 	case <-ctx.Done():
 		return nothing, ctx.Err()
 	}
-}
-
-func (a *app) dryRun(client *redraft.Client, submission tasks.Submission) error {
-	preview, err := client.Preview(submission)
-	if err != nil {
-		return err
-	}
-	a.out.Printf("Jobs      %d\n", preview.Jobs)
-	a.out.Printf("Worker    %s\n", display.Clean(strings.Join(preview.Workers, ", ")))
-	a.out.Printf("Reviewer  %s\n", display.Clean(cmp.Or(preview.Reviewer, "none")))
-	for _, prompt := range preview.Prompts {
-		a.out.Printf("\n%s\n", a.out.Paint(display.Bold, "--- "+display.Line(prompt.Job, 60)+" ---"))
-		if prompt.System != "" {
-			a.out.Printf("%s %s\n", a.out.Paint(display.Dim, "System:"), display.Clean(prompt.System))
-		}
-		a.out.Printf("%s\n", display.Clean(prompt.Text))
-	}
-	a.err.Printf("\nThis was a dry run: nothing was stored or called.\n")
-	return nil
 }

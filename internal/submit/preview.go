@@ -3,6 +3,7 @@ package submit
 import (
 	"context"
 
+	"github.com/redraft/redraft/internal/forecast"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model"
@@ -18,6 +19,8 @@ type DryRun struct {
 	Batch ledger.Batch
 	// First has the first few jobs.
 	First []FirstCall
+	// Rough has the calls of all jobs.
+	Rough *forecast.Rough
 }
 
 // A FirstCall is what a job's worker is asked first. The output of an earlier step is a placeholder.
@@ -33,7 +36,10 @@ func Preview(ctx context.Context, s tasks.Submission) (dry DryRun, err error) {
 		return dry, err
 	}
 	kept := &sample{texts: loop.Texts{}}
-	dry.Batch, err = in.encode(ctx, kept, func(u unit) {
+	sizes := &sizer{sink: kept, in: in, fileSizes: map[string]int{}}
+	dry.Rough = &sizes.rough
+	dry.Batch, err = in.encode(ctx, sizes, func(u unit) {
+		sizes.add(u)
 		for step := 0; step < len(u.Tasks) && !kept.full; step++ {
 			name := in.Plan.JobName(u.First+step, u.Tasks[step], u.Row)
 			dry.First = append(dry.First, FirstCall{name, firstRequest(in.Plan, u, step, kept.texts)})

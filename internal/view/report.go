@@ -28,12 +28,9 @@ func (r Reader) report(t *ledger.Txn, uses map[loop.Meter]ledger.Use, batch task
 	if batch.CostUSD != nil {
 		report.CostPerApprovedUSD = new(*batch.CostUSD / float64(batch.Succeeded()))
 	}
-	// Of several reviewers' models, the estimate takes the busiest.
-	if i := slices.IndexFunc(report.Models, func(m tasks.ModelUsage) bool { return m.Stage == tasks.StageReview }); i >= 0 {
-		if price, known := r.PriceOf(report.Models[i].Model); known {
-			report.ReviewerAloneUSD = new(price.Of(counters.FinalTokens()))
-		}
-	}
+	drafts, reviews := r.spending(tasks.StageGenerate, report.Models, uses), r.spending(tasks.StageReview, report.Models, uses)
+	report.ReviewerAloneUSD = r.reviewerAlone(t, batch.Succeeded(), drafts, reviews)
+	report.Advice = advice(t, batch, report.ReviewerAloneUSD, drafts, reviews)
 	return report
 }
 

@@ -17,7 +17,7 @@ type Reader struct {
 	PriceOf func(model string) (provider.Price, bool)
 }
 
-// Batch reads a batch's counters and never its jobs, so it is as quick for a million as for one.
+// Batch reads a batch's counters and no jobs but a few of a trial, so it is as quick for a million as for one.
 func (r Reader) Batch(ctx context.Context, id string) (tasks.Batch, error) {
 	batch, moved, err := r.readBatch(ctx, id)
 	if moved { // The first read is outdated: the batch may even have finished.
@@ -48,6 +48,9 @@ func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved 
 		return showUnsupported(batch, t, err), false, nil
 	}
 	if batch.Steps, err = r.steps(ctx, t); err != nil {
+		return tasks.Batch{}, false, err
+	}
+	if batch.Report.Forecast, err = r.forecast(ctx, t, fleet); err != nil {
 		return tasks.Batch{}, false, err
 	}
 	if t.Counters.Finished(&t.Batch) {

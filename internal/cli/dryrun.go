@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/cli/display"
+	"github.com/redraft/redraft/internal/present"
+	"github.com/redraft/redraft/tasks"
+)
+
+func (a *app) dryRun(client *redraft.Client, submission tasks.Submission) error {
+	preview, err := client.Preview(submission)
+	if err != nil {
+		return err
+	}
+	a.out.Printf("Jobs      %d\n", preview.Jobs)
+	a.out.Printf("Worker    %s\n", display.Clean(strings.Join(preview.Workers, ", ")))
+	if preview.Screener != "" {
+		a.out.Printf("Screener  %s\n", display.Clean(preview.Screener))
+	}
+	a.out.Printf("Reviewer  %s\n", display.Clean(cmp.Or(preview.Reviewer, "none")))
+	a.out.Printf("Forecast  %s\n", roughly(preview.Forecast))
+	a.out.Printf("          if %s; --first N measures it\n", preview.Assumptions)
+	for _, warning := range preview.Warnings {
+		a.err.Warn(warning)
+	}
+	for _, prompt := range preview.Prompts {
+		a.out.Printf("\n%s\n", a.out.Paint(display.Bold, "--- "+display.Line(prompt.Job, 60)+" ---"))
+		if prompt.System != "" {
+			a.out.Printf("%s %s\n", a.out.Paint(display.Dim, "System:"), display.Clean(prompt.System))
+		}
+		a.out.Printf("%s\n", display.Clean(prompt.Text))
+	}
+	a.err.Printf("\nThis was a dry run: nothing was stored or called.\n")
+	return nil
+}
+
+func roughly(f tasks.Forecast) string {
+	cost := "an unknown cost"
+	if f.CostUSD != nil {
+		cost = "roughly " + present.Dollars(*f.CostUSD)
+	}
+	if f.SubscriptionUSD > 0 {
+		cost += fmt.Sprintf(", and %s at list price on the subscription", present.Dollars(f.SubscriptionUSD))
+	}
+	return fmt.Sprintf("%s, in about %s", cost, time.Duration(math.Ceil(f.Seconds))*time.Second)
+}

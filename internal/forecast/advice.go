@@ -1,0 +1,99 @@
+package forecast
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/redraft/redraft/internal/model/provider"
+	"github.com/redraft/redraft/internal/present"
+	"github.com/redraft/redraft/internal/spotcheck"
+	"github.com/redraft/redraft/tasks"
+)
+
+const (
+	// thinGain is the share of the reviewer's own price from which a batch gets advice.
+	thinGain = 0.7
+	// minSaving is the share of a batch's cost that a setting must save to be named.
+	minSaving = 0.1
+	// minReviews is the fewest from which a rejection rate says anything.
+	minReviews = 5
+	// manyRejected is the share of rejected drafts from which it pays to have fewer of them reviewed.
+	manyRejected = 0.2
+	advisedRate  = 0.05
+)
+
+// Figures are what a batch has spent and found. Amounts are in dollars, and include what a subscription covered.
+type Figures struct {
+	// Jobs counts the whole batch.
+	Jobs                 int
+	Spent, ReviewerAlone float64
+	Drafts, Reviews      Spending
+	// Rejected counts the reviews that gave no approval.
+	Rejected int
+	// These say which settings the batch has.
+	HasSpotCheck, HasScreener, HasCheck, HasReviewEffort bool
+}
+
+// Spending is what the calls of one stage took.
+type Spending struct {
+	Calls  int
+	USD    float64
+	Tokens tasks.Tokens
+	// Price is that of the stage's busiest model, or nil.
+	Price *provider.Price
+}
+
+// A tip is a sentence with a place for its saving.
+type tip struct {
+	saving   float64
+	sentence string
+}
+
+// Advise names, after a loss or a thin gain, up to two settings that would have saved the most.
+func Advise(f Figures) (advice []string) {
+	if f.Spent == 0 || f.Spent < thinGain*f.ReviewerAlone || f.Reviews.Calls < minReviews {
+		return nil
+	}
+	tips := f.tips()
+	slices.SortStableFunc(tips, func(a, b tip) int { return cmp.Compare(b.saving, a.saving) })
+	// A cheaper reviewer comes last whatever it saves, since it changes what an approval is worth.
+	if worker, reviewer := f.Drafts.Price, f.Reviews.Price; worker != nil && reviewer != nil && reviewer.Output > 2*worker.Output {
+		tips = append(tips, tip{f.Reviews.USD / 2, "A reviewer at half the price (--reviewer) would have saved about %s, but may judge less well."})
+	}
+	for _, t := range tips {
+		if t.saving >= minSaving*f.Spent && len(advice) < 2 {
+			advice = append(advice, fmt.Sprintf(t.sentence, present.Dollars(t.saving)+" of "+present.Dollars(f.Spent)))
+		}
+	}
+	return advice
+}
+
+func (f Figures) tips() (tips []tip) {
+	rejected := float64(f.Rejected) / float64(f.Reviews.Calls)
+	if !f.HasSpotCheck && rejected <= advisedRate {
+		reviewed := reviewedShare(new(spotcheck.New(f.Jobs, advisedRate, "")), f.Jobs, rejected)
+		tips = append(tips, tip{(1 - reviewed) * f.Reviews.USD, fmt.Sprintf(
+			"The reviewer rejected %d of %d drafts: --spot-check 5%%%% would review about %.0f%%%% of the jobs, and have saved about %%s.",
+			f.Rejected, f.Reviews.Calls, 100*reviewed)})
+	}
+	if price := f.Reviews.Price; price != nil && !f.HasReviewEffort {
+		tips = append(tips, tip{ListCost(*price, tasks.Tokens{Output: f.Reviews.Tokens.Reasoning}) / 2,
+			"--review-effort low would have saved about %s, if it halved the reviewer's reasoning."})
+	}
+	if rejected < manyRejected {
+		return tips
+	}
+	found := fmt.Sprintf("The reviewer rejected %d of %d drafts: ", f.Rejected, f.Reviews.Calls)
+	half := rejected * f.Reviews.USD / 2
+	if price := f.Drafts.Price; price != nil && !f.HasScreener {
+		tips = append(tips, tip{half - ListCost(*price, f.Reviews.Tokens),
+			found + "a --screener at the worker's price would have saved about %s, if it caught half of those."})
+	}
+	if !f.HasCheck {
+		tips = append(tips, tip{half / 2, "A --check would have saved about %s, if a command can find a quarter of the faults that the reviewer found."})
+	}
+	drafts := 2 * f.Drafts.USD * (1 - rejected/2)
+	return append(tips, tip{half + f.Drafts.USD - drafts,
+		"A better worker (--model) at twice the price would have saved about %s, if it halved the rejections."})
+}

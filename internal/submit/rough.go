@@ -1,0 +1,47 @@
+package submit
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/redraft/redraft/internal/forecast"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/tasks"
+)
+
+// A sizer measures the prompts of a dry run, for its forecast.
+type sizer struct {
+	sink
+	in *input
+	// fileSizes has the length of each context file, by its key.
+	fileSizes map[string]int
+	units     int
+	previous  []tasks.Spec
+	rough     forecast.Rough
+}
+
+// add counts a unit whose files have been put.
+func (s *sizer) add(u unit) {
+	for step, task := range u.Tasks {
+		job := forecast.Job{Task: task, Inputs: len(s.in.Plan.Graph().Inputs(step)), InTrial: s.units < s.in.submission.First}
+		for _, path := range task.ContextFiles {
+			job.ContextBytes += s.fileSizes[loop.ContextKey(path)]
+		}
+		if s.units > 0 {
+			before := s.previous[step]
+			job.SharesPrefix = before.SystemPrompt == task.SystemPrompt && before.ReviewCriteria == task.ReviewCriteria &&
+				slices.Equal(before.ContextFiles, task.ContextFiles)
+		}
+		s.rough.Add(job)
+	}
+	s.units, s.previous = s.units+1, slices.Clone(u.Tasks)
+}
+
+// Put notes the size of a context file on its way to the sink.
+func (s *sizer) Put(ctx context.Context, key string, text []byte) error {
+	if strings.HasPrefix(key, loop.ContextKey("")) {
+		s.fileSizes[key] = len(text)
+	}
+	return s.sink.Put(ctx, key, text)
+}
