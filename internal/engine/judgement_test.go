@@ -64,7 +64,7 @@ func TestAPersonsFeedbackStands(t *testing.T) {
 	w.sendBack(1, "In French.")
 
 	var heard []bool
-	w.script = func(c *claim, request model.Request) (model.Reply, error) {
+	w.script = func(_ *claim, request model.Request) (model.Reply, error) {
 		heard = append(heard, strings.Contains(request.Prompt, "In French."))
 		if request.Schema != nil {
 			return verdict(len(heard) > 2)

@@ -128,7 +128,7 @@ func (e *Engine) revive(ctx context.Context, t *ledger.Txn, unit int, chosen fun
 	if err := t.Load(ctx, jobs); err != nil {
 		return err
 	}
-	var revived, unreviewed []int
+	var revived, rejected, unreviewed []int
 	for step, n := range jobs {
 		switch job := t.Job(n); {
 		case !chosen(n):
@@ -136,6 +136,9 @@ func (e *Engine) revive(ctx context.Context, t *ledger.Txn, unit int, chosen fun
 			job.RequireReview()
 			unreviewed = append(unreviewed, step)
 		default:
+			if job.State == tasks.Rejected {
+				rejected = append(rejected, step)
+			}
 			job.Revive()
 			revived = append(revived, step)
 		}
@@ -146,10 +149,17 @@ func (e *Engine) revive(ctx context.Context, t *ledger.Txn, unit int, chosen fun
 	for _, step := range plan.Graph().Rerun(unreviewed) {
 		t.Job(jobs[step]).Reopen()
 	}
-	rerun := plan.Graph().Rerun(revived)
+	rerun, redrafted := plan.Graph().Rerun(revived), plan.Graph().Rerun(rejected)
 	for _, step := range rerun {
-		if slices.ContainsFunc(plan.Graph().Inputs(step), func(input int) bool { return slices.Contains(rerun, input) }) {
-			t.Job(jobs[step]).Restart()
+		uses := func(steps []int) bool {
+			return slices.ContainsFunc(plan.Graph().Inputs(step), func(input int) bool { return slices.Contains(steps, input) })
+		}
+		switch job := t.Job(jobs[step]); {
+		case !uses(rerun):
+		case uses(redrafted) || job.Newest() == nil:
+			job.Restart()
+		default: // Its input may come out the same.
+			job.Reopen()
 		}
 	}
 	t.Batch.Finished = time.Time{}

@@ -147,3 +147,22 @@ func TestNothingIsPaidForWhileNobodyServesTheReviewer(t *testing.T) {
 		t.Errorf("%+v", w.status())
 	}
 }
+
+func TestALateReviewThatFailsLosesNoLaterStep(t *testing.T) {
+	w := newWorld(t, 1)
+	approve := judges(func(*claim) bool { return true })
+	w.script = approve
+	steps := []tasks.Spec{{Task: "x"}, {Task: "x", UsePreviousOutput: true, Review: new(false)}}
+	w.submit(tasks.Submission{Steps: steps, Rows: emptyRows(50), MaxWorkers: 20, SpotCheck: 0.2})
+	w.work(20 * time.Second)
+	n := 1 + slices.IndexFunc(w.records(), func(job loop.Job) bool { return job.Unreviewed() })
+
+	w.script = refuseAll(&model.Error{Class: model.Fail})
+	w.must(w.engine.Retry(t.Context(), w.job(n), RetryOptions{Unreviewed: true}))
+	w.work(2 * time.Second)
+	w.script = approve
+	w.must(w.engine.Retry(t.Context(), w.job(n), RetryOptions{}))
+	if w.work(3 * time.Second); w.records()[n].State != tasks.Completed || len(w.records()[n].History) != 1 {
+		t.Errorf("the step whose input never changed: %+v", w.records()[n])
+	}
+}

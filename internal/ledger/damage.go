@@ -61,7 +61,9 @@ func (t *Txn) failDamaged(ctx context.Context, n int, loaded *loadedJob, damage 
 		return err // The record may be sound, and in a state that is unknown here.
 	}
 	loaded.job = loop.Job{State: tasks.Failed, Error: damage.Error()}
-	loaded.damaged = true
+	if loaded.damaged = true; t.Batch.SpotCheck != nil {
+		loaded.job.Coin = loop.CoinUnjudged // It may have been a strike.
+	}
 	if t.tx == nil {
 		return nil
 	}

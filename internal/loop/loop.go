@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -55,11 +56,10 @@ func (a *Attempt) fellShort() bool {
 func (j *Job) Drafted(attempt Attempt) {
 	for i := j.Obsolete; i < len(j.History) && attempt.Flaw == ""; i++ {
 		if earlier := j.History[i]; earlier.Flaw == "" && earlier.Digest == attempt.Digest && j.stillJudged(i) {
-			attempt.RepeatOf, attempt.Check, attempt.Verdict = i+1, earlier.Check, earlier.Verdict
+			attempt.RepeatOf, attempt.Check, attempt.Verdict = cmp.Or(attempt.RepeatOf, i+1), earlier.Check, cmp.Or(attempt.Verdict, earlier.Verdict)
 			if earlier.Screen.Rejects() {
 				attempt.Screen = &Screen{Verdict: earlier.Screen.Verdict}
 			}
-			break
 		}
 	}
 	j.History = append(j.History, attempt)
@@ -104,7 +104,9 @@ func (j *Job) Screened(screen Screen) {
 // Reviewed takes the reviewer's verdict.
 func (j *Job) Reviewed(call Call, verdict Verdict) {
 	j.Newest().Review, j.Newest().Verdict = &call, &verdict
-	j.closeSample(&verdict)
+	if j.closeSample(&verdict); j.Rules.SpotCheck && j.Coin == "" {
+		j.Coin = CoinVoid // No later draft of a job that was rejected goes out unreviewed.
+	}
 	j.proceed()
 }
 
