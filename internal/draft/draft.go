@@ -3,13 +3,13 @@ package draft
 
 import "strings"
 
-// Extract returns the draft in reply. A leading <think> block is never part of it.
+// Extract returns the draft in reply. The model's reasoning is never part of it.
 //
 // Without outputFile, the draft is the rest of the reply. With it, the draft is the first fenced
 // block in the file's language, else the first block, else the whole reply. It is a substring of
 // reply unless its block was indented or quoted.
 func Extract(reply, outputFile string) string {
-	reply = afterThinking(reply)
+	reply = WithoutReasoning(reply)
 	if outputFile == "" || !hasFence(reply) {
 		return reply
 	}
@@ -18,23 +18,6 @@ func Extract(reply, outputFile string) string {
 		return document(reply, outputFile)
 	}
 	return code(reply, language)
-}
-
-// afterThinking drops leading <think> blocks and the blank lines after them. An unclosed block
-// takes the whole reply.
-func afterThinking(reply string) string {
-	for {
-		thought, found := strings.CutPrefix(strings.TrimLeft(reply, "\ufeff \t\r\n"), "<think>")
-		if !found {
-			return reply
-		}
-		_, rest, _ := strings.Cut(thought, "</think>")
-		blank := rest[:len(rest)-len(strings.TrimLeft(rest, " \t\r\n"))]
-		if lastBreak := strings.LastIndexByte(blank, '\n'); lastBreak >= 0 {
-			blank = blank[:lastBreak+1] // The first line keeps its indentation.
-		}
-		reply = rest[len(blank):]
-	}
 }
 
 // code returns the source file in reply.

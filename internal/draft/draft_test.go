@@ -101,12 +101,12 @@ func FuzzExtract(f *testing.F) {
 		if !strings.ContainsAny(reply, " \t>") && !strings.Contains(reply, got) {
 			t.Errorf("%q is not part of the reply", got)
 		}
-		if !hasFence(reply) && !strings.Contains(reply, "<think>") && got != reply {
+		if !hasFence(reply) && WithoutReasoning(reply) == reply && got != reply {
 			t.Errorf("a plain reply became %q", got)
 		}
 		// Any text comes back from a fence that is longer than all of its own.
 		marks := strings.Repeat("`", strings.Count(reply, "`")+3)
-		if got := Extract("Here:\n"+marks+"go\n"+reply+"\n"+marks+"\n", "a.go"); got != reply+"\n" && !isBlank(reply) {
+		if got := Extract("Here:\n"+marks+"go\n"+reply+"\n"+marks+"\n", "a.go"); got != reply+"\n" && !isBlank(reply) && WithoutReasoning(reply) == reply {
 			t.Errorf("fenced text became %q", got)
 		}
 	})
