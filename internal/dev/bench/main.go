@@ -1,7 +1,7 @@
 // Bench measures Redraft against ideal schedules and bare baselines, and prints a Markdown table.
 // Run it on Linux, from the repository's root, with redis-server on PATH:
 //
-//	go run ./internal/dev/bench [-on redis|local] [-cpuprofile FILE] [MEASURE...]
+//	go run ./internal/dev/bench [-on redis|local] [-cpuprofile FILE] [-verdicts FILE] [MEASURE...]
 //
 // Its models are scripted and its servers listen on loopback, so it needs no key and costs nothing.
 // Both sides of each ratio come from the same run. A missed target is a result: only a measure that
@@ -42,7 +42,11 @@ type measure struct {
 	onRequest bool
 }
 
-var both = []backend{onRedis, onLocal}
+var (
+	both = []backend{onRedis, onLocal}
+	// What a batch costs does not depend on its back end.
+	localOnly = []backend{onLocal}
+)
 
 var measures = []measure{
 	{name: "schedule", about: "share of the ideal schedule, with the reviewer as bottleneck", on: []backend{onRedis, onLocal, onNone}, take: schedule},
@@ -55,6 +59,10 @@ var measures = []measure{
 	{name: "overtake", about: "a one-task batch behind 100,000 jobs", on: both, take: overtake},
 	{name: "scale", about: "time and memory for 100,000 jobs against 10,000", on: both, take: scale},
 	{name: "idle", about: "CPU of an idle worker and reviewer", on: both, take: idle},
+	{name: "saving", about: "cost of 5,000 short drafts against the reviewer writing them", on: localOnly, take: saving},
+	{name: "cache", about: "input at full price when 200 jobs share a guide", on: localOnly, take: caching},
+	{name: "reuse", about: "calls for a sheet of which few rows are new", on: localOnly, take: reuse},
+	{name: "judges", about: "strong reviews for each result, on the judges of -verdicts (only when named)", on: localOnly, take: judges, onRequest: true},
 	{name: "million", about: "1,000,000 tasks from enqueue to delete (only when named)", on: both, take: million, onRequest: true},
 }
 
@@ -62,6 +70,7 @@ type options struct {
 	// only is the one back end to measure, or empty for all.
 	only       backend
 	cpuProfile string
+	verdicts   string
 }
 
 func main() {
@@ -69,6 +78,8 @@ func main() {
 	flag.StringVar((*string)(&o.only), "on", "", "measure only this `back end`: redis or local")
 	flag.StringVar(&o.cpuProfile, "cpuprofile", "", "write a CPU profile of Redraft's part of the measure jobs to this `file`;\n"+
 		"without -on, to FILE.redis and FILE.local")
+	flag.StringVar(&o.verdicts, "verdicts", "", "a CSV `file` for the measure judges, with the columns item,cheap,strong;\n"+
+		"each judge has a y or an n for each of three drafts, such as nny")
 	flag.Usage = usage
 	flag.Parse()
 	chosen, err := choose(flag.Args(), o)
