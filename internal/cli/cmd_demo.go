@@ -17,9 +17,9 @@ func (a *app) demo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Take an offline tour, with scripted models",
-		Long: `Run a small batch and a pipeline through the real engine, store and model client,
-against built-in scripted models. It needs no key, no network and no Redis, reads
-none of your settings, and leaves nothing behind.`,
+		Long: `Run a small batch, a pipeline and a spot-checked sheet through the real engine, store
+and model client, against built-in scripted models. It needs no key, no network and no
+Redis, reads none of your settings, and leaves nothing behind.`,
 		Example: "  redraft demo",
 		Args:    arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -67,6 +67,17 @@ func (a *app) perform(ctx context.Context, client *redraft.Client, act demo.Act)
 	if err != nil {
 		return err
 	}
+	if act.Submission.Rows == nil { // A sheet has too many jobs to list.
+		if err := a.showDemoJobs(ctx, client, batch); err != nil {
+			return err
+		}
+	}
+	display.Summary(a.out, batch)
+	return a.outcome(batch, nil, batch.Succeeded() == batch.Total)
+}
+
+// showDemoJobs lists a batch's jobs, and the history of each that needed a second draft.
+func (a *app) showDemoJobs(ctx context.Context, client *redraft.Client, batch tasks.Batch) error {
 	if err := display.Table(a.out, client.Results(ctx, batch.ID, redraft.Filter{})); err != nil {
 		return err
 	}
@@ -79,6 +90,5 @@ func (a *app) perform(ctx context.Context, client *redraft.Client, act demo.Act)
 			display.Job(a.out, job)
 		}
 	}
-	display.Summary(a.out, batch)
-	return a.outcome(batch, nil, batch.Succeeded() == batch.Total)
+	return nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-// thinkingTime makes the scripted models slow enough to watch.
+// thinkingTime makes the scripted models slow enough to watch in the small batches.
 const thinkingTime = 250 * time.Millisecond
 
 // An Act is one batch of the tour.
@@ -70,23 +70,29 @@ func quote(path string) string {
 	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
-// reply gives each task its drafts in turn, and reviews the one that it gave last.
 func (s *Stage) reply(_ context.Context, call scripted.Call) scripted.Reply {
+	if reply, ok := s.catalogReply(call); ok {
+		return reply
+	}
 	time.Sleep(thinkingTime)
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	for task, drafts := range script {
-		if !strings.Contains(call.Prompt, task) {
-			continue
+		if strings.Contains(call.Prompt, task) {
+			return s.play(task, drafts, call)
 		}
-		if !call.WantsVerdict {
-			s.drafts[task] = min(s.drafts[task]+1, len(drafts))
-		}
-		draft := drafts[s.drafts[task]-1]
-		if call.WantsVerdict {
-			return scripted.Verdict(!draft.rejected, draft.feedback)
-		}
-		return scripted.Reply{Text: draft.reply}
 	}
 	return scripted.Reply{}
+}
+
+// play gives a task its drafts in turn, and reviews the one that it gave last.
+func (s *Stage) play(task string, drafts []draft, call scripted.Call) scripted.Reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !call.WantsVerdict {
+		s.drafts[task] = min(s.drafts[task]+1, len(drafts))
+	}
+	draft := drafts[s.drafts[task]-1]
+	if call.WantsVerdict {
+		return scripted.Verdict(!draft.rejected, draft.feedback)
+	}
+	return scripted.Reply{Text: draft.reply}
 }

@@ -1,6 +1,10 @@
 package demo
 
-import "github.com/redraft/redraft/tasks"
+import (
+	"fmt"
+
+	"github.com/redraft/redraft/tasks"
+)
 
 const (
 	patternTask = "Write a regular expression for a Brazilian postal code, such as 01310-100."
@@ -44,5 +48,6 @@ func acts(check string) []Act {
 			{Name: "Schema", Task: schemaTask, Critical: true},
 			{Name: "Query", Task: queryTask, UsePreviousOutput: true},
 		}}},
+		{fmt.Sprintf("Where it pays: %d rows, of which the reviewer reads a sample (--spot-check 5%%)", catalogRows), catalog()},
 	}
 }
