@@ -40,10 +40,14 @@ type Request struct {
 	Cache bool
 	// Schema asks for structured output: the reply's Text is then JSON, which the caller checks.
 	Schema json.RawMessage
+	// Loose asks for the Schema in the prompt only, with no response_format.
+	Loose bool
 
 	Temperature     *float64
 	MaxTokens       int
 	ReasoningEffort string
+	// ExtraBody is a JSON object that is merged into an OpenAI-style request. It cannot set model or messages.
+	ExtraBody json.RawMessage
 }
 
 // Split returns the part of the prompt that other requests share, which may be empty, and the rest.

@@ -28,6 +28,8 @@ type Config struct {
 	URL   *url.URL
 	Key   string
 	Model string
+	// Headers are sent with every request, in place of any of the same name. They are secrets, like Key.
+	Headers map[string]string
 	// HTTP comes from [NewHTTPClient] and is shared by all models.
 	HTTP *http.Client
 
