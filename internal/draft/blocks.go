@@ -15,10 +15,15 @@ const (
 	maxParses = 4
 )
 
-// A block is a fenced block of a reply.
-type block struct {
-	language string
-	text     string
+// A Block is a fenced block of a reply.
+type Block struct {
+	// Language is one name for all spellings of the block's label, or empty.
+	Language string
+	// Name is the file name on the fence, on the line above it or on the block's first line, or empty.
+	// It is the model's text, so it is not safe to use as a path.
+	Name string
+	// Text is all that stands between the fences. See [Block.Content].
+	Text string
 	// start is the offset of the opening fence's line, and end the offset after the block.
 	start, end int
 }
@@ -47,35 +52,44 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 	return s.BlockParser.Open(parent, reader, pc)
 }
 
-// findBlocks returns the first blocks of reply, in order.
+// Blocks returns the first blocks of reply, in order.
 //
 // Models nest fences of the same length, which Markdown does not allow. Where a block turns out to
 // reach further than the parser thought, parsing starts again behind it.
-func findBlocks(reply string) []block {
-	var blocks []block
+func Blocks(reply string) []Block {
+	var blocks []Block
 	pending, parses := parseBlocks(reply, 0), 1
 	for len(pending) > 0 && len(blocks) < maxBlocks {
 		b := pending[0]
 		pending = pending[1:]
 		if opening, ok := openingFence(reply, b); ok {
 			parsedEnd := b.end
-			if b.language == markdown {
-				b.text, b.end = wrapped(reply, opening)
+			if b.Language == markdown {
+				b.Text, b.end = wrapped(reply, opening)
 			} else {
-				b.text, b.end = fenced(reply, opening)
+				b.Text, b.end = fenced(reply, opening)
 			}
-			if opening.end+len(b.text) != max(parsedEnd, opening.end) && parses < maxParses {
+			if opening.end+len(b.Text) != max(parsedEnd, opening.end) && parses < maxParses {
 				pending, parses = parseBlocks(reply, b.end), parses+1
 			}
 		}
-		blocks = append(blocks, b)
+		blocks = append(blocks, described(reply, b))
 	}
 	return blocks
 }
 
+// described adds what the lines around the opening fence say of a block.
+func described(reply string, b Block) Block {
+	b.Name = nameOf(firstLine(reply[b.start:]), reply[:b.start], b.Text)
+	if first := firstLine(b.Text); b.Language == "" && len(first) < len(b.Text) {
+		b.Language = languages[strings.ToLower(strings.TrimSpace(first))]
+	}
+	return b
+}
+
 // openingFence returns the fence of a block whose lines are not indented. Some models start every
 // reply with a space, which Markdown would take off each line of the code too.
-func openingFence(reply string, b block) (fence, bool) {
+func openingFence(reply string, b Block) (fence, bool) {
 	indent := indentation(reply[b.start:])
 	opening, ok := parseFence(reply, b.start+indent)
 	if !ok || indent == 0 {
@@ -87,16 +101,16 @@ func openingFence(reply string, b block) (fence, bool) {
 
 // parseBlocks returns the blocks from an offset on, as CommonMark sees them. Each one's end is that
 // of its text.
-func parseBlocks(reply string, from int) []block {
+func parseBlocks(reply string, from int) []Block {
 	source := []byte(reply[from:])
-	var blocks []block
+	var blocks []Block
 	// The walker returns no error.
 	_ = ast.Walk(blockParser.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if fenced, ok := node.(*ast.FencedCodeBlock); ok && entering {
 			start := strings.LastIndexByte(reply[:from+min(fenced.Pos(), len(source))], '\n') + 1
-			b := block{language: labelLanguage(string(fenced.Language(source))), start: start, end: start}
+			b := Block{Language: labelLanguage(string(fenced.Language(source))), start: start, end: start}
 			if lines := fenced.Lines(); lines.Len() > 0 {
-				b.text, b.end = string(lines.Value(source)), from+lines.At(lines.Len()-1).Stop
+				b.Text, b.end = string(lines.Value(source)), from+lines.At(lines.Len()-1).Stop
 			}
 			blocks = append(blocks, b)
 		}

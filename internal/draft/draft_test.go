@@ -30,6 +30,26 @@ var cases = []struct {
 	{name: "empty block", file: "a.go", reply: "Here:\n´´´go\n´´´\n"},
 	{name: "empty block first", file: "a.go", reply: "´´´go\n´´´\n´´´go\nx\n´´´", want: "x\n"},
 
+	{name: "example first", file: "a.py", reply: "´´´py\nprint(f(1))\n´´´\n´´´py\n[1]\n´´´\n´´´py\ndef f(x): pass\n´´´", want: "def f(x): pass\n"},
+	{name: "example before an arrow", file: "a.js", reply: "´´´js\nconst r = f(1);\n´´´\n´´´js\nconst f = (x) => x;\n´´´", want: "const f = (x) => x;\n"},
+	{name: "script before a function", file: "a.py", reply: "´´´py\nprint(1)\n´´´\nOr:\n´´´py\ndef f(): pass\n´´´", want: "print(1)\n"},
+	{name: "settings before their user", file: "a.py", reply: "´´´py\nX = 1\n´´´\n´´´py\nfrom a import X\ndef f(): pass\n´´´", want: "X = 1\n"},
+	{name: "named above", file: "a.c", reply: "**b.c**\n´´´c\nno\n´´´\n### 2. File: ´src/a.c´\n\n´´´c\nx\n´´´", want: "x\n"},
+	{name: "named in a sentence", file: "a.c", reply: "´´´c\nno\n´´´\nNow create ´a.c´ with this:\n´´´c\nx\n´´´", want: "x\n"},
+	{name: "named on the fence", file: "a.c", reply: "´´´c\nno\n´´´\n´´´c title=\"a.c\"\nx\n´´´", want: "x\n"},
+	{name: "named in a comment", file: "a.c", reply: "´´´c\n// b.c\nno\n´´´\n´´´c\n// a.c\nx\n´´´", want: "// a.c\nx\n"},
+	{name: "named with its folder", file: "b/i.js", reply: "a/i.js\n´´´js\nno\n´´´\nb/i.js\n´´´js\nx\n´´´", want: "x\n"},
+	{name: "name above its use", file: "a.py", reply: "´´´py\nx\n´´´\nUse a.py like this:\n´´´py\nno\n´´´", want: "x\n"},
+	{name: "after its header", file: "a.c", reply: "a.h\n´´´c\nno\n´´´\n´´´c\nx\n´´´", want: "x\n"},
+	{name: "language inside", file: "a.py", reply: "´´´\nbash\npip\n´´´\n´´´\nPython\nx\n´´´", want: "x\n"},
+	{name: "name inside", file: "a.js", reply: "´´´js\n## a.js\nx\n´´´", want: "x\n"},
+	{name: "comment in JSON", file: "a.json", reply: "´´´json\n// File: a.json\n{}\n´´´", want: "{}\n"},
+	{name: "name above a shebang", file: "a.sh", reply: "´´´sh\n# a.sh\n#!/bin/sh\n´´´", want: "#!/bin/sh\n"},
+	{name: "a list of words", file: "a.txt", reply: "´´´\ntext\nword\n´´´", want: "text\nword\n"},
+	{name: "document with an example", file: "a.md", reply: "Un titre s'écrit ainsi :\n\n´´´md\n# Titre\n´´´\nC'est tout.", whole: true},
+	{name: "text with an example", file: "a.txt", reply: "Install it first.\n´´´sh\nmake install\n´´´\nThen log in.", whole: true},
+	{name: "requirements", file: "requirements.txt", reply: "You need only one package.\n´´´\nflask\n´´´", want: "flask\n"},
+
 	{name: "tildes", file: "a.go", reply: "~~~go\n´´´\n~~~", want: "´´´\n"},
 	{name: "CRLF and tabs", file: "Makefile", reply: "´´´make\r\na:\r\n\tb\r\n´´´\r\n", want: "a:\r\n\tb\r\n"},
 	{name: "in a list", file: "a.py", reply: "1. Write:\n\n    ´´´py\n    if a:\n        b\n\n    c\n    ´´´\n2. Run", want: "if a:\n    b\n\nc\n"},
@@ -106,7 +126,8 @@ func FuzzExtract(f *testing.F) {
 		}
 		// Any text comes back from a fence that is longer than all of its own.
 		marks := strings.Repeat("`", strings.Count(reply, "`")+3)
-		if got := Extract("Here:\n"+marks+"go\n"+reply+"\n"+marks+"\n", "a.go"); got != reply+"\n" && !isBlank(reply) && WithoutReasoning(reply) == reply {
+		code := "package a\n" + reply + "\n"
+		if got := Extract("Here:\n"+marks+"go\n"+code+marks+"\n", "a.go"); got != code && WithoutReasoning(code) == code {
 			t.Errorf("fenced text became %q", got)
 		}
 	})

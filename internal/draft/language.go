@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	markdown = "markdown"
-	shell    = "shell"
+	markdown  = "markdown"
+	plainText = "text"
+	shell     = "shell"
 )
 
 // languages maps file extensions, file names and fence labels to one name for their language. A
@@ -72,6 +73,32 @@ func isKnown(language string) bool { return languages[language] != "" }
 // isTerminal reports whether a block in this language is typed at a prompt.
 func isTerminal(language string) bool {
 	return slices.Contains([]string{shell, "console", "terminal", "shell-session", "powershell", "batch"}, language)
+}
+
+// commentMarks lists languages by how their comments start.
+var commentMarks = map[string]string{
+	"#":    "python ruby perl elixir julia r php shell powershell yaml toml ini hcl graphql dockerfile makefile cmake markdown",
+	"//":   "go javascript typescript rust cpp csharp fsharp objc kotlin solidity java php swift scala dart scss protobuf hcl zig",
+	"/*":   "go javascript typescript rust cpp csharp objc kotlin java php swift scala dart css scss sql",
+	"--":   "sql lua haskell",
+	"<!--": "html xml vue markdown",
+	";":    "ini clojure",
+	"%":    "latex erlang",
+}
+
+// isComment reports whether a line is a comment in a language. "##" is taken for a heading of the reply.
+func isComment(line, language string) bool {
+	for marks, names := range commentMarks {
+		if strings.HasPrefix(line, marks) && !strings.HasPrefix(line, "##") && slices.Contains(strings.Fields(names), language) {
+			return true
+		}
+	}
+	return false
+}
+
+// isProgramming reports whether a file in this language usually defines functions or types.
+func isProgramming(language string) bool {
+	return slices.Contains(strings.Fields("python go javascript typescript rust ruby cpp csharp kotlin perl elixir julia java php swift scala dart lua"), language)
 }
 
 // fileLanguage goes by the whole name (Makefile), the extension, and the stem (Dockerfile.dev).

@@ -21,9 +21,21 @@ func (generate) Apply(in Input, response Response) (Result, error) {
 	reply := textutil.Valid(response.Reply.Text)
 	extracted := draft.Extract(reply, in.Task.OutputFile)
 	attempt := loop.Attempt{Call: response.Call, Digest: loop.Digest(extracted), Flaw: Flaw(response.Reply, extracted)}
+	if attempt.Flaw == "" {
+		attempt.Flaw = draft.Partial(reply, in.Task.OutputFile, sources(in))
+	}
 	texts := loop.Texts{}
 	attempt.Reply, attempt.Draft = texts.AddReply(in.N, len(in.Job.History)+1, reply, extracted)
 	return Result{Change: func(job *loop.Job) { job.Drafted(attempt) }, Texts: texts}, nil
+}
+
+// sources returns the texts that the user gave the worker to work from.
+func sources(in Input) []string {
+	texts := []string{in.Task.Task}
+	for _, document := range in.brief().Context {
+		texts = append(texts, document.Text)
+	}
+	return texts
 }
 
 // Flaw says why the draft in a reply is unfit to use, or nothing.
