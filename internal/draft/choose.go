@@ -26,7 +26,7 @@ func choose(blocks []Block, file string) (Block, bool) {
 	// A shell line is an instruction to the reader, unless the file may be a script itself.
 	mayHold := func(b Block) bool { return b.Language == language || !isTerminal(b.Language) || !isKnown(language) }
 	named := func(b Block) bool {
-		return b.Name != "" && sameFile(b.Name, file) && mayHold(b) && (b.Language != "diff" || language == "diff")
+		return b.Name != "" && sameFile(b.Name, file) && mayHold(b) && (!b.isDiff() || language == "diff")
 	}
 	for _, fits := range []func(Block) bool{
 		func(b Block) bool { return named(b) && rooted(b.Name) == rooted(file) },

@@ -99,7 +99,7 @@ func (b Block) Content(file string) string {
 
 func (b Block) withoutName(file string) string {
 	first := firstLine(b.Text)
-	if name := nameOnLine(first); name == "" || !sameFile(name, file) {
+	if name := nameOnLine(first); name == "" || !sameFile(name, file) || b.isDiff() {
 		return b.Text
 	}
 	rest := trimBlankLines(b.Text[len(first):])

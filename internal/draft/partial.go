@@ -28,6 +28,10 @@ func Partial(reply, file string, sources []string) string {
 	return ""
 }
 
+func (b Block) isDiff() bool {
+	return diffHeader.MatchString(b.Text) || b.Language == "diff" && changedLine.MatchString(b.Text)
+}
+
 // isEdit reports whether content, the draft in reply, describes changes to file.
 func isEdit(reply, content, file string) bool {
 	if diffHeader.MatchString(content) {
@@ -40,7 +44,7 @@ func isEdit(reply, content, file string) bool {
 		return start != nil && strings.HasSuffix(strings.TrimSpace(content[:start[0]]), ":") && !strings.Contains(strings.TrimSpace(content[:start[0]]), "\n")
 	}
 	for _, b := range blocks {
-		if b.Language != "diff" && !diffHeader.MatchString(b.Text) || !changedLine.MatchString(b.Text) && b.Language == "diff" {
+		if !b.isDiff() {
 			continue
 		}
 		// A document may show a diff, but not one of itself.

@@ -50,6 +50,7 @@ func TestADiffIsNoFile(t *testing.T) {
 		partial     bool
 	}{
 		{"a.py", inBlock(diff), true},
+		{"a.py", inBlock(strings.ReplaceAll(diff, ".md", ".py")), true},
 		{"a.py", diff, true},
 		{"a.py", "Apply this:\n" + diff, true},
 		{"a.py", "´´´diff\n-a\n+b\n´´´", true},
