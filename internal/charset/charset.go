@@ -6,11 +6,14 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // An Encoding is a way to write text as bytes. Its value is its usual name.
@@ -54,6 +57,14 @@ func Detect(r io.Reader) (Encoding, error) {
 	return found.encoding(marked)
 }
 
+// Named returns the encoding that web browsers know by a name, such as "windows-1250" or "shift_jis".
+func Named(name string) (Encoding, error) {
+	if _, err := htmlindex.Get(name); err != nil {
+		return "", fmt.Errorf("%.40q is no known encoding; give a name such as windows-1250, iso-8859-9, macintosh or shift_jis", name)
+	}
+	return Encoding(name), nil
+}
+
 // Reader returns the text of r as UTF-8, without a byte-order mark.
 func (e Encoding) Reader(r io.Reader) io.Reader {
 	var from encoding.Encoding
@@ -64,8 +75,11 @@ func (e Encoding) Reader(r io.Reader) io.Reader {
 		from = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
 	case Windows1252:
 		from = charmap.Windows1252
-	default:
+	case UTF8, "":
 		from = unicode.UTF8BOM
+	default:
+		from, _ = htmlindex.Get(string(e)) // Named has checked it.
+		return transform.NewReader(r, unicode.BOMOverride(from.NewDecoder()))
 	}
 	return from.NewDecoder().Reader(r)
 }

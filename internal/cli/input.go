@@ -18,6 +18,7 @@ import (
 // inputFlags are what run and enqueue share.
 type inputFlags struct {
 	file, rows string
+	encoding   string
 	defaults   tasks.Spec
 	batch      tasks.Submission
 	key        string
@@ -30,6 +31,7 @@ func (f *inputFlags) addTo(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.VarP(pathFlag(&f.file), "file", "f", "a task `FILE`: YAML, JSON, JSONL, CSV, TSV or text; - is stdin")
 	flags.Var(pathFlag(&f.rows), "rows", "repeat the task or pipeline for each row of this `FILE`, filling in {{column}}")
+	flags.StringVar(&f.encoding, "encoding", "", "read a task file or rows that are not Unicode in the encoding of this `NAME`, such as windows-1250")
 	addFieldFlags(flags, spec.TaskFields, &f.defaults)
 	addFieldFlags(flags, spec.BatchFields, &f.batch)
 	flags.StringVar(&f.key, "key", "", "submit only once: a `KEY` that was used before returns that batch")
@@ -56,7 +58,7 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) error {
 
 // load validates the whole input. The caller closes it.
 func (a *app) load(ctx context.Context, f *inputFlags, args []string) (*taskfile.Input, error) {
-	options := taskfile.Options{File: f.file, Rows: f.rows, Stdin: os.Stdin, Defaults: f.defaults, Batch: f.batch}
+	options := taskfile.Options{File: f.file, Rows: f.rows, Stdin: os.Stdin, Encoding: f.encoding, Defaults: f.defaults, Batch: f.batch}
 	if len(args) > 0 {
 		options.Task = args[0]
 	}

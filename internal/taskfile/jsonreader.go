@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -95,11 +96,16 @@ func (r *jsonReader) explain(err error) error {
 	return err
 }
 
+// pythonWord matches the error for the first letter of NaN, None, Infinity or -Infinity.
+var pythonWord = regexp.MustCompile(`'[NI]' (looking for beginning of value|in numeric literal)`)
+
 // jsonAdvice names the likely fix for a syntax error.
 func jsonAdvice(message string) string {
 	switch {
 	case strings.Contains(message, "in string"):
 		return `; inside quotes, write \n for a line break, \t for a tab and \\ for a backslash`
+	case pythonWord.MatchString(message):
+		return "; JSON has no NaN, Infinity or None; write null, as pandas' to_json does, or put text in double quotes"
 	case strings.Contains(message, "looking for beginning"):
 		return "; JSON has text in double quotes, no comments, and no comma after the last item"
 	case strings.Contains(message, " after "):

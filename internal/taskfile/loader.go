@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/redraft/redraft/internal/charset"
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/pipeline"
 	"github.com/redraft/redraft/tasks"
@@ -16,8 +17,9 @@ const commandLine = "command line"
 type loader struct {
 	flags      tasks.Spec
 	batchFlags tasks.Submission
-	hold       bool // The tasks go into memory, not into a stream.
-	remote     bool // The input came over HTTP or MCP.
+	encoding   charset.Encoding // Of files that are not Unicode, if the user stated it.
+	hold       bool             // The tasks go into memory, not into a stream.
+	remote     bool             // The input came over HTTP or MCP.
 
 	input  Input
 	report report
@@ -48,6 +50,13 @@ func (l *loader) load(options Options) {
 		l.report.add(commandLine, errors.New("the task file and the rows cannot both come from stdin"))
 		return
 	}
+	if options.Encoding != "" {
+		var err error
+		if l.encoding, err = charset.Named(options.Encoding); err != nil {
+			l.report.add("--encoding", err)
+			return
+		}
+	}
 
 	l.report.add(commandLine, spec.ValidateBatch(l.batchFlags))
 	spec.BatchFields.Override(&l.input.Submission, &l.batchFlags)
@@ -75,7 +84,7 @@ func (l *loader) load(options Options) {
 }
 
 func (l *loader) open(path string, options Options) *source {
-	src, err := openSource(path, options.Stdin, &l.report)
+	src, err := openSource(path, options.Stdin, l.encoding, &l.report)
 	if err != nil {
 		l.report.add(path, err)
 		return nil

@@ -127,6 +127,11 @@ func openRows(src *source, names []string) (iter.Seq2[row, error], error) {
 		}
 		all = t.entries
 	}
+	if form != formatTable {
+		if err := refuseDataFrame(src, form, all); err != nil {
+			return nil, err
+		}
+	}
 	return func(yield func(row, error) bool) {
 		n := 0
 		for entry, err := range all {
@@ -144,18 +149,19 @@ func openRows(src *source, names []string) (iter.Seq2[row, error], error) {
 }
 
 func openRowTable(src *source, names []string) (*table, error) {
-	names = names[:min(len(names), 100)] // More names would only slow the search for the header.
+	sought := names[:min(len(names), 100)] // More names would only slow the search for the header.
 	l, err := findLayout(src, func(rec record) int {
 		header := make(tasks.Row, len(rec.cells))
 		for i, c := range rec.cells {
 			header[i].Column = c.text
 		}
-		return countColumns(header, names)
+		return countColumns(header, sought)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return newTable(src, l, func(column string) string { return column })
+	uses := func(column string) bool { return countColumns(tasks.Row{{Column: column}}, names) > 0 }
+	return newTable(src, l, func(column string) string { return column }, uses)
 }
 
 func makeRow(entry *value) (row, error) {

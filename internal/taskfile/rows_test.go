@@ -45,7 +45,7 @@ func TestRowsReadAsWritten(t *testing.T) {
 		"near-title.csv": {"{{id}}", "Report, March\nid,name\n1,a\n", `[{"id":"1","name":"a"}]`},
 		"pipes.txt":      {"{{a}}", "a|b\n1|2\n", `[{"a":"1","b":"2"}]`},
 		"types.jsonl":    {"{{id}}", `{"id": 12345678901234567890, "b": 1.50, "c": null, "d": {"e": [true]}}`, `[{"id":12345678901234567890,"b":1.50,"c":null,"d":{"e":[true]}}]`},
-		"tasks.json":     {"{{tasks}}", `{"tasks": [1]}`, `[{"tasks":[1]}]`},
+		"tasks.json":     {"{{tasks}}", `{"tasks": [1], "id": 2}`, `[{"tasks":[1],"id":2}]`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -71,7 +71,7 @@ func TestBadRows(t *testing.T) {
 		"comma.csv":   {"{{a}}", "a,b,c\n1,red, large,\n", `line 2: " large" could be the end of "b"`},
 		"one.csv":     {"{{a}}", "a\n1,5\n", "line 2: does not match the header"},
 		"words.csv":   {"{{name}}", "word\napple\nname\npear\n", "line 1: looks like data"},
-		"twice.csv":   {"{{a}}", "a,b, b\n1,2,3\n", `" b" twice`},
+		"twice.csv":   {"{{b}}", "a,b, b\n1,2,3\n", `" b" twice`},
 		"none.csv":    {"{{a}}", "a\n", "has no rows"},
 		"list.json":   {"{{a}}", "[[1]]", "where a row belongs"},
 		"rows.yaml":   {"{{a}}", "- a: 1", "rows cannot be YAML"},

@@ -34,7 +34,7 @@ type source struct {
 	report *report
 }
 
-func openSource(path string, stdin io.Reader, report *report) (*source, error) {
+func openSource(path string, stdin io.Reader, stated charset.Encoding, report *report) (*source, error) {
 	src := &source{name: path, dir: ".", report: report}
 	var err error
 	if path == "-" {
@@ -47,7 +47,7 @@ func openSource(path string, stdin io.Reader, report *report) (*source, error) {
 		src.dir, err = filepath.Abs(src.dir)
 	}
 	if err == nil {
-		err = src.inspect()
+		err = src.inspect(stated)
 	}
 	if err != nil {
 		src.close()
@@ -61,7 +61,7 @@ func openSource(path string, stdin io.Reader, report *report) (*source, error) {
 
 func memorySource(name string, data []byte, report *report) (*source, error) {
 	src := &source{name: name, data: bytes.NewReader(data), size: int64(len(data)), report: report}
-	if err := src.inspect(); err != nil {
+	if err := src.inspect(""); err != nil {
 		return nil, locate(name, err)[0]
 	}
 	return src, nil
@@ -109,22 +109,14 @@ func (s *source) spool(r io.Reader) error {
 }
 
 // inspect refuses binary files, and finds the encoding of a text file.
-func (s *source) inspect() error {
+func (s *source) inspect(stated charset.Encoding) error {
 	head := make([]byte, 8)
 	n, _ := s.data.ReadAt(head, 0) // A real failure shows again below.
 	if err := refuseBinary(s.name, head[:n]); err != nil {
 		return err
 	}
-	var err error
-	s.encoding, err = charset.Detect(io.NewSectionReader(s.data, 0, s.size))
-	if bad, ok := errors.AsType[*charset.Error](err); ok {
-		return errorAt(bad.Line, "%s", bad.Message)
-	}
-	if err != nil {
+	if err := s.chooseEncoding(stated); err != nil {
 		return err
-	}
-	if s.encoding == charset.Windows1252 {
-		s.notef("is not UTF-8; read as Windows-1252")
 	}
 	return refuseFence(s.head())
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/redraft/redraft/internal/spec"
 )
 
@@ -17,6 +15,8 @@ type table struct {
 	layout
 	// names are the keys of the entries, one for each column; "" for a column without a name.
 	names []string
+	// uses reports whether a column goes into the tasks.
+	uses func(column string) bool
 	// ofTasks is set for a task file, which is typed by hand more often than rows are: its cells
 	// lose their outer spaces.
 	ofTasks bool
@@ -25,8 +25,8 @@ type table struct {
 }
 
 // newTable checks the top of a table. name gives the key for a cell of the header.
-func newTable(src *source, l layout, name func(string) string) (*table, error) {
-	t := &table{src: src, layout: l}
+func newTable(src *source, l layout, name func(string) string, uses func(column string) bool) (*table, error) {
+	t := &table{src: src, layout: l, uses: uses}
 	header := l.columns()
 	t.padded = !slices.ContainsFunc(header.cells[1:], func(c cell) bool { return !c.spaced() || strings.HasSuffix(c.text, " ") })
 	if !l.plainTitles() {
@@ -37,20 +37,7 @@ func newTable(src *source, l layout, name func(string) string) (*table, error) {
 		src.notef("skipped title line %d, %s", title.line, spec.Quote(title.cells[first].text))
 	}
 
-	seen := map[string]bool{}
-	for _, c := range header.cells {
-		key := ""
-		if !isBlank(c.text) {
-			key = name(c.text)
-			same := norm.NFC.String(strings.TrimSpace(key))
-			if seen[same] {
-				return t, errorAt(header.line, "has the column %s twice; rename or remove one", spec.Quote(key))
-			}
-			seen[same] = true
-		}
-		t.names = append(t.names, key)
-	}
-	return t, nil
+	return t, t.nameColumns(name)
 }
 
 // entries yields an object for each record under the header that is not blank.
@@ -115,11 +102,10 @@ func (t *table) entry(rec, first record) (*value, error) {
 		case name != "":
 			cells[i] = value{kind: kindText, line: rec.line, text: c.text}
 			entry.members = append(entry.members, member{name, rec.line, &cells[i]})
-		case isBlank(c.text):
-		case i == 0 && c.text == digits(c.text):
-			t.src.notef("ignored the first column, which has row numbers and no name")
-		default:
-			return nil, errorAt(rec.line, "has %s in column %d, which has no name; name the column, or %s", spec.Quote(c.text), i+1, t.quoteAdvice())
+		case !isBlank(c.text):
+			if err := t.skipUnnamed(rec, i); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return entry, nil

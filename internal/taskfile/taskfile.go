@@ -25,6 +25,8 @@ type Options struct {
 	// Rows is a table to repeat the tasks over, or "-" for Stdin.
 	Rows  string
 	Stdin io.Reader
+	// Encoding names the encoding of File and Rows, where they are not UTF-8 or UTF-16.
+	Encoding string
 	// Defaults fills the fields that neither a task nor its file's own defaults set.
 	Defaults tasks.Spec
 	// Batch holds the batch fields that flags set. They beat the file's.

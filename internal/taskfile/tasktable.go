@@ -15,7 +15,7 @@ func openTaskTable(src *source) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := newTable(src, l, headerField)
+	t, err := newTable(src, l, headerField, func(string) bool { return true })
 	if err != nil {
 		return nil, err
 	}

@@ -87,9 +87,10 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	source := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_pragma=busy_timeout(20000)",
+		Scheme: "file",
+		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		// Without fullfsync, macOS leaves a synced commit in the drive's cache. Other systems ignore it.
+		RawQuery: "_pragma=busy_timeout(20000)&_pragma=fullfsync(1)",
 	}
 	s.source = source.String()
 	if s.db, err = sql.Open("sqlite", s.source+"&_pragma=synchronous(FULL)"); err != nil {
