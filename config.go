@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -35,6 +36,8 @@ type Config struct {
 	// BaseURL and APIKey are for any OpenAI-compatible server. It takes every model that is named
 	// without a provider.
 	BaseURL, APIKey string
+	// Headers are sent to BaseURL with every request. They are secrets, like APIKey.
+	Headers map[string]string
 	// Providers is by name: openai, azure, openrouter, gemini, ollama or github.
 	Providers map[string]Endpoint
 	Claude    Claude
@@ -68,6 +71,9 @@ type Role struct {
 	RPM float64
 	// Timeout is for one call. It defaults to 10 minutes for the worker and 5 for the reviewer.
 	Timeout time.Duration
+	// ExtraBody is a JSON object that is merged into the role's requests to the provider of Model, such as
+	// {"service_tier": "flex"}. It cannot set model or messages, and Claude Code ignores it.
+	ExtraBody string
 }
 
 // An Endpoint is a provider's server and key. An empty URL means the provider's own.
@@ -97,7 +103,7 @@ func ConfigFromEnv() (Config, error) {
 	config := Config{
 		RedisURL: s.RedisURL, Namespace: s.Namespace, DataDir: s.DataDir,
 		Worker: Role(s.Worker), Reviewer: Role(s.Reviewer),
-		BaseURL: s.Models.Custom.URL, APIKey: s.Models.Custom.Key,
+		BaseURL: s.Models.Custom.URL, APIKey: s.Models.Custom.Key, Headers: s.Models.Headers,
 		Providers: convert(s.Models.Endpoints, func(e provider.Endpoint) Endpoint { return Endpoint(e) }),
 		Prices:    convert(s.Models.Prices, func(p provider.Price) Price { return Price(p) }),
 		Claude:    Claude{Bin: cli.Bin, UseAPI: cli.UseAPI, Headroom: &cli.Headroom, Env: cli.Env},
@@ -134,6 +140,9 @@ func (c Config) validate() error {
 	if strings.ContainsAny(c.Namespace, "{} \t\r\n") {
 		errs = append(errs, fmt.Errorf("the namespace %q may hold no braces or spaces", c.Namespace))
 	}
+	if !provider.ValidHeaders(c.Headers) {
+		errs = append(errs, errors.New("a header's name may hold no space or colon, and its value no line break"))
+	}
 	if c.Grace < 0 {
 		errs = append(errs, errors.New("the grace time cannot be negative"))
 	}
@@ -151,12 +160,16 @@ func (r Role) validate(name string) error {
 	case r.Timeout < 0:
 		return fmt.Errorf("the %s's time-out is %v; give a time above 0", name, r.Timeout)
 	}
+	if _, ok := provider.ParseExtraBody(r.ExtraBody); !ok {
+		return fmt.Errorf("the %s's extra body must be %s", name, provider.ExtraBodyRule)
+	}
 	return nil
 }
 
 func (c Config) models() provider.Config {
 	return provider.Config{
 		Custom:    provider.Endpoint{URL: c.BaseURL, Key: c.APIKey},
+		Headers:   maps.Clone(c.Headers),
 		Endpoints: convert(c.Providers, func(e Endpoint) provider.Endpoint { return provider.Endpoint(e) }),
 		Prices:    convert(c.Prices, func(p Price) provider.Price { return provider.Price(p) }),
 		Claude:    claude.Config{Bin: c.Claude.Bin, UseAPI: c.Claude.UseAPI, Headroom: *c.Claude.Headroom, Env: c.Claude.Env},

@@ -81,5 +81,5 @@ func (c *Client) describeModel(stage tasks.Stage, name string) string {
 	if err != nil {
 		return fmt.Sprintf("%s (not usable here: %v)", cmp.Or(name, c.parts.Models.For(stage).Model, "the worker's own"), err)
 	}
-	return target.String()
+	return target.Describe()
 }

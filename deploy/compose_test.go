@@ -104,7 +104,7 @@ func TestComposeKeepsDataAndStaysOnLoopback(t *testing.T) {
 func TestComposeGivesEachServiceOnlyItsKeys(t *testing.T) {
 	t.Parallel()
 	const (
-		providers = "AZURE_OPENAI_API_KEY GEMINI_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY REDRAFT_API_KEY "
+		providers = "AZURE_OPENAI_API_KEY GEMINI_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY REDRAFT_API_KEY REDRAFT_HEADERS "
 		login     = "CLAUDE_CODE_OAUTH_TOKEN "
 		api       = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN "
 	)
@@ -189,7 +189,7 @@ func TestImagesHaveAnInitAndAreNotRoot(t *testing.T) {
 // secretNames lists the settings that hold a key.
 func secretNames() []string {
 	return slices.DeleteFunc(settings.Names(), func(name string) bool {
-		return !strings.HasSuffix(name, "_KEY") && !strings.HasSuffix(name, "_TOKEN")
+		return !strings.HasSuffix(name, "_KEY") && !strings.HasSuffix(name, "_TOKEN") && name != "REDRAFT_HEADERS"
 	})
 }
 

@@ -21,6 +21,8 @@ type Role struct {
 	Concurrency int
 	RPM         float64
 	Timeout     time.Duration
+	// ExtraBody is a JSON object for requests to the provider of Model. Another provider may refuse its fields.
+	ExtraBody string
 }
 
 // Models calls the models of both roles. It is safe for concurrent use.
@@ -50,6 +52,11 @@ func (m *Models) Target(stage tasks.Stage, name string) (target provider.Target,
 // Call makes one request within the role's time limit. Its error is nil or a [*model.Error], unless ctx
 // has ended.
 func (m *Models) Call(ctx context.Context, stage tasks.Stage, target provider.Target, request model.Request) (model.Reply, error) {
+	if extra := m.For(stage).ExtraBody; extra != "" {
+		if own, err := m.Target(stage, ""); err == nil && own.Provider == target.Provider {
+			request.ExtraBody = []byte(extra)
+		}
+	}
 	limited, cancel := context.WithTimeout(ctx, m.For(stage).Timeout)
 	defer cancel()
 	reply, err := target.Call(limited, request)

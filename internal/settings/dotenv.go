@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/joho/godotenv"
@@ -30,38 +31,53 @@ type assignment struct {
 
 var (
 	assignmentLine = regexp.MustCompile(`^\s*(?:export\s+)?([A-Za-z_]\w*)\s*[=:]\s*(.*)$`)
+	words          = regexp.MustCompile(`\w+`)
 	// reference is ${NAME} anywhere, or a whole value of $NAME. Any other $ is part of a password.
 	reference = regexp.MustCompile(`\$\{[^}]*\}|^\$[A-Z_][A-Z0-9_]*$`)
 )
 
 // readDotenv returns no assignments if path is missing or is no file: Python users often give the
-// name to a folder.
-func readDotenv(path string) (dotenv, error) {
+// name to a folder. skipped describes each line that names a setting in another syntax, such as a Windows
+// shell's, whose rules for quotes and variables differ.
+func readDotenv(path string) (file dotenv, skipped []string, err error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), err == nil && !info.Mode().IsRegular():
-		return nil, nil
+		return nil, nil, nil
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case info.Size() > maxFileBytes:
-		return nil, errors.New("it is larger than 1 MiB")
+		return nil, nil, errors.New("it is larger than 1 MiB")
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// Windows editors write a byte order mark, and PowerShell's > writes UTF-16.
 	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	file := dotenv{}
+	file = dotenv{}
 	// Dropping NULs also reads what PowerShell's >> adds, in UTF-16, to a UTF-8 file.
 	for i, line := range strings.Split(strings.ReplaceAll(string(data), "\x00", ""), "\n") {
 		if match := assignmentLine.FindStringSubmatch(line); match != nil {
 			file[match[1]] = assignment{line: i + 1, raw: strings.TrimSpace(match[2])}
+		} else if name := settingIn(line); name != "" {
+			skipped = append(skipped, fmt.Sprintf("%s in .env line %d; write the line as %[1]s=value, with nothing before the name", name, i+1))
 		}
 	}
-	return file, nil
+	return file, skipped, nil
+}
+
+// settingIn returns the first setting that a line names outside a comment, or "".
+func settingIn(line string) string {
+	code, _, _ := strings.Cut(line, "#")
+	for _, word := range words.FindAllString(strings.ToUpper(code), -1) {
+		if slices.ContainsFunc(variables, func(v variable) bool { return v.name == word }) {
+			return word
+		}
+	}
+	return ""
 }
 
 // lookup returns a name's value, or "" if it has none. A reference is filled in from this file only,

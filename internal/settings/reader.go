@@ -32,9 +32,12 @@ type reader struct {
 func newReader(environ []string, path string) *reader {
 	r := &reader{values: map[string]value{}}
 	env := parseEnviron(environ)
-	file, err := readDotenv(path)
+	file, skipped, err := readDotenv(path)
 	if err != nil {
 		r.note("ignoring .env: %v", err)
+	}
+	for _, line := range skipped {
+		r.note("ignoring %s", line)
 	}
 	for _, v := range variables {
 		if text, set := env[v.name]; set {
@@ -43,6 +46,7 @@ func newReader(environ []string, path string) *reader {
 			r.takeFromFile(v, file)
 		}
 	}
+	r.dropOverridden()
 	for _, v := range variables {
 		if v.endpoint && r.values[v.name].from == fromFile {
 			r.guardEndpoint(v, file)
@@ -91,18 +95,35 @@ func (r *reader) takeFromFile(v variable, file dotenv) {
 	}
 }
 
-// guardEndpoint tells the user of an endpoint that came from .env, and never lets a key from the
-// environment go to it. A key in the same file may go there.
+// dropOverridden keeps one of two names for the same setting: the one from the environment, or else the
+// main one.
+func (r *reader) dropOverridden() {
+	for _, v := range variables {
+		alias, main := r.values[v.name], r.values[v.aliasOf]
+		switch {
+		case alias.text == "" || main.text == "":
+		case alias.from == fromEnvironment && main.from == fromFile:
+			delete(r.values, main.name)
+		default:
+			delete(r.values, alias.name)
+		}
+	}
+}
+
+// guardEndpoint tells the user of an endpoint that came from .env, and never lets a key or a header from
+// the environment go to it. Those in the same file may go there.
 func (r *reader) guardEndpoint(endpoint variable, file dotenv) {
 	r.note("using %s=%s from .env", endpoint.name, endpoint.show(r.Text(endpoint.name)))
-	key := r.values[endpoint.key]
-	if key.from != fromEnvironment {
-		return
-	}
-	delete(r.values, key.name)
-	if r.takeFromFile(key.variable, file); r.Text(key.name) != key.text {
-		r.note("not sending %s from the environment to an endpoint from .env; to use it, set %s in the environment too, or put the key in .env",
-			key.name, endpoint.name)
+	for _, name := range []string{endpoint.key, endpoint.headers} {
+		secret := r.values[name]
+		if secret.from != fromEnvironment {
+			continue
+		}
+		delete(r.values, name)
+		if r.takeFromFile(secret.variable, file); r.Text(name) != secret.text {
+			r.note("not sending %s from the environment to an endpoint from .env; to use it, set %s in the environment too, or put the key in .env",
+				name, endpoint.name)
+		}
 	}
 }
 

@@ -32,6 +32,7 @@ type Role struct {
 	Concurrency int
 	RPM         float64
 	Timeout     time.Duration
+	ExtraBody   string
 }
 
 // A Source says where a setting came from.
@@ -69,13 +70,15 @@ func (r *reader) role(name string) Role {
 		Concurrency: r.count("REDRAFT_" + name + "_CONCURRENCY"),
 		RPM:         r.rate("REDRAFT_" + name + "_RPM"),
 		Timeout:     r.duration("REDRAFT_" + name + "_TIMEOUT"),
+		ExtraBody:   r.extraBody("REDRAFT_" + name + "_EXTRA_BODY"),
 	}
 }
 
 func (r *reader) models() provider.Config {
 	config := provider.Config{
-		Custom: provider.Endpoint{URL: r.httpURL("REDRAFT_BASE_URL"), Key: r.Text("REDRAFT_API_KEY")},
-		Prices: r.prices("REDRAFT_PRICES"),
+		Custom:  provider.Endpoint{URL: r.httpURL("REDRAFT_BASE_URL"), Key: r.Text("REDRAFT_API_KEY")},
+		Headers: r.headers(),
+		Prices:  r.prices("REDRAFT_PRICES"),
 	}
 	config.Read(r)
 	return config

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -59,6 +60,7 @@ func TestEverySettingArrives(t *testing.T) {
 	environ := strings.Fields(`WORKER_MODEL=w REVIEWER_MODEL=r REDRAFT_BASE_URL=http://c/v1 REDRAFT_API_KEY=hush0
 		REDRAFT_WORKER_CONCURRENCY=3 REDRAFT_REVIEWER_CONCURRENCY=4 REDRAFT_WORKER_RPM=0.5 REDRAFT_REVIEWER_RPM=6
 		REDRAFT_WORKER_TIMEOUT=90 REDRAFT_REVIEWER_TIMEOUT=2m REDRAFT_PRICES=a/b:c=1/2.5,d=0/0, REDRAFT_REDIS_URL=redis://:hush@r
+		REDRAFT_HEADERS={"h":"hush"} REDRAFT_WORKER_EXTRA_BODY={"w":1} REDRAFT_REVIEWER_EXTRA_BODY={"r":1} OPENAI_BASE_URL=oa
 		REDRAFT_NAMESPACE=n REDRAFT_DATA_DIR=d REDRAFT_CLAUDE_BIN=b REDRAFT_CLAUDE_AUTH=api REDRAFT_CLAUDE_HEADROOM=0
 		REDRAFT_SANDBOX=none REDRAFT_HTTP_TOKEN=hush1 OPENAI_API_KEY=hush2 AZURE_OPENAI_API_KEY=hush3 AZURE_OPENAI_ENDPOINT=az
 		OPENROUTER_API_KEY=hush4 GEMINI_API_KEY=hush5 OLLAMA_HOST=ol GITHUB_TOKEN=hush6 GITHUB_MODELS_URL=gh
@@ -66,11 +68,12 @@ func TestEverySettingArrives(t *testing.T) {
 	got := mustLoad(t, "", append(environ, "REDRAFT_SANDBOX_READ=x"+string(os.PathListSeparator)+"y")...)
 	want := Settings{
 		RedisURL: "redis://:hush@r", Namespace: "n", DataDir: "d", Sandbox: "none", SandboxRead: []string{"x", "y"},
-		Worker: Role{"w", 3, 0.5, 90 * time.Second}, Reviewer: Role{"r", 4, 6, 2 * time.Minute},
+		Worker: Role{"w", 3, 0.5, 90 * time.Second, `{"w":1}`}, Reviewer: Role{"r", 4, 6, 2 * time.Minute, `{"r":1}`},
 		Models: provider.Config{
-			Custom: provider.Endpoint{URL: "http://c/v1", Key: "hush0"},
+			Custom:  provider.Endpoint{URL: "http://c/v1", Key: "hush0"},
+			Headers: map[string]string{"h": "hush"},
 			Endpoints: map[string]provider.Endpoint{
-				"openai": {Key: "hush2"}, "azure": {URL: "az", Key: "hush3"}, "openrouter": {Key: "hush4"},
+				"openai": {URL: "oa", Key: "hush2"}, "azure": {URL: "az", Key: "hush3"}, "openrouter": {Key: "hush4"},
 				"gemini": {Key: "hush5"}, "ollama": {URL: "ol"}, "github": {URL: "gh", Key: "hush6"},
 			},
 			Prices: map[string]provider.Price{"a/b:c": {Input: 1, Output: 2.5}, "d": {}},
@@ -80,7 +83,8 @@ func TestEverySettingArrives(t *testing.T) {
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Settings{}, "Sources")); diff != "" {
 		t.Error(diff)
 	}
-	if len(got.Sources) != len(Names()) || strings.Contains(fmt.Sprint(got.Sources), "hush") {
+	const aliases = 1
+	if len(got.Sources) != len(Names())-aliases || strings.Contains(fmt.Sprint(got.Sources), "hush") {
 		t.Errorf("the sources lack a setting or show a secret: %v", got.Sources)
 	}
 }
@@ -244,7 +248,7 @@ func TestTheExampleFileLoads(t *testing.T) {
 	if s := mustLoad(t, string(example)); len(s.Sources) > 0 {
 		t.Errorf("as it is, it sets %v", s.Sources)
 	}
-	if s := mustLoad(t, strings.ReplaceAll(string(example), "\n#", "\n")); len(s.Sources) == 0 || noted(s, "ignoring") {
+	if s := mustLoad(t, regexp.MustCompile(`(?m)^#\b`).ReplaceAllString(string(example), "")); len(s.Sources) == 0 || noted(s, "ignoring") {
 		t.Errorf("with every line switched on: got %+v", s)
 	}
 }

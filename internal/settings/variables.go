@@ -16,9 +16,11 @@ type variable struct {
 	secret bool
 	// envOnly values are never taken from .env: they choose a program, a folder, who pays or who gets in.
 	envOnly bool
-	// endpoint values receive tasks, so one from .env is announced. key names the key that goes there.
-	endpoint bool
-	key      string
+	// endpoint values receive tasks, so one from .env is announced. key and headers name the secrets that go there.
+	endpoint     bool
+	key, headers string
+	// aliasOf names the setting that this one is another name for.
+	aliasOf string
 }
 
 // variables is in the order in which doctor prints them: Redraft's own names, then those it shares with
@@ -26,14 +28,17 @@ type variable struct {
 var variables = slices.Concat([]variable{
 	{name: "WORKER_MODEL"},
 	{name: "REVIEWER_MODEL"},
-	{name: "REDRAFT_BASE_URL", endpoint: true, key: "REDRAFT_API_KEY"},
+	{name: "REDRAFT_BASE_URL", endpoint: true, key: "REDRAFT_API_KEY", headers: "REDRAFT_HEADERS"},
 	{name: "REDRAFT_API_KEY", secret: true},
+	{name: "REDRAFT_HEADERS", secret: true},
 	{name: "REDRAFT_WORKER_CONCURRENCY"},
 	{name: "REDRAFT_REVIEWER_CONCURRENCY"},
 	{name: "REDRAFT_WORKER_RPM"},
 	{name: "REDRAFT_REVIEWER_RPM"},
 	{name: "REDRAFT_WORKER_TIMEOUT"},
 	{name: "REDRAFT_REVIEWER_TIMEOUT"},
+	{name: "REDRAFT_WORKER_EXTRA_BODY", secret: true},
+	{name: "REDRAFT_REVIEWER_EXTRA_BODY", secret: true},
 	{name: "REDRAFT_PRICES"},
 	{name: "REDRAFT_REDIS_URL", endpoint: true},
 	{name: "REDRAFT_NAMESPACE"},
@@ -48,7 +53,7 @@ var variables = slices.Concat([]variable{
 func providerVariables(ours bool) []variable {
 	var list []variable
 	for _, s := range provider.Settings() {
-		if v := (variable{name: s.Name, secret: s.Secret, envOnly: s.EnvOnly, endpoint: s.Endpoint, key: s.Key}); v.isOurs() == ours {
+		if v := (variable{name: s.Name, secret: s.Secret, envOnly: s.EnvOnly, endpoint: s.Endpoint, key: s.Key, aliasOf: s.AliasOf}); v.isOurs() == ours {
 			list = append(list, v)
 		}
 	}

@@ -17,6 +17,8 @@ import (
 type Config struct {
 	// Custom is any OpenAI-compatible server. It takes every name that has no provider.
 	Custom Endpoint
+	// Headers go to Custom alone.
+	Headers map[string]string
 	// Endpoints is by the provider's name.
 	Endpoints map[string]Endpoint
 	// Prices is by model name, with or without its provider. It overrides every other source.

@@ -130,7 +130,7 @@ func TestBaseURLs(t *testing.T) {
 	} {
 		// The account is a hash of the whole base URL and the key.
 		got := resolve(t, Config{Endpoints: map[string]Endpoint{c[0]: {c[1], "k"}}}, c[0]+":m").Account
-		if want, err := url.Parse(c[2]); err != nil || got != endpointAccount(want, "k") {
+		if want, err := url.Parse(c[2]); err != nil || got != endpointAccount(want, "k", nil) {
 			t.Errorf("%s %q: got the account %s, want that of %s", c[0], c[1], got, c[2])
 		}
 	}

@@ -42,5 +42,14 @@ func openClaude(c *Catalog, provider row, name string) (Target, error) {
 		return Target{}, err
 	}
 	place, credential := cli.Login()
-	return Target{Model: cli, Name: name, Account: account(provider.name+"@"+place, credential), Subscription: !c.config.Claude.UseAPI}, nil
+	return Target{Model: cli, Name: name, Address: claudeAddress(c.config.Claude.Env), Account: account(provider.name+"@"+place, credential), Subscription: !c.config.Claude.UseAPI}, nil
+}
+
+func claudeAddress(env []string) string {
+	for _, entry := range env {
+		if address, found := strings.CutPrefix(entry, "ANTHROPIC_BASE_URL="); found {
+			return origin(address)
+		}
+	}
+	return ""
 }

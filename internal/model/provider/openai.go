@@ -31,12 +31,20 @@ func (api chatAPI) open(c *Catalog, provider row, name string) (Target, error) {
 	if api.defaultPublisher != "" && !strings.Contains(name, "/") {
 		name = api.defaultPublisher + "/" + name
 	}
+	var headers map[string]string
+	if provider.name == "" {
+		headers = c.config.Headers
+	}
 	chat := openai.New(openai.Config{
-		URL: base, Key: endpoint.Key, Model: name, HTTP: c.http,
+		URL: base, Key: endpoint.Key, Headers: headers, Model: name, HTTP: c.http,
 		KeySetting: provider.keyHint(), URLSetting: provider.urlHint(),
 		CompletionTokens: api.completionTokens, GitHub: api.gitHub,
 	})
-	return Target{Model: chat, Name: name, Account: endpointAccount(base, endpoint.Key)}, nil
+	target := Target{Model: chat, Name: name, Account: endpointAccount(base, endpoint.Key, headers)}
+	if usual, _ := api.baseURL(provider, Endpoint{Key: endpoint.Key}); usual == nil || *usual != *base {
+		target.Address = origin(base.String())
+	}
+	return target, nil
 }
 
 // keyHint and urlHint are what a message tells the user to check when the key or the address seems wrong.

@@ -57,13 +57,19 @@ func (c *Catalog) price(provider, name string) (price *Price, own bool) {
 			return &price, true
 		}
 	}
-	if p, _ := named(provider); p.free {
+	if p, _ := named(provider); p.free != nil && p.free(c.endpoint(p), name) {
 		return &Price{}, false
 	}
 	if listed, ok := findListing(provider, name); ok {
 		return &listed.price, false
 	}
 	return nil, false
+}
+
+// ollamaRunsLocally is false for Ollama's paid service, which is reached by a model's tag or by its address.
+func ollamaRunsLocally(endpoint Endpoint, name string) bool {
+	name = strings.ToLower(name)
+	return !strings.HasSuffix(name, "-cloud") && !strings.HasSuffix(name, ":cloud") && !strings.Contains(endpoint.URL, "ollama.com")
 }
 
 func findListing(provider, name string) (listing, bool) {

@@ -1,5 +1,7 @@
 package provider
 
+import "cmp"
+
 // A Setting is an environment variable that a provider reads.
 type Setting struct {
 	Name string
@@ -10,6 +12,8 @@ type Setting struct {
 	// Endpoint marks an address that receives tasks. Key names the setting whose key is sent there.
 	Endpoint bool
 	Key      string
+	// AliasOf names the setting that this one is another name for.
+	AliasOf string
 }
 
 // Values gives the values of settings, and collects the errors in them.
@@ -32,6 +36,9 @@ func Settings() []Setting {
 		if p.urlSetting != "" {
 			all = append(all, Setting{Name: p.urlSetting, Endpoint: true, Key: p.keySetting})
 		}
+		if p.urlAlias != "" {
+			all = append(all, Setting{Name: p.urlAlias, Endpoint: true, Key: p.keySetting, AliasOf: p.urlSetting})
+		}
 		all = append(all, p.settings...)
 	}
 	return all
@@ -42,7 +49,8 @@ func Settings() []Setting {
 func (c *Config) Read(values Values) {
 	c.Endpoints = map[string]Endpoint{}
 	for _, p := range table {
-		if endpoint := (Endpoint{URL: values.Text(p.urlSetting), Key: values.Text(p.keySetting)}); endpoint != (Endpoint{}) {
+		address := cmp.Or(values.Text(p.urlSetting), values.Text(p.urlAlias))
+		if endpoint := (Endpoint{URL: address, Key: values.Text(p.keySetting)}); endpoint != (Endpoint{}) {
 			c.Endpoints[p.name] = endpoint
 		}
 		if p.configure != nil {

@@ -17,6 +17,8 @@ type row struct {
 
 	// keySetting and urlSetting name the variables that fill the provider's [Endpoint].
 	keySetting, urlSetting string
+	// urlAlias is an older name for urlSetting.
+	urlAlias string
 	// keyOptional lets the provider be called while keySetting is unset.
 	keyOptional bool
 	// settings lists any further variables, and configure copies their values into the Config.
@@ -32,13 +34,13 @@ type row struct {
 	// slots is the default number of drafts at once. Zero means 16.
 	slots int
 
-	// free marks models that cost nothing unless the user sets a price.
-	free bool
+	// free reports whether a model costs nothing unless the user sets a price.
+	free func(endpoint Endpoint, name string) bool
 	// priceAlias returns the name in listings that a short name, such as "sonnet", stands for.
 	priceAlias func(name string) string
 }
 
-// An opener returns a Target with its Model, Name, Account and Subscription set. An error is a
+// An opener returns a Target with its Model, Name, Address, Account and Subscription set. An error is a
 // [*model.Error] of class Stop.
 type opener func(c *Catalog, provider row, name string) (Target, error)
 
@@ -49,7 +51,7 @@ var custom = row{keySetting: "REDRAFT_API_KEY", urlSetting: "REDRAFT_BASE_URL", 
 // the first provider here that has a key.
 var table = []row{
 	{
-		name: "openai", keySetting: "OPENAI_API_KEY", defaultModel: "gpt-6-luna",
+		name: "openai", keySetting: "OPENAI_API_KEY", urlSetting: "OPENAI_BASE_URL", urlAlias: "OPENAI_API_BASE", defaultModel: "gpt-6-luna",
 		open: chatAPI{defaultURL: "https://api.openai.com/v1", completionTokens: true}.open,
 	},
 	{
@@ -65,7 +67,7 @@ var table = []row{
 		open: chatAPI{defaultURL: "https://generativelanguage.googleapis.com/v1beta/openai"}.open,
 	},
 	{
-		name: "ollama", urlSetting: "OLLAMA_HOST", free: true,
+		name: "ollama", urlSetting: "OLLAMA_HOST", free: ollamaRunsLocally,
 		open: chatAPI{defaultURL: "localhost", expandURL: ollamaURL}.open,
 	},
 	{
