@@ -95,3 +95,19 @@ func TestAPingThatHangsGetsLongerEachTime(t *testing.T) {
 		}
 	})
 }
+
+func TestARefusalOfEveryJobAndOfAPingPausesTheBatch(t *testing.T) {
+	refusal := &model.Error{Class: model.Fail, Message: "400"}
+	w := newWorld(t, 1)
+	w.submit(tasks.Submission{Tasks: unreviewed(20)})
+	w.script = refuseAll(refusal)
+	if w.work(2 * time.Minute); w.status().State != tasks.BatchPaused || w.status().Counts[tasks.Failed] != suspectRefusals-1 {
+		t.Fatalf("%+v", w.status())
+	}
+	w.script = func(c *claim, request model.Request) (model.Reply, error) {
+		return refuseJob(c.id.N, refusal)(c, request)
+	}
+	w.must(w.engine.Resume(t.Context(), w.batch, Limits{}))
+	w.work(10 * time.Second)
+	w.wantCounts(map[tasks.State]int{tasks.Failed: 20})
+}

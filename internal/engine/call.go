@@ -20,6 +20,7 @@ type modelCall struct {
 	models       *role.Models
 	ledger       *ledger.Ledger
 	pingTimeouts *pingTimeouts
+	refusals     *refusals
 
 	job    *loop.Job
 	alone  bool // It is the only job of its batch.
@@ -72,9 +73,14 @@ func (c *modelCall) make(ctx context.Context, request model.Request) (reply mode
 	reply, err := c.models.Call(ctx, c.job.Stage, c.target, request)
 	o.call, o.pause = c.record(o.call.Token, o.call.Started, reply), reply.Pause
 	if err == nil {
+		c.refusals.clear(c.caller)
 		return reply, o, true
 	}
 	o.failure, _ = errors.AsType[*model.Error](err)
+	if o.failure != nil && o.failure.Class == model.Fail && reply.Tokens == (tasks.Tokens{}) && c.refusals.add(c.caller) {
+		c.stopIfAllAreRefused(ctx, &o)
+		return reply, o, false
+	}
 	cutOff := ctx.Err() != nil || time.Since(sent) >= c.models.For(c.job.Stage).Timeout || o.failure != nil && o.failure.BrokeOff
 	if o.lost = cutOff && reply.Tokens == (tasks.Tokens{}); o.lost {
 		o.guess = c.guessCost(request)

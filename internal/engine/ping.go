@@ -26,6 +26,14 @@ func (p *pingTimeouts) next(model string) time.Duration {
 
 // ping sends a tiny request, and returns why the account cannot be used, or nil if it can.
 func (c *modelCall) ping(ctx context.Context, o *outcome) *model.Error {
+	if failure := c.sendPing(ctx, o); shutsGate(failure) {
+		return failure
+	}
+	return nil
+}
+
+// sendPing returns the failure of a ping, in which no answer is an outage.
+func (c *modelCall) sendPing(ctx context.Context, o *outcome) *model.Error {
 	key := gate.ModelKey(c.caller.Account, c.caller.Model)
 	timeout, began, started := c.pingTimeouts.next(key), time.Now(), c.now()
 	limited, cancel := context.WithTimeout(ctx, timeout)
@@ -42,8 +50,7 @@ func (c *modelCall) ping(ctx context.Context, o *outcome) *model.Error {
 		return gate.Outage(&model.Error{Message: fmt.Sprintf("%s did not answer a tiny request within %v", c.target, timeout.Round(time.Second))})
 	case unanswered(failure):
 		return gate.Outage(failure)
-	case shutsGate(failure):
+	default:
 		return failure
 	}
-	return nil
 }

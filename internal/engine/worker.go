@@ -46,6 +46,7 @@ type Worker struct {
 	gates        cached[gateView]
 	sandbox      sandbox
 	pingTimeouts pingTimeouts
+	refusals     refusals
 }
 
 // StartOptions are for [Engine.Start].

@@ -40,6 +40,12 @@ func Review(brief Brief, draft string, checkPassed bool) model.Request {
 	return model.Request{System: reviewSystem, Prompt: p.String(), Shared: shared, Cache: cache, Schema: json.RawMessage(verdictSchema)}
 }
 
+// CorrectVerdict ends a review's prompt after a reply that was no verdict.
+func CorrectVerdict(problem string) string {
+	return "\n\nYour last reply could not be used: " + problem + `. Reply with one JSON object of your own and nothing else: ` +
+		`"feedback" is a string, with any line breaks escaped, and "approved" is true or false.`
+}
+
 // ParseVerdict accepts exactly one JSON object that fits the schema. It reads field by field,
 // because encoding/json would let "Approved", or the second of two, stand for "approved".
 func ParseVerdict(text string) (tasks.Verdict, error) {

@@ -35,7 +35,7 @@ func (m *Models) Review(ctx context.Context, task tasks.Spec, text string) (verd
 	request := prompt.Review(brief, textutil.Valid(text), false)
 	request.ReasoningEffort = task.ReviewEffort
 	err = m.ask(ctx, task.Reviewer, request, func(reply model.Reply) (err error) {
-		verdict, err = stage.Verdict(reply)
+		verdict, err = stage.Verdict(reply, text)
 		return err
 	})
 	return verdict, err
@@ -69,16 +69,16 @@ func readBrief(task tasks.Spec) (prompt.Brief, error) {
 	return brief, nil
 }
 
-// ask calls the named model, or the reviewer's own, until take accepts a reply. Someone is waiting, so it tries only a
-// few times, and sits out only short waits.
+// ask calls the named model, or the reviewer's own, until take accepts a reply. Someone is waiting, so it
+// tries only a few times, and sits out only short waits.
 func (m *Models) ask(ctx context.Context, name string, request model.Request, take func(model.Reply) error) error {
 	const tries, longestWait = 4, time.Minute
 	target, err := m.Target(tasks.StageReview, name)
 	if err != nil {
 		return fault.Invalid(err)
 	}
-	for try := 0; ; try++ {
-		reply, err := m.Call(ctx, tasks.StageReview, target, request)
+	for try, lastError := 0, ""; ; try++ {
+		reply, err := m.Call(ctx, tasks.StageReview, target, stage.AskAgain(request, lastError, try))
 		if err == nil {
 			err = take(reply)
 		}
@@ -93,6 +93,7 @@ func (m *Models) ask(ctx context.Context, name string, request model.Request, ta
 		case try+1 == tries:
 			return err
 		}
+		lastError = failure.Message
 		select {
 		case <-time.After(cmp.Or(failure.After, time.Second<<try)):
 		case <-ctx.Done():

@@ -1,8 +1,6 @@
 package stage
 
 import (
-	"errors"
-
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/prompt"
@@ -19,7 +17,7 @@ func (review) Prepare(in Input) Request {
 }
 
 func (review) Apply(in Input, response Response) (Result, error) {
-	said, err := Verdict(response.Reply)
+	said, err := Verdict(response.Reply, in.draft())
 	if err != nil {
 		return Result{}, err
 	}
@@ -29,7 +27,8 @@ func (review) Apply(in Input, response Response) (Result, error) {
 }
 
 func (in Input) askVerdict() model.Request {
-	return prompt.Review(in.brief(), in.draft(), in.Job.Newest().Check != nil)
+	request := prompt.Review(in.brief(), in.draft(), in.Job.Newest().Check != nil)
+	return AskAgain(request, in.Job.Error, in.Job.Failures)
 }
 
 // keepVerdict adds a verdict's texts to texts, under keys that begin with prefix.
@@ -39,17 +38,4 @@ func (in Input) keepVerdict(texts loop.Texts, prefix string, said tasks.Verdict)
 		Feedback: in.remark(texts, prefix+"feedback", said.Feedback),
 		Improved: in.remark(texts, prefix+"improved", said.ImprovedOutput),
 	}
-}
-
-// Verdict reads a reviewer's reply. It never searches prose for a verdict, since that may quote one which
-// the draft planted. An error is a [*model.Error] of class Retry.
-func Verdict(reply model.Reply) (tasks.Verdict, error) {
-	verdict, err := prompt.ParseVerdict(reply.Text)
-	if err == nil && reply.Truncated {
-		err = errors.New("it was cut off")
-	}
-	if err != nil {
-		return tasks.Verdict{}, &model.Error{Class: model.Retry, Answered: true, Message: "the reviewer's reply is no verdict: " + err.Error()}
-	}
-	return verdict, nil
 }

@@ -7,10 +7,12 @@ type screen struct{}
 
 func (screen) Prepare(in Input) Request { return Request{Model: new(in.askVerdict())} }
 
-// Apply does not ask again after a reply that is no verdict. The draft then goes to the reviewer.
+// Apply asks once more after a reply that is no verdict. After a second, the draft goes to the reviewer.
 func (screen) Apply(in Input, response Response) (Result, error) {
 	screened, texts := loop.Screen{Call: &response.Call}, loop.Texts{}
-	if said, err := Verdict(response.Reply); err != nil {
+	if said, err := Verdict(response.Reply, in.draft()); err != nil && in.Job.Failures == 0 {
+		return Result{}, err
+	} else if err != nil {
 		screened.Error = err.Error()
 	} else {
 		screened.Verdict = new(in.keepVerdict(texts, "screen-", said))
