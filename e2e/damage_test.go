@@ -27,9 +27,10 @@ func TestADamagedJobFailsAloneAndDamagedGatesStopNothing(t *testing.T) {
 	damage(id, "job/1")
 	damage("shared", "gates")
 	r.Run("resume", id)
-	damage(id, "reply/2/1")
+	reply := "reply/2/1/" + r.Job(id + ".2").History[0].Digest[:10]
+	damage(id, reply)
 	same(t, "jobs", outcomes(r.Jobs(id)), "failed/0 failed/0 completed/1")
-	r.Run("results", id).Exits(ok).Prints("job/1 of "+id, "reply/2/1 of "+id)
+	r.Run("results", id).Exits(ok).Prints("job/1 of "+id, reply+" of "+id)
 	r.Run("delete", id).Exits(ok)
 }
 
