@@ -22,11 +22,14 @@ var (
 	// unsupported and outOfRange tell a refused parameter from one task's bad value for it.
 	unsupported = regexp.MustCompile(`unsupported|not support|n't support|unknown|unrecognized|unexpected|` +
 		`not (allowed|permitted|enabled|available)|unavailable|deprecated|extra_forbidden`)
-	outOfRange  = regexp.MustCompile(`between|range|too (large|high|low|small)|at (most|least)|(less|greater) than|(above|below) m`)
-	namesEffort = regexp.MustCompile(`reasoning[_. ]?effort|support (thinking|reasoning)`)
-	namesFormat = regexp.MustCompile(`response[_ ]?(format|schema)|json[_ ](schema|object|mode)|structured[_ ]output`)
-	namesCache  = regexp.MustCompile(`prompt[_ ]?cache|cache[_ ]?breakpoint|content.{0,40}(must|should) be a (valid )?string`)
-	namesSystem = regexp.MustCompile(`system (role|message|prompt|instruction)|developer instruction|role.{0,40}'system'`)
+	outOfRange       = regexp.MustCompile(`between|range|too (large|high|low|small)|at (most|least)|(less|greater) than|(above|below) m`)
+	namesEffort      = regexp.MustCompile(`reasoning[_. ]?effort|support (thinking|reasoning)`)
+	namesFormat      = regexp.MustCompile(`response[_ ]?(format|schema)|json[_ ](schema|object|mode)|structured[_ ]output`)
+	namesCache       = regexp.MustCompile(`prompt[_ ]?cache|cache[_ ]?breakpoint|content.{0,40}(must|should) be a (valid )?string`)
+	namesStreamUsage = regexp.MustCompile(`stream_?options|include_usage`)
+	namesStream      = regexp.MustCompile(`\bstream(ing)?\b`)
+	noRoute          = regexp.MustCompile(`no endpoints found that (can handle|support)`)
+	namesSystem      = regexp.MustCompile(`system (role|message|prompt|instruction)|developer instruction|role.{0,40}'system'`)
 )
 
 // adapt returns the change that may get a refused request through, or nil if there is none. A
@@ -36,6 +39,9 @@ func (d dialect) adapt(request model.Request, p problem) (change func(*dialect),
 	if p.status == http.StatusPaymentRequired {
 		return d.afford(request, p), true
 	}
+	if d.parameters(request).Provider.RequireParameters && noRoute.MatchString(p.text) {
+		return func(d *dialect) { d.routesByParameters = false }, true
+	}
 	if !p.mayRefuseParameter() {
 		return nil, false
 	}
@@ -43,6 +49,10 @@ func (d dialect) adapt(request model.Request, p problem) (change func(*dialect),
 	// The message may name several parameters, so the field that names one goes first.
 	for _, text := range []string{p.param, p.text} {
 		switch sent := d.parameters(request); {
+		case sent.StreamOptions.IncludeUsage && namesStreamUsage.MatchString(text):
+			return func(d *dialect) { d.noStreamUsage = true }, true
+		case sent.Stream && namesStream.MatchString(text):
+			return func(d *dialect) { d.noStream = true }, true
 		case d.controlsCache(request) && namesCache.MatchString(text):
 			return func(d *dialect) { d.explicitCache = false }, true
 		case sent.Temperature != nil && strings.Contains(text, "temperature"):
@@ -94,7 +104,7 @@ func (d dialect) afford(request model.Request, p problem) func(*dialect) {
 func (p problem) mayRefuseParameter() bool {
 	switch p.status {
 	case http.StatusBadRequest, http.StatusUnprocessableEntity:
-		return !filtered.MatchString(p.text)
+		return !filtered.MatchString(p.text) && !badSample.MatchString(p.text)
 	case http.StatusNotFound, http.StatusInternalServerError, http.StatusNotImplemented:
 		return unsupported.MatchString(p.text)
 	default:

@@ -3,6 +3,7 @@ package openai
 import (
 	"encoding/json"
 
+	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -41,4 +42,21 @@ func (b bill) addCacheWrite(tokens tasks.Tokens) tasks.Tokens {
 		tokens.Input += tokens.CacheWrite
 	}
 	return tokens
+}
+
+// addUsage returns reply with the usage of an earlier reply in the same call added to its own.
+func addUsage(reply, earlier model.Reply) model.Reply {
+	if reply.Tokens == (tasks.Tokens{}) {
+		reply.ListUSD, reply.Flex = earlier.ListUSD, earlier.Flex
+	} else if reply.ListUSD != nil && earlier.ListUSD != nil {
+		reply.ListUSD = new(*reply.ListUSD + *earlier.ListUSD)
+	} else {
+		reply.ListUSD = nil
+	}
+	reply.Tokens.Input += earlier.Tokens.Input
+	reply.Tokens.Output += earlier.Tokens.Output
+	reply.Tokens.Cached += earlier.Tokens.Cached
+	reply.Tokens.CacheWrite += earlier.Tokens.CacheWrite
+	reply.Tokens.Reasoning += earlier.Tokens.Reasoning
+	return reply
 }

@@ -25,7 +25,15 @@ const retirement = "GitHub Models was retired on 2026-07-30. Set OPENAI_API_KEY,
 var (
 	// "Exceeded your current quota" is left out, because Gemini says that of a rate limit.
 	noCredit = regexp.MustCompile(`insufficient[_ ](quota|credit|balance|funds)|credit[_ ]balance|` +
-		`billing_(hard_limit|not_active)|key limit exceeded|budget[_ ](has been )?exceeded|spend(ing)?[_ ]limit|specified.{0,20} api usage limit`)
+		`billing_(hard_limit|not_active)|key limit exceeded|budget[_ ](has been )?exceeded|spend(ing)?[_ ](limit|cap)|` +
+		`specified.{0,20} api usage limit|prepa(id|yment).{0,40}(depleted|exhausted|used up)`)
+	// noQuota is Gemini's answer for a model that the account's plan does not include.
+	noQuota = regexp.MustCompile(`\blimit: 0\.?[,;\s]`)
+	// noRoom is a server whose memory or queue is full, perhaps of other requests.
+	noRoom = regexp.MustCompile(`context size has been exceeded|kv cache is full|no slot available|maximum pending requests`)
+	// badSample is a server that could not parse what its model wrote this time.
+	badSample = regexp.MustCompile(`json_validate_failed|output_parse_failed|tool_use_failed|failed to (generate|validate) json|` +
+		`(generated json|output that) does not match|json mode couldn't be met`)
 	badKey = regexp.MustCompile(`invalid[_ ]api[_ ]key|api[_ ]key[_ ](is )?(not valid|invalid|expired)|` +
 		`incorrect api key|pass a valid api key|authentication_error|organization has been disabled`)
 	tooLong = regexp.MustCompile(`context[_ ](length|size|window)|request[_ ](body )?too[_ ]large|` +
@@ -62,6 +70,12 @@ func (m *Model) classify(p problem) *model.Error {
 		return wait(said, p)
 	case p.status == http.StatusPaymentRequired, noCredit.MatchString(p.text):
 		return model.Stopf(tasks.ReasonCredit, "%s. Add credit to the account, or raise its limit", said)
+	case p.status == http.StatusTooManyRequests && noQuota.MatchString(p.text):
+		problem := model.Stopf(tasks.ReasonCredit, "%s. The account has no quota for this model: turn on billing, or name another model", said)
+		problem.ModelOnly = true
+		return problem
+	case badSample.MatchString(p.text):
+		return &model.Error{Class: model.Retry, Message: said, Answered: true}
 	case p.status == http.StatusUnauthorized, badKey.MatchString(p.text):
 		return model.Stopf(tasks.ReasonAuth, "%s. Check %s", said, m.config.KeySetting)
 	case p.status == http.StatusRequestEntityTooLarge, tooLong.MatchString(p.text):
@@ -133,6 +147,8 @@ func (m *Model) classifyTransport(err error) *model.Error {
 	switch {
 	case m.config.GitHub && dns != nil && dns.IsNotFound:
 		return model.Stopf(tasks.ReasonSetup, "%s. %s", said, retirement)
+	case errors.Is(err, errStreamBroke), errors.Is(err, errNoFinishReason), errors.Is(err, errStreamGarbled):
+		return &model.Error{Class: model.Retry, Message: said}
 	case untrusted:
 		return model.Stopf(tasks.ReasonSetup, "%s. Check %s, or trust the server's authority with SSL_CERT_FILE", said, m.config.URLSetting)
 	case errors.Is(err, http.ErrSchemeMismatch):

@@ -24,6 +24,12 @@ func TestFailuresAreClassified(t *testing.T) {
 		"quota as a rate limit":  {canned{status: 429, body: `[{"error":{"code":429,"message":"You exceeded your current quota; see billing.","status":"RESOURCE_EXHAUSTED"}}]`}, model.Wait, tasks.ReasonRateLimit, "quota"},
 		"empty account as 429":   {canned{status: 429, body: `{"error":{"type":"insufficient_quota","code":"new_code","message":"No."}}`}, model.Stop, tasks.ReasonCredit, "Add credit"},
 		"never fits, as 429":     {failure(429, "rate_limit_exceeded", "Request too large for this tier"), model.Fail, "", "Shorten"},
+		"spending cap":           {failure(429, "", "The project is past its monthly spending cap."), model.Stop, tasks.ReasonCredit, "raise its limit"},
+		"spent prepayment":       {failure(429, "", "Your prepayment credits are depleted."), model.Stop, tasks.ReasonCredit, "Add credit"},
+		"no quota at all":        {failure(429, "", "Quota exceeded for requests, limit: 0, model: x. Retry in 9s"), model.Stop, tasks.ReasonCredit, "billing"},
+		"some quota":             {failure(429, "", "Quota exceeded for requests, limit: 10, model: x"), model.Wait, tasks.ReasonRateLimit, ""},
+		"no room, alone":         {failure(500, "", "Context size has been exceeded."), model.Fail, "", "Shorten"},
+		"unknown finish reason":  {completion("half", "tool_calls"), model.Retry, "", "tool_calls"},
 		"empty account":          {failure(402, "", "Pay up"), model.Stop, tasks.ReasonCredit, "Add credit"},
 		"spending limit as 400":  {failure(400, "", "You have reached your specified API usage limits."), model.Stop, tasks.ReasonCredit, "raise its limit"},
 		"closed account as 400":  {failure(400, "", "This organization has been disabled."), model.Stop, tasks.ReasonAuth, "THE_KEY"},
@@ -95,6 +101,9 @@ func TestStatedWait(t *testing.T) {
 		{body: "Please wait 2 minutes before retrying", want: 2 * time.Minute},
 		{body: `{"details":[{"retryDelay": "31s"}]}`, want: 31 * time.Second},
 		{body: `{"metadata":{"headers":{"Retry-After":"45"}}}`, want: 45 * time.Second},
+		{header: http.Header{"X-Ratelimit-Reset": {"1009843260000"}, "Date": {"Tue, 01 Jan 2002 00:00:00 GMT"}}, want: time.Minute},
+		{header: http.Header{"Date": {"Tue, 01 Jan 2002 00:00:00 GMT"}}, body: `{"headers":{"X-RateLimit-Reset":"1009843260"}}`, want: time.Minute},
+		{header: http.Header{"X-Ratelimit-Reset": {"60"}, "X-Ratelimit-Remaining": {"5"}}},
 		{body: "Limit 500, used 499. Try again later."},
 	} {
 		_, err := always(t, canned{429, c.body, c.header}).Call(t.Context(), model.Request{})

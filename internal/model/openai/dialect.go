@@ -34,6 +34,10 @@ type dialect struct {
 	// explicitCache marks a model that caches only up to a breakpoint when told so.
 	explicitCache bool
 	format        format
+	// stream is set once a silent connection was cut. noStream and noStreamUsage are refusals.
+	stream, noStream, noStreamUsage bool
+	// routesByParameters marks OpenRouter, which must be told to choose a provider that honours a schema.
+	routesByParameters bool
 	// limitNames are the names of the output limit that were not refused, the likelier first.
 	limitNames []string
 	// affordable is the longest reply that the account's credit covers, or zero if none is known.
@@ -54,6 +58,8 @@ func firstDialect(config Config) dialect {
 		noTemperature: oSeries.MatchString(config.Model),
 		explicitCache: cachingSeries.MatchString(config.Model),
 		limitNames:    []string{maxTokens, maxCompletionTokens},
+
+		routesByParameters: strings.HasSuffix("."+config.URL.Hostname(), ".openrouter.ai"),
 	}
 	if config.CompletionTokens || d.noTemperature || gptSeries.MatchString(config.Model) {
 		d.limitNames = []string{maxCompletionTokens, maxTokens}
@@ -64,11 +70,18 @@ func firstDialect(config Config) dialect {
 // parameters are added to the request outside go-openai, which drops a temperature of 0 and refuses other
 // parameters by model name.
 type parameters struct {
-	Temperature         *float64  `json:"temperature,omitempty"`
-	MaxTokens           int       `json:"max_tokens,omitempty"`
-	MaxCompletionTokens int       `json:"max_completion_tokens,omitempty"`
-	ReasoningEffort     string    `json:"reasoning_effort,omitempty"`
-	CacheOptions        cacheMode `json:"prompt_cache_options,omitzero"`
+	Temperature         *float64               `json:"temperature,omitempty"`
+	MaxTokens           int                    `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int                    `json:"max_completion_tokens,omitempty"`
+	ReasoningEffort     string                 `json:"reasoning_effort,omitempty"`
+	CacheOptions        cacheMode              `json:"prompt_cache_options,omitzero"`
+	Stream              bool                   `json:"stream,omitempty"`
+	StreamOptions       goopenai.StreamOptions `json:"stream_options,omitzero"`
+	Provider            routing                `json:"provider,omitzero"`
+}
+
+type routing struct {
+	RequireParameters bool `json:"require_parameters"`
 }
 
 // compose returns the library's request, and a JSON object of the parameters to add to it.
@@ -87,7 +100,9 @@ func (d dialect) compose(name string, request model.Request) (goopenai.ChatCompl
 }
 
 func (d dialect) parameters(request model.Request) parameters {
-	var p parameters
+	p := parameters{Stream: d.stream && !d.noStream}
+	p.StreamOptions.IncludeUsage = p.Stream && !d.noStreamUsage
+	p.Provider.RequireParameters = d.routesByParameters && d.responseFormat(request.Schema) != nil
 	if !d.noTemperature {
 		p.Temperature = request.Temperature
 	}

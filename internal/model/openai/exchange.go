@@ -1,13 +1,17 @@
 package openai
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"net"
 	"net/http"
 	"time"
+
+	goopenai "github.com/sashabaranov/go-openai"
 
 	"github.com/redraft/redraft/internal/model"
 )
@@ -54,8 +58,11 @@ func stayOnServer(next *http.Request, via []*http.Request) error {
 // would drop or refuse, and keeps the raw reply, most of which the library's errors lose.
 type exchange struct {
 	config *Config
-	// extra is a JSON object whose members are added to the request's.
-	extra []byte
+	// parameters is a JSON object whose members are added to the request's. The user's extra ones go over both.
+	parameters []byte
+	extra      members
+	// wantsStream marks a request that asks for a stream.
+	wantsStream bool
 	// marked, if set, are sent in place of the library's messages, which cannot hold a cache breakpoint.
 	marked []partedMessage
 	// texts are the contents of the request's messages, which an error may quote.
@@ -68,7 +75,16 @@ type exchange struct {
 	overflowed bool
 	// brokeOff marks a request that the server took, and whose reply could not be read.
 	brokeOff bool
+	// streamed marks a body that was put together from a stream.
+	streamed bool
+
+	// completion and err are what the library made of the reply.
+	completion goopenai.ChatCompletionResponse
+	err        error
+	took       time.Duration
 }
+
+func (e *exchange) completed() bool { return e.succeeded() && decoded(e.completion, e.err) }
 
 func (e *exchange) succeeded() bool { return e.status/100 == 2 }
 
@@ -85,15 +101,14 @@ func (e *exchange) cutShort() bool {
 // Do implements go-openai's HTTPDoer.
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	request.URL.RawQuery = e.config.URL.RawQuery
-	if e.marked != nil {
-		if err := replaceMessages(request, e.marked); err != nil {
-			return nil, err
-		}
+	for name, value := range e.config.Headers {
+		request.Header.Set(name, value)
 	}
-	if len(e.extra) > len("{}") {
-		if err := addMembers(request, e.extra); err != nil {
-			return nil, err
-		}
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
+	// llama.cpp drops the connection after a stream without notice, which would break the next request on it.
+	request.Close = e.wantsStream
+	if err := e.editBody(request); err != nil {
+		return nil, err
 	}
 	var progress progress
 	response, err := e.config.HTTP.Do(request.WithContext(progress.trace(request.Context())))
@@ -116,10 +131,18 @@ func (e *exchange) capture(response *http.Response) error {
 	if succeeded {
 		limit = maxBody
 	}
+	reader := bufio.NewReader(response.Body)
+	start, err := reader.Peek(len("data:"))
+	if err != nil && !errors.Is(err, io.EOF) && succeeded {
+		return err
+	}
+	if e.streamed = succeeded && isStream(response.Header, start); e.streamed {
+		return e.captureStream(response, reader)
+	}
 	var body bytes.Buffer
 	body.Grow(int(min(max(response.ContentLength, 0), limit)) + bytes.MinRead)
 	// The status of a failure says enough even if its body breaks off.
-	if _, err := body.ReadFrom(io.LimitReader(response.Body, limit+1)); err != nil && succeeded {
+	if _, err := body.ReadFrom(io.LimitReader(reader, limit+1)); err != nil && succeeded {
 		return err
 	}
 	e.status, e.header = response.StatusCode, response.Header
@@ -129,30 +152,11 @@ func (e *exchange) capture(response *http.Response) error {
 	return nil
 }
 
-// addMembers merges a JSON object into the one that is the request's body.
-func addMembers(request *http.Request, object []byte) error {
-	body := make([]byte, request.ContentLength, int(request.ContentLength)+len(object))
-	if _, err := io.ReadFull(request.Body, body); err != nil {
+func (e *exchange) captureStream(response *http.Response, events io.Reader) error {
+	body, err := readStream(events)
+	if e.overflowed = errors.Is(err, errStreamTooLarge); err != nil && !e.overflowed {
 		return err
 	}
-	body = append(body[:bytes.LastIndexByte(body, '}')], ',')
-	setBody(request, append(body, object[1:]...))
+	e.status, e.header, e.body = response.StatusCode, response.Header, body
 	return nil
-}
-
-func replaceMessages(request *http.Request, messages []partedMessage) error {
-	var members map[string]json.RawMessage
-	if err := json.NewDecoder(request.Body).Decode(&members); err != nil {
-		return err
-	}
-	members["messages"], _ = json.Marshal(messages) // They hold only strings.
-	body, err := json.Marshal(members)
-	setBody(request, body)
-	return err
-}
-
-func setBody(request *http.Request, body []byte) {
-	request.ContentLength = int64(len(body))
-	request.Body = io.NopCloser(bytes.NewReader(body))
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,10 +18,6 @@ import (
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/textutil"
 )
-
-// maxSends bounds the HTTP requests of one call. It allows one more try for each parameter that may be
-// refused.
-const maxSends = 10
 
 // Config names one model on one server.
 type Config struct {
@@ -46,6 +43,9 @@ type Model struct {
 	config  Config
 	library goopenai.ClientConfig
 	secrets []string
+	limiter *limiter
+	// longSilence is a field so that a test need not wait for it.
+	longSilence time.Duration
 
 	mu      sync.Mutex
 	dialect dialect
@@ -66,40 +66,12 @@ func New(config Config) *Model {
 			secrets = append(secrets, values...)
 		}
 	}
-	return &Model{config: config, library: library, secrets: secrets, dialect: firstDialect(config)}
-}
-
-// Call implements [model.Model]. When the server refuses a parameter, which costs nothing, Call
-// asks again without it or under its other name.
-func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, error) {
-	dialect := m.knownDialect()
-	for sends := 1; ; sends++ {
-		chat, extra := dialect.compose(m.config.Model, request)
-		exchange := exchange{config: &m.config, extra: extra, marked: dialect.markCache(request, chat.Messages)}
-		for _, message := range chat.Messages {
-			exchange.texts = append(exchange.texts, message.Content)
-		}
-		completion, err := m.client(&exchange).CreateChatCompletion(ctx, chat)
-		switch {
-		case exchange.status == 0:
-			return model.Reply{}, m.unanswered(ctx, &exchange, err, model.TimeoutAdvice)
-		case exchange.overflowed:
-			return oversized(request), nil
-		case exchange.succeeded() && decoded(completion, err):
-			return m.read(request, dialect, completion, &exchange)
-		}
-
-		problem := parseProblem(&exchange)
-		change, lasting := dialect.adapt(request, problem)
-		if change == nil || sends == maxSends {
-			failure := m.classifyCall(problem)
-			failure.BrokeOff = failure.Class == model.Retry && (exchange.cutShort() || model.IsGatewayTimeout(problem.status))
-			return model.Reply{Tokens: reportedTokens(completion.Usage)}, failure
-		}
-		change(&dialect)
-		if lasting {
-			m.remember(change)
-		}
+	for _, value := range config.Headers {
+		secrets = append(secrets, strings.Fields(value)...) // A server may echo a token without its scheme.
+	}
+	return &Model{
+		config: config, library: library, secrets: secrets,
+		limiter: limiterFor(config), longSilence: longSilence, dialect: firstDialect(config),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	goopenai "github.com/sashabaranov/go-openai"
@@ -11,6 +12,14 @@ import (
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
+)
+
+// Finish reasons, in lower case. One that is not listed is never taken for a whole reply.
+var (
+	// Some servers give no reason outside a stream, where the end of the JSON shows that the reply is whole.
+	finishWhole    = []string{"", "stop", "stop_sequence", "end_turn", "end", "eos", "eos_token", "complete", "completed", "finished"}
+	finishAtLimit  = []string{"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
+	finishFiltered = []string{"refusal", "safety", "recitation", "prohibited_content", "blocklist", "spii", "guardrail_intervened"}
 )
 
 // decoded reports whether the library found a choice. It forgives a field of the wrong type outside
@@ -33,7 +42,7 @@ func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatC
 	switch finish := strings.ToLower(string(choice.FinishReason)); {
 	case choice.Message.Refusal != "":
 		return reply, &model.Error{Class: model.Fail, Message: "the model refused: " + m.quote(choice.Message.Refusal)}
-	case strings.HasPrefix(finish, "content_filter"), finish == "refusal", finish == "safety":
+	case strings.HasPrefix(finish, "content_filter"), slices.Contains(finishFiltered, finish):
 		return reply, &model.Error{Class: model.Fail, Message: "the content filter of " + m.host() + " stopped the reply"}
 	case finish == "error", finish == "abort", finish == "insufficient_system_resource", finish == "" && holdsError(e.body):
 		problem := parseProblem(e)
@@ -45,12 +54,15 @@ func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatC
 		return reply, &model.Error{Class: model.Fail, Message: fmt.Sprintf(
 			"%s cut the prompt to %d tokens without saying so. Raise the model's context size (OLLAMA_CONTEXT_LENGTH for Ollama) or shorten the task",
 			m.host(), reported.Input)}
-	case finish == "length", finish == "max_tokens", finish == "model_length":
+	case slices.Contains(finishAtLimit, finish):
 		if d.creditBinds(request) { // A lack of credit must not cost the job an attempt.
 			m.remember(func(d *dialect) { d.affordable = 0 }) // The next call finds out whether there is more.
 			return reply, model.Stopf(tasks.ReasonCredit, "the credit at %s covers only %d tokens of a reply. Add credit to the account", m.host(), d.affordable)
 		}
 		reply.Truncated = true
+	case !slices.Contains(finishWhole, finish):
+		return reply, &model.Error{Class: model.Retry, Answered: true, Message: fmt.Sprintf(
+			"%s ended the reply with the finish_reason %q, so it may not be whole", m.host(), m.quote(finish))}
 	}
 
 	if len(request.Schema) > 0 {

@@ -94,6 +94,7 @@ func TestACutPromptIsNoticed(t *testing.T) {
 		"cut to an odd window":    {prose, 3000, true},
 		"Chinese, cut":            {strings.Repeat("请检查这段代码，", 3000), 2048, true},
 		"symbols, cut":            {strings.Repeat("[{}, (), <>];\n", 5000), 4096, true},
+		"symbols, cut to half":    {strings.Repeat("[{}, (), <>];\n", 2000), 2050, true},
 		"counted in full":         {prose, 10_001, false},
 		"a window by coincidence": {prose, 8192, false},
 		"placeholder usage":       {prose, 10, false},

@@ -48,6 +48,8 @@ const (
 	// windowSlack tokens.
 	windowStep  = 1024
 	windowSlack = 8
+	// halfWindowExtra is what Ollama keeps beyond half the window when it cuts there: 2,050 tokens of 4,096.
+	halfWindowExtra = 2
 )
 
 // promptWasCut reports whether the server counted too few tokens for the prompt. A false alarm fails
@@ -58,8 +60,8 @@ func promptWasCut(request model.Request, counted int64) bool {
 		return false
 	}
 	fewest := fewestTokens(request.System) + fewestTokens(request.Prompt)
-	switch powerOfTwo := counted&(counted-1) == 0; {
-	case powerOfTwo && counted > windowStep:
+	switch {
+	case counted > windowStep && (isPowerOfTwo(counted) || isPowerOfTwo(counted-halfWindowExtra)):
 		return max(fewest, fewTokens(request.System)+fewTokens(request.Prompt)) > counted
 	case (counted+windowSlack)%windowStep <= 2*windowSlack:
 		return fewest > counted
@@ -67,6 +69,8 @@ func promptWasCut(request model.Request, counted int64) bool {
 		return fewest > 2*counted
 	}
 }
+
+func isPowerOfTwo(n int64) bool { return n&(n-1) == 0 }
 
 // fewTokens is a low estimate of a text's tokens: one for five visible characters. Only repetitive text
 // takes fewer.

@@ -18,7 +18,8 @@ var (
 		`((?:\d+(?:\.\d+)? ?(?:ms|milli|s|m|h|d)[a-z]* ?)+)`)
 	waitPart = regexp.MustCompile(`(\d+(?:\.\d+)?) ?(ms|milli|s|m|h|d)`)
 	// waitField finds a header that a gateway copied into the body, or a field of that name.
-	waitField = regexp.MustCompile(`"retry[-_]after(?:_seconds)?": ?"?(\d+(?:\.\d+)?)`)
+	waitField  = regexp.MustCompile(`"retry[-_]after(?:_seconds)?": ?"?(\d+(?:\.\d+)?)`)
+	resetField = regexp.MustCompile(`"x-ratelimit-reset": ?"?(\d+)`)
 
 	units = map[string]time.Duration{
 		"ms": time.Millisecond, "milli": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour,
@@ -32,6 +33,7 @@ func statedWait(p problem) time.Duration {
 		duration(p.header.Get("Retry-After"), time.Second),
 		untilDate(p.header),
 		waitInBody(p.maskedBody),
+		untilReset(p),
 	))
 }
 
@@ -41,11 +43,36 @@ func untilDate(header http.Header) time.Duration {
 	if err != nil {
 		return 0
 	}
-	now, err := http.ParseTime(header.Get("Date"))
-	if err != nil {
-		now = time.Now()
+	return max(until.Sub(serverTime(header)), 0)
+}
+
+func serverTime(header http.Header) time.Time {
+	if now, err := http.ParseTime(header.Get("Date")); err == nil {
+		return now
 	}
-	return max(until.Sub(now), 0)
+	return time.Now()
+}
+
+// untilReset reads X-RateLimit-Reset, which OpenRouter gives in Unix milliseconds, and others in Unix
+// seconds or as seconds to wait. It comes with other errors too, so it counts only for a limit that is used up.
+func untilReset(p problem) time.Duration {
+	const firstUnixSecond, firstUnixMilli = 1e9, 1e12
+	value := p.header.Get("X-RateLimit-Reset")
+	if field := resetField.FindStringSubmatch(p.maskedBody); field != nil {
+		value = field[1]
+	} else if left, _ := strconv.Atoi(p.header.Get("X-RateLimit-Remaining")); left > 0 {
+		return 0
+	}
+	switch reset, _ := strconv.ParseInt(value, 10, 64); {
+	case p.status != http.StatusTooManyRequests:
+		return 0
+	case reset >= firstUnixMilli:
+		return max(time.UnixMilli(reset).Sub(serverTime(p.header)), 0)
+	case reset >= firstUnixSecond:
+		return max(time.Unix(reset, 0).Sub(serverTime(p.header)), 0)
+	default:
+		return duration(value, time.Second)
+	}
 }
 
 func waitInBody(body string) time.Duration {
