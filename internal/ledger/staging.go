@@ -92,7 +92,7 @@ func (s *Staging) reserve(bytes int64) error {
 
 // Publish makes the batch exist and returns its id. It returns an earlier batch instead, as
 // existing, if that has the same key, or if reuse is set and it is unfinished and has the same tasks.
-// Otherwise confirm may still refuse it.
+// Otherwise confirm may still refuse it. A trial is never given an unfinished batch that would not stop where it does.
 //
 // The first batch with features raises the store to format 2 in the same commit. It is refused while a
 // process that reads only format 1 is alive.
@@ -134,8 +134,9 @@ func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm 
 			return string(byKey.Value), err
 		}
 	}
-	twinIsOpen, err := s.ledger.isOpen(ctx, string(byDigest.Value))
-	if err != nil || twinIsOpen && reuse && batch.Key == "" {
+	twin, err := s.ledger.openBatch(ctx, string(byDigest.Value))
+	continues := twin != nil && reuse && batch.Key == ""
+	if err != nil || continues && batch.stopsWith(twin) {
 		return string(byDigest.Value), err
 	}
 	if layout == format2 && format < 2 {
@@ -155,7 +156,8 @@ func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm 
 		tx.Expect(userKey(batch.Key), byKey.Version)
 		tx.Put(userKey(batch.Key), []byte(s.id))
 	}
-	if s.ledger.local && !twinIsOpen {
+	// A trial takes the place of the twin that it could not continue, so that the next run finds the trial.
+	if s.ledger.local && (twin == nil || continues) {
 		tx.Expect(digestKey(batch.Digest), byDigest.Version)
 		tx.Put(digestKey(batch.Digest), []byte(s.id))
 	}
@@ -173,23 +175,40 @@ func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm 
 }
 
 func (s *Staging) requireSameTasks(ctx context.Context, earlier string, batch Batch) error {
-	t, err := s.ledger.Read(ctx, earlier, Want{})
-	if err == nil && t.Batch.Digest != batch.Digest {
+	t, err := s.ledger.Read(ctx, earlier, Want{Counters: batch.Trial > 0})
+	switch {
+	case err != nil:
+		return err
+	case t.Batch.Digest != batch.Digest:
 		return fault.Invalid(fault.Conflictf("the key %q belongs to batch %s, which has other tasks; choose a new key", batch.Key, earlier))
+	case !batch.stopsWith(&t.Batch) && t.hasWorkLeft():
+		return fault.Invalid(fault.Conflictf("the key %q belongs to batch %s, which would not stop after the first %d; "+
+			"choose a new key for a trial, or leave out first to go on with that batch", batch.Key, earlier, batch.Trial))
 	}
-	return err
+	return nil
 }
 
-// isOpen reports whether there is such a batch and it has work left.
-func (l *Ledger) isOpen(ctx context.Context, batch string) (bool, error) {
+// stopsWith reports whether going on with an earlier batch of the same tasks keeps to b's trial, if it has one.
+func (b *Batch) stopsWith(earlier *Batch) bool {
+	return b.Trial == 0 || b.Openable() == earlier.Openable()
+}
+
+// hasWorkLeft needs the counters.
+func (t *Txn) hasWorkLeft() bool { return !t.Batch.Cancelled && !t.Counters.Finished(&t.Batch) }
+
+// openBatch returns the batch if there is one and it has work left, and otherwise nil.
+func (l *Ledger) openBatch(ctx context.Context, batch string) (*Batch, error) {
 	if batch == "" {
-		return false, nil
+		return nil, nil
 	}
 	t, err := l.Read(ctx, batch, Want{Counters: true})
 	if errors.Is(err, fault.ErrNotFound) || errors.Is(err, ErrDamaged) {
-		return false, nil
+		return nil, nil
 	}
-	return err == nil && !t.Batch.Cancelled && !t.Counters.Finished(&t.Batch), err
+	if err != nil || !t.hasWorkLeft() {
+		return nil, err
+	}
+	return &t.Batch, nil
 }
 
 // Discard drops what was staged, unless it has been published.
