@@ -59,9 +59,18 @@ func (e *Engine) fleetFor(ctx context.Context, t *ledger.Txn) (ledger.Fleet, err
 	return fleet.For(t.ID).Supporting(t.Batch.Features), err
 }
 
+// unitsThatFit is the most units that one commit takes.
+func (r *releaser) unitsThatFit() int {
+	return max(min(jobsPerCommit/r.t.Batch.Width, bytesPerCommit/(r.t.Batch.LargestInput+1)), 1)
+}
+
+// unitsPerCommit is how many units are worth looking at. A job that takes over a result ends at once, and
+// so needs no room.
 func (r *releaser) unitsPerCommit() int {
-	fit := min(jobsPerCommit/r.t.Batch.Width, bytesPerCommit/(r.t.Batch.LargestInput+1))
-	return min(r.window.Room, max(fit, 1))
+	if r.t.Batch.Reuse != "" && r.window.Room > 0 {
+		return r.unitsThatFit()
+	}
+	return min(r.window.Room, r.unitsThatFit())
 }
 
 // resumeUnits looks at the units in which a step has ended or a job waits anew.
@@ -74,18 +83,23 @@ func (r *releaser) resumeUnits(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if err := r.releaseUnits(ctx, r.unitsOf(woken)); err != nil {
-		return false, err
+	more = len(woken) == limit
+	for len(woken) > 0 && r.window.Room > 0 {
+		some := woken[:min(r.window.Room+1, len(woken))]
+		if err := r.releaseUnits(ctx, r.unitsOf(some)); err != nil {
+			return false, err
+		}
+		for _, n := range some {
+			r.t.Settle(n)
+		}
+		woken = woken[len(some):]
 	}
-	for _, n := range woken {
-		r.t.Settle(n)
-	}
-	return len(woken) == limit, nil
+	return more || len(woken) > 0, nil
 }
 
 // resumeDeferred looks at the jobs that were passed over for a model that can be called again.
 func (r *releaser) resumeDeferred(ctx context.Context) (more bool, err error) {
-	limit := r.unitsPerCommit()
+	limit := min(r.window.Room, r.unitsThatFit())
 	if limit == 0 {
 		return false, nil
 	}
@@ -111,17 +125,19 @@ func (r *releaser) unitsOf(jobs []int) []int {
 // openUnits gives records to the next units in input order.
 func (r *releaser) openUnits(ctx context.Context) (more bool, err error) {
 	batch := &r.t.Batch
-	units := make([]int, min(r.unitsPerCommit(), batch.Openable()-batch.Opened))
-	for i := range units {
-		units[i] = batch.Opened + i
+	for end := min(batch.Opened+r.unitsPerCommit(), batch.Openable()); batch.Opened < end && r.window.Room > 0; {
+		units := make([]int, min(r.window.Room, end-batch.Opened))
+		for i := range units {
+			units[i] = batch.Opened + i
+		}
+		if err := r.releaseUnits(ctx, units); err != nil {
+			return false, err
+		}
+		for _, n := range batch.Jobs(units...) {
+			r.t.Keep(n)
+		}
+		batch.Opened += len(units)
 	}
-	if err := r.releaseUnits(ctx, units); err != nil {
-		return false, err
-	}
-	for _, n := range batch.Jobs(units...) {
-		r.t.Keep(n)
-	}
-	batch.Opened += len(units)
 	return batch.Opened < batch.Openable(), nil
 }
 
