@@ -15,6 +15,9 @@ import (
 // A Preview is what a submission would do.
 type Preview struct {
 	Jobs int
+	// Reused counts the jobs that would take over a result of the batch to reuse, and JudgedAgain those that
+	// would take over only its draft.
+	Reused, JudgedAgain int
 	// Workers and Reviewer describe the models for a person: as this process would choose them, or with
 	// why it could not. Reviewer is empty if no job is reviewed.
 	Workers  []string
@@ -33,9 +36,9 @@ type Preview struct {
 // A Prompt is what the worker is sent for a job's first attempt.
 type Prompt struct{ Job, System, Text string }
 
-// Preview validates a whole submission. It stores and calls nothing.
+// Preview validates a whole submission. It stores and calls nothing, and opens the store only to read a batch to reuse.
 func (c *Client) Preview(submission tasks.Submission) (Preview, error) {
-	dry, err := submit.Preview(context.Background(), submission)
+	dry, err := c.dryRun(context.Background(), submission)
 	if err != nil {
 		return Preview{}, err
 	}
@@ -54,10 +57,28 @@ func (c *Client) Preview(submission tasks.Submission) (Preview, error) {
 	preview.Reviewer = strings.Join(describe(tasks.StageReview), ", ")
 	capacity := forecast.Capacity{Slots: c.slots, MaxWorkers: dry.Batch.MaxWorkers}
 	preview.Forecast, preview.Assumptions = dry.Rough.Forecast(dry.Batch.SpotCheck, capacity, c.pricedTarget), forecast.Assumptions()
+	if submission.Reuse != "" {
+		preview.Reused, preview.JudgedAgain = dry.Saving.Results, dry.Saving.Drafts-dry.Saving.Results
+		preview.Assumptions = forecast.AssumptionsWithReuse()
+	}
 	if warning := forecast.SpotCheckWarning(dry.Batch.SpotCheck); warning != "" {
 		preview.Warnings = append(preview.Warnings, warning)
 	}
 	return preview, nil
+}
+
+func (c *Client) dryRun(ctx context.Context, submission tasks.Submission) (submit.DryRun, error) {
+	if submission.Reuse == "" {
+		return submit.Preview(ctx, nil, submission, nil)
+	}
+	b, err := c.connect(ctx)
+	if err == nil {
+		submission.Reuse, err = c.resolveReuse(ctx, submission.Reuse)
+	}
+	if err != nil {
+		return submit.DryRun{}, err
+	}
+	return submit.Preview(ctx, b.ledger, submission, c.expectedModel)
 }
 
 func (c *Client) slots(stage tasks.Stage, model string) int {

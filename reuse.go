@@ -1,11 +1,14 @@
 package redraft
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/model/provider"
+	"github.com/redraft/redraft/internal/reuse"
 	"github.com/redraft/redraft/internal/submit"
 	"github.com/redraft/redraft/tasks"
 )
@@ -23,6 +26,21 @@ func (c *Client) resolveReuse(ctx context.Context, text string) (string, error) 
 		return "", fault.Invalidf("reuse: %s is a job; name its batch, %s", id, id.Batch)
 	}
 	return id.Batch, err
+}
+
+// expectedModel implements [reuse.Models]. On Redis other processes choose the defaults and the providers of
+// bare names, so only what the task or this process's settings spell out is known.
+func (c *Client) expectedModel(stage tasks.Stage, name string) string {
+	if c.local() {
+		if target, err := c.parts.Models.Target(stage, name); err == nil {
+			return target.String()
+		}
+	}
+	setting := c.parts.Models.For(stage).Model
+	if stage == tasks.StageReview && setting == provider.DefaultReviewer {
+		setting = "" // This process has it even if nobody set it.
+	}
+	return reuse.AsWritten(cmp.Or(name, setting))
 }
 
 // reuseHint returns the warning for a local run that pays for what the last batch holds. Other

@@ -110,7 +110,7 @@ func (c *Client) submit(ctx context.Context, submission tasks.Submission, confir
 	if submission.Reuse, err = c.resolveReuse(ctx, submission.Reuse); err != nil {
 		return tasks.Batch{}, err
 	}
-	id, existing, err := submit.StoreWithHint(ctx, b.ledger, submission, confirm, c.reuseHint(submission))
+	id, existing, err := submit.StoreWith(ctx, b.ledger, submission, confirm, submit.Reuse{Models: c.expectedModel, Hint: c.reuseHint(submission)})
 	switch {
 	case err != nil:
 		return tasks.Batch{}, err

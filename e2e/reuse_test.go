@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"testing"
 
 	"github.com/redraft/redraft/internal/dev/testenv/rig"
@@ -65,4 +66,41 @@ func TestARunThatCouldReuseSaysSo(t *testing.T) {
 	old := batchOf(runJSON(r, ok, "run", "-f", r.Tasks(2))[0])
 	r.Run("run", "-f", r.Tasks(3)).Exits(ok).Says("2 of these jobs", "--reuse "+old)
 	lacks(t, "stderr", r.Run("run", "#other").Exits(ok).Stderr, "--reuse")
+}
+
+func TestAnUnreviewedResultIsReviewedWhenReused(t *testing.T) {
+	r := parallel(t)
+	file := r.Tasks(60)
+	old := batchOf(runJSON(r, ok, "run", "-f", file, "--spot-check", "20%")[0])
+	unreviewed := 60 - len(r.Reviews())
+	if unreviewed == 0 {
+		t.Fatal("the spot check reviewed every job")
+	}
+	r.Run("run", "-f", file, "--reuse", old, "--dry-run").Exits(ok).Prints(fmt.Sprintf("and %d whose drafts", unreviewed))
+	same(t, "jobs", outcomes(r.Jobs(reuseCosts(t, r, old, 0, unreviewed, "-f", file))), all(60, "approved/1"))
+}
+
+func TestADryRunSaysWhatIsReused(t *testing.T) {
+	r := parallel(t)
+	r.Run("run", "#1", "--dry-run", "--reuse", "last").Exits(badInput).Says("no batch")
+	r.Run("run", "-f", r.Tasks(2)).Exits(ok)
+	r.Run("run", "-f", r.Tasks(3), "--dry-run", "--reuse", "last").Exits(ok).Prints("2 with no call, and 0 whose")
+	r.Run("run", "-f", r.Tasks(2), "--dry-run", "--reuse", "last").Exits(ok).Prints("roughly $0", "in about 0s")
+	same(t, "batches", len(r.Batches()), 1)
+}
+
+func TestATrialNeverContinuesABatchThatWouldNotStop(t *testing.T) {
+	r := parallel(t)
+	file := r.Tasks(6)
+	whole := r.Enqueue("-f", file, "--key", "k")
+	r.Run("enqueue", "-f", file, "--key", "k", "--first", "2").Exits(badInput).Says(whole, "would not stop")
+	for _, step := range []struct {
+		first           string
+		batches, drafts int
+	}{{"2", 2, 2}, {"2", 2, 2}, {"1", 3, 3}} {
+		r.Run("run", "-f", file, "--first", step.first).Exits(needsPerson)
+		same(t, "batches and drafts", []int{len(r.Batches()), len(r.Drafts())}, []int{step.batches, step.drafts})
+	}
+	r.Run("run", "-f", file).Exits(ok)
+	same(t, "batches and drafts in the end", []int{len(r.Batches()), len(r.Drafts())}, []int{3, 8})
 }

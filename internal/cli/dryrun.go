@@ -19,6 +19,9 @@ func (a *app) dryRun(client *redraft.Client, submission tasks.Submission) error 
 		return err
 	}
 	a.out.Printf("Jobs      %d\n", preview.Jobs)
+	if submission.Reuse != "" {
+		a.out.Printf("Reused    %d with no call, and %d whose drafts are judged again\n", preview.Reused, preview.JudgedAgain)
+	}
 	a.out.Printf("Worker    %s\n", display.Clean(strings.Join(preview.Workers, ", ")))
 	if preview.Screener != "" {
 		a.out.Printf("Screener  %s\n", display.Clean(preview.Screener))

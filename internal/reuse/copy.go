@@ -23,6 +23,8 @@ type offer struct {
 	Request key         `json:"request"`
 	Judging key         `json:"judging"`
 	Result  loop.Result `json:"result"`
+	// Makers are kept for a batch that reuses this one in turn.
+	Makers makers `json:"makers,omitzero"`
 }
 
 func slotName(n int) string               { return fmt.Sprintf("reuse/%d", n) }
@@ -93,7 +95,7 @@ func (c *copier) copySome(ctx context.Context, t *ledger.Txn) error {
 		if job.Unreviewed() {
 			result = result.Unjudged()
 		}
-		slots[p.name] = slot{Job: p.job, Offer: &offer{Request: p.old.request, Judging: p.old.Judging, Result: result}}
+		slots[p.name] = slot{Job: p.job, Offer: &offer{Request: p.old.request, Judging: p.old.Judging, Result: result, Makers: p.old.makers.Value()}}
 		for _, text := range result.Texts() {
 			keys, size = append(keys, text.Key), size+text.To
 		}

@@ -6,9 +6,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
+	"unique"
 
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/tasks"
 )
 
 // The old batch is read a page at a time, so memory holds keys and few texts.
@@ -21,8 +24,11 @@ const (
 type entry struct {
 	fingerprint
 	request, output key
+	makers          unique.Handle[makers]
 	// epoch rises if the job is run again, which outdates the entry.
 	n, epoch int32
+	// unreviewed marks a result that a spot check let through.
+	unreviewed bool
 	// skip is zero until the entry is paired. Then it counts entries from here on that are all paired.
 	skip int32
 }
@@ -59,24 +65,31 @@ type source struct {
 	batch  ledger.Batch
 	plan   *ledger.Plan
 	files  map[string]key
+	models Models
+	wanted wishlist
 }
 
 // index lists the jobs that succeeded at one of the wanted tasks. It gives up if the first patience
 // jobs have none.
-func (s *source) index(ctx context.Context, wanted map[key]bool, patience int) (x index, err error) {
+func (s *source) index(ctx context.Context, patience int) (x index, err error) {
 	perPage := max(min(pageJobs/s.batch.Width, pageBytes/(s.batch.LargestInput+1)), 1)
 	for first := 0; first < s.batch.Opened && (len(x) > 0 || first*s.batch.Width < patience); first += perPage {
 		var units []int
-		var inputs []string
+		var names []string
 		for unit := first; unit < min(first+perPage, s.batch.Opened); unit++ {
-			units, inputs = append(units, unit), append(inputs, s.plan.InputKey(unit*s.batch.Width+1))
+			units, names = append(units, unit), append(names, s.plan.InputKey(unit*s.batch.Width+1))
 		}
 		jobs, texts := s.batch.Jobs(units...), loop.Texts{}
 		t, err := s.ledger.Read(ctx, s.id, ledger.Want{Jobs: jobs})
 		if err != nil {
 			return nil, err
 		}
-		if err := s.ledger.FetchPresent(ctx, s.id, texts, inputs...); err != nil {
+		for _, n := range jobs {
+			if t.Job(n).ReusedFrom() != "" {
+				names = append(names, slotName(n))
+			}
+		}
+		if err := s.ledger.FetchPresent(ctx, s.id, texts, names...); err != nil {
 			return nil, err
 		}
 		for _, n := range jobs {
@@ -87,8 +100,8 @@ func (s *source) index(ctx context.Context, wanted map[key]bool, patience int) (
 			case errors.Is(err, ledger.ErrDamaged): // The new job is drafted anew.
 			case err != nil:
 				return nil, err
-			case wanted[e.Task]:
-				x = append(x, e)
+			case e != nil:
+				x = append(x, *e)
 			}
 		}
 	}
@@ -96,10 +109,11 @@ func (s *source) index(ctx context.Context, wanted map[key]bool, patience int) (
 	return x, nil
 }
 
-func (s *source) entryOf(ctx context.Context, t *ledger.Txn, n int, texts loop.Texts) (entry, error) {
+// entryOf returns nil for a job that no new one asks for.
+func (s *source) entryOf(ctx context.Context, t *ledger.Txn, n int, texts loop.Texts) (*entry, error) {
 	task, _, err := s.plan.Task(n, texts)
 	if err != nil {
-		return entry{}, err
+		return nil, err
 	}
 	for _, path := range task.ContextFiles {
 		name := loop.ContextKey(path)
@@ -108,16 +122,29 @@ func (s *source) entryOf(ctx context.Context, t *ledger.Txn, n int, texts loop.T
 		}
 		file := loop.Texts{}
 		if err := s.ledger.Fetch(ctx, s.id, file, name); err != nil {
-			return entry{}, err
+			return nil, err
 		}
 		s.files[name] = keyOf([]byte(file[name]))
 	}
 	job := t.Job(n)
 	inputs, known := inputKeys(t, n, job.Inputs)
 	if !known || job.Newest() == nil {
-		return entry{}, ledger.ErrDamaged
+		return nil, ledger.ErrDamaged
 	}
-	e := entry{fingerprint: fingerprintOf(task, s.files), output: outputKey(job.Newest(), false), n: int32(n), epoch: int32(job.Epoch)}
-	e.request = requestKey(e.Task, inputs)
+	var inherited makers
+	if taken, _ := slotIn(texts, slotName(n)); taken.Offer != nil {
+		inherited = taken.Offer.Makers
+	}
+	made := makersOf(job, inherited)
+	asked := made
+	if asked.Worker == "" { // It drafted nothing, so it does not matter if the name means another model today.
+		asked.Worker = strings.TrimPrefix(s.models(tasks.StageGenerate, task.Model), anyProvider)
+	}
+	f, wanted := s.wanted.match(fingerprintOf(task, s.files), task, asked, job.Newest().Call.Model)
+	if !wanted {
+		return nil, nil
+	}
+	e := &entry{fingerprint: f, output: outputKey(job.Newest(), false), makers: unique.Make(made), n: int32(n), epoch: int32(job.Epoch)}
+	e.request, e.unreviewed = requestKey(e.Task, inputs), job.Unreviewed()
 	return e, nil
 }

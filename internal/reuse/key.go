@@ -26,6 +26,9 @@ func keyOf(data []byte) key {
 	return key(sum[:len(key{})])
 }
 
+// with returns a key that also covers some names.
+func (k key) with(names ...string) key { return keyOf(fmt.Appendf(k[:], "%q", names)) }
+
 // MarshalText implements [encoding.TextMarshaler].
 func (k key) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, k[:]), nil }
 
@@ -46,9 +49,11 @@ type fingerprint struct {
 	Judging key `json:"judging"`
 }
 
-// fingerprintOf takes the keys of the contents of the task's files, by [loop.ContextKey]. A field that is
-// not set adds nothing, so tasks from before the field existed keep their fingerprints.
+// fingerprintOf covers all of a task but its worker, escalation and reviewer, which the caller adds. It takes the
+// keys of the contents of the task's files, by [loop.ContextKey]. A field that is not set adds nothing, so
+// tasks from before the field existed keep their fingerprints.
 func fingerprintOf(task tasks.Spec, files map[string]key) fingerprint {
+	task.Model, task.EscalateTo, task.Reviewer = "", "", ""
 	var parts [spec.Neither][]byte
 	for _, field := range spec.TaskFields {
 		// The fields of a step only choose its inputs, which count by their content.

@@ -19,13 +19,14 @@ const probedJobs = 1000
 type Matcher struct {
 	ledger *ledger.Ledger
 	plan   *ledger.Plan
+	models Models
 	files  map[string]key
 	jobs   []fingerprint
 }
 
 // NewMatcher takes the plan of the new batch.
-func NewMatcher(l *ledger.Ledger, plan *ledger.Plan) *Matcher {
-	return &Matcher{ledger: l, plan: plan, files: map[string]key{}}
+func NewMatcher(l *ledger.Ledger, plan *ledger.Plan, models Models) *Matcher {
+	return &Matcher{ledger: l, plan: plan, models: models, files: map[string]key{}}
 }
 
 // AddText takes a text of the submission. A file must come before the first task that names it.
@@ -38,7 +39,12 @@ func (m *Matcher) AddText(name string, text []byte) {
 // AddUnit takes the filled-in tasks of the next unit.
 func (m *Matcher) AddUnit(unit []tasks.Spec) {
 	for _, task := range unit {
-		m.jobs = append(m.jobs, fingerprintOf(task, m.files))
+		f := fingerprintOf(task, m.files)
+		f.Task = f.Task.with(m.models(tasks.StageGenerate, task.Model), task.EscalateTo)
+		if *task.Review {
+			f.Judging = f.Judging.with(m.models(tasks.StageReview, task.Reviewer))
+		}
+		m.jobs = append(m.jobs, f)
 	}
 }
 
@@ -52,6 +58,26 @@ func (m *Matcher) Count(ctx context.Context, old string) (jobs int, err error) {
 		}
 	}
 	return jobs, err
+}
+
+// A Saving counts the jobs that would take over a draft, and those of them that would not be judged again.
+type Saving struct{ Drafts, Results int }
+
+// Savings says, for each step, what [Matcher.Stage] would save, and fails as that does. It leaves out the steps
+// that match only if an earlier one is drafted anew and comes out the same.
+func (m *Matcher) Savings(ctx context.Context, old string) ([]Saving, error) {
+	_, x, err := m.open(ctx, old, math.MaxInt)
+	savings := make([]Saving, m.plan.Width())
+	for i, e := range m.pair(x) {
+		if e == nil {
+			continue
+		}
+		step := &savings[i%len(savings)]
+		if step.Drafts++; e.Judging == m.jobs[i].Judging && !e.unreviewed {
+			step.Results++
+		}
+	}
+	return savings, err
 }
 
 // Stage copies into the new batch each result of the old one that a job may take over. If the old batch
@@ -101,15 +127,15 @@ func (m *Matcher) open(ctx context.Context, old string, patience int) (*source, 
 	if err := t.RequireFeatures(); err != nil {
 		return nil, nil, err
 	}
-	from := &source{ledger: m.ledger, id: old, batch: t.Batch, files: map[string]key{}}
+	from := &source{ledger: m.ledger, id: old, batch: t.Batch, files: map[string]key{}, models: m.models, wanted: wishlist{}}
 	if from.plan, err = m.ledger.Plan(ctx, old); err != nil {
 		return nil, nil, err
 	}
-	wanted := map[key]bool{}
 	for _, job := range m.jobs {
-		wanted[job.Task] = true
+		from.wanted.add(job)
 	}
-	x, err := from.index(ctx, wanted, patience)
+	x, err := from.index(ctx, patience)
+	from.wanted = nil // It is large, and of no more use.
 	return from, x, err
 }
 

@@ -40,7 +40,7 @@ func (k *Taker) Load(ctx context.Context, jobs []int) error {
 // same task and inputs, if there is one. The judgements come with it only if the job is judged alike.
 func (k *Taker) TakeOver(ctx context.Context, n int, inputs []loop.Input) (err error) {
 	job := k.t.Job(n)
-	own, found := k.slot(slotName(n))
+	own, found := slotIn(k.stored, slotName(n))
 	if !found || len(job.History) > 0 {
 		return nil
 	}
@@ -53,6 +53,12 @@ func (k *Taker) TakeOver(ctx context.Context, n int, inputs []loop.Input) (err e
 		if match, err = k.takeSpare(ctx, request); match == nil {
 			return err
 		}
+		// The slot tells a later batch who made the result.
+		encoded, err := json.Marshal(slot{Job: own.Job, Offer: match})
+		if err != nil {
+			return err
+		}
+		k.t.PutTexts(loop.Texts{slotName(n): string(encoded)})
 	}
 	result := match.Result
 	if match.Judging != own.Job.Judging {
@@ -72,7 +78,7 @@ func (k *Taker) takeSpare(ctx context.Context, request key) (*offer, error) {
 	if err := k.ledger.FetchPresent(ctx, k.t.ID, k.stored, spareName(request, taken)); err != nil {
 		return nil, err
 	}
-	spare, found := k.slot(spareName(request, taken))
+	spare, found := slotIn(k.stored, spareName(request, taken))
 	if !found {
 		return nil, nil
 	}
@@ -81,9 +87,9 @@ func (k *Taker) takeSpare(ctx context.Context, request key) (*offer, error) {
 	return spare.Offer, nil
 }
 
-// slot takes a damaged slot for none, so that its job is drafted anew.
-func (k *Taker) slot(name string) (s slot, found bool) {
-	text, found := k.stored[name]
+// slotIn takes a damaged slot for none, so that its job is drafted anew.
+func slotIn(texts loop.Texts, name string) (s slot, found bool) {
+	text, found := texts[name]
 	found = found && json.Unmarshal([]byte(text), &s) == nil
 	return s, found
 }

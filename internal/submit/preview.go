@@ -7,6 +7,7 @@ import (
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model"
+	"github.com/redraft/redraft/internal/reuse"
 	"github.com/redraft/redraft/internal/stage"
 	"github.com/redraft/redraft/tasks"
 )
@@ -21,6 +22,8 @@ type DryRun struct {
 	First []FirstCall
 	// Rough has the calls of all jobs.
 	Rough *forecast.Rough
+	// Saving is what the batch to reuse has to offer. Rough leaves that out.
+	Saving reuse.Saving
 }
 
 // A FirstCall is what a job's worker is asked first. The output of an earlier step is a placeholder.
@@ -29,24 +32,39 @@ type FirstCall struct {
 	Request model.Request
 }
 
-// Preview validates a submission as [Store] does, and stores nothing.
-func Preview(ctx context.Context, s tasks.Submission) (dry DryRun, err error) {
+// Preview validates a submission as [Store] does, and stores nothing. It needs l and models only if the
+// submission reuses a batch.
+func Preview(ctx context.Context, l *ledger.Ledger, s tasks.Submission, models reuse.Models) (dry DryRun, err error) {
 	in, err := newInput(s)
 	if err != nil {
 		return dry, err
 	}
 	kept := &sample{texts: loop.Texts{}}
-	sizes := &sizer{sink: kept, in: in, fileSizes: map[string]int{}}
-	dry.Rough = &sizes.rough
-	dry.Batch, err = in.encode(ctx, sizes, func(u unit) {
-		sizes.add(u)
+	sizes := &sizer{sink: kept, in: in, fileSizes: map[string]int{}, steps: make([]forecast.Rough, in.Plan.Width())}
+	matcher := reuse.NewMatcher(l, in.Plan, models)
+	dry.Batch, err = in.encode(ctx, matchingSink{sizes, matcher}, func(u unit) {
+		if sizes.add(u); s.Reuse != "" {
+			matcher.AddUnit(u.Tasks)
+		}
 		for step := 0; step < len(u.Tasks) && !kept.full; step++ {
 			name := in.Plan.JobName(u.First+step, u.Tasks[step], u.Row)
 			dry.First = append(dry.First, FirstCall{name, firstRequest(in.Plan, u, step, kept.texts)})
 			kept.full = len(dry.First) == previewed
 		}
 	})
-	return dry, err
+	savings := make([]reuse.Saving, in.Plan.Width())
+	if err == nil && s.Reuse != "" {
+		savings, err = matcher.Savings(ctx, s.Reuse)
+	}
+	if err != nil {
+		return dry, err
+	}
+	for _, step := range savings {
+		dry.Saving.Drafts += step.Drafts
+		dry.Saving.Results += step.Results
+	}
+	dry.Rough = sizes.without(savings)
+	return dry, nil
 }
 
 // A sample is a sink that keeps texts until it is told that it has enough.

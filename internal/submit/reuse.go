@@ -11,15 +11,22 @@ import (
 // A Hint is told that so many jobs could have taken over a draft of an earlier batch.
 type Hint func(batch string, jobs int)
 
+// Reuse is what the submitting process adds to the matching of old results.
+type Reuse struct {
+	Models reuse.Models
+	// Hint, unless it is nil, is called before a new batch is stored, if the last one could have been reused.
+	Hint Hint
+}
+
 // A matchingSink shows a matcher the texts that it stages.
 type matchingSink struct {
-	*ledger.Staging
+	sink
 	matcher *reuse.Matcher
 }
 
 func (s matchingSink) Put(ctx context.Context, key string, text []byte) error {
 	s.matcher.AddText(key, text)
-	return s.Staging.Put(ctx, key, text)
+	return s.sink.Put(ctx, key, text)
 }
 
 // stage encodes the submission, and shows it to the matcher if there is one.

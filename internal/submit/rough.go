@@ -7,6 +7,7 @@ import (
 
 	"github.com/redraft/redraft/internal/forecast"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/reuse"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -18,7 +19,8 @@ type sizer struct {
 	fileSizes map[string]int
 	units     int
 	previous  []tasks.Spec
-	rough     forecast.Rough
+	// steps has the calls of each step of a unit.
+	steps []forecast.Rough
 }
 
 // add counts a unit whose files have been put.
@@ -33,9 +35,19 @@ func (s *sizer) add(u unit) {
 			job.SharesPrefix = before.SystemPrompt == task.SystemPrompt && before.ReviewCriteria == task.ReviewCriteria &&
 				slices.Equal(before.ContextFiles, task.ContextFiles)
 		}
-		s.rough.Add(job)
+		s.steps[step].Add(job)
 	}
 	s.units, s.previous = s.units+1, slices.Clone(u.Tasks)
+}
+
+// without sums up the calls that are left after each step's saving.
+func (s *sizer) without(savings []reuse.Saving) *forecast.Rough {
+	left := func(saved int) float64 { return float64(s.units-saved) / float64(s.units) }
+	var sum forecast.Rough
+	for step, saving := range savings {
+		sum.AddShare(s.steps[step], left(saving.Drafts), left(saving.Results))
+	}
+	return &sum
 }
 
 // Put notes the size of a context file on its way to the sink.

@@ -19,12 +19,11 @@ import (
 // Store stores a batch and returns its id. If the submission repeats an earlier batch, by its key or as
 // an unfinished twin, it returns that one as existing. A new batch is stored only if confirm agrees.
 func Store(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confirm func(ledger.Demand) error) (id string, existing bool, err error) {
-	return StoreWithHint(ctx, l, s, confirm, nil)
+	return StoreWith(ctx, l, s, confirm, Reuse{Models: func(_ tasks.Stage, name string) string { return reuse.AsWritten(name) }})
 }
 
-// StoreWithHint is [Store]. Before it stores a new batch, it tells hint, unless that is nil, if the last
-// batch could have been reused.
-func StoreWithHint(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confirm func(ledger.Demand) error, hint Hint) (id string, existing bool, err error) {
+// StoreWith is [Store] for a process that knows more of the models, or wants a hint.
+func StoreWith(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confirm func(ledger.Demand) error, r Reuse) (id string, existing bool, err error) {
 	in, err := newInput(s)
 	if err != nil {
 		return "", false, err
@@ -39,8 +38,8 @@ func StoreWithHint(ctx context.Context, l *ledger.Ledger, s tasks.Submission, co
 		}
 	}()
 	var matcher *reuse.Matcher
-	if s.Reuse != "" || hint != nil {
-		matcher = reuse.NewMatcher(l, in.Plan)
+	if s.Reuse != "" || r.Hint != nil {
+		matcher = reuse.NewMatcher(l, in.Plan, r.Models)
 	}
 	batch, err := in.stage(ctx, staging, matcher)
 	if err != nil {
@@ -56,9 +55,9 @@ func StoreWithHint(ctx context.Context, l *ledger.Ledger, s tasks.Submission, co
 	// An interrupt must not leave the caller unsure whether there is a batch.
 	id, existing, err = staging.Publish(context.WithoutCancel(ctx), batch, s.Continue, func() error {
 		refusal := cmp.Or(unusable, confirm(batch.Demand))
-		if refusal == nil && hint != nil {
-			hintAtLast(ctx, l, matcher, hint)
-			hint = nil // A conflict brings Publish here again.
+		if refusal == nil && r.Hint != nil {
+			hintAtLast(ctx, l, matcher, r.Hint)
+			r.Hint = nil // A conflict brings Publish here again.
 		}
 		return cmp.Or(refusal, ctx.Err())
 	})
