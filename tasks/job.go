@@ -38,6 +38,11 @@ type Job struct {
 	Task       string `json:"task"`
 	OutputFile string `json:"output_file,omitempty"`
 
+	// Files maps each file that the final output changes to its whole content, and Diff is that change as a
+	// unified diff. They are set for a job that works on files. With output_files, FinalOutput is Diff.
+	Files map[string]string `json:"files,omitzero"`
+	Diff  string            `json:"diff,omitempty"`
+
 	// Error says why the job failed or was skipped, or why its last call is being tried again.
 	Error Optional `json:"error"`
 	// Usage covers every call for the job, also those that gave no draft or verdict.

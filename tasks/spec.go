@@ -47,6 +47,8 @@ type Spec struct {
 	ContextFiles []string `json:"context_files,omitempty"`
 	// OutputFile is a relative file name. With it, the draft is the code in the reply.
 	OutputFile string `json:"output_file,omitempty"`
+	// OutputFiles are the files that the worker may write or edit, as names or globs. The draft is then a change to them.
+	OutputFiles []string `json:"output_files,omitempty"`
 
 	// Check is a shell command that must exit 0. It runs in a sandbox, in a folder that holds
 	// Files and the draft, as OutputFile or output.txt.

@@ -20,6 +20,14 @@ type Submission struct {
 	// are ordinary paths.
 	Dir string
 
+	// Workspace is the folder of a project, which is copied into the store. Paths in tasks are relative to it, and
+	// checks run in a copy of it. A relative one is under Dir.
+	Workspace string
+	// Each is a glob. It repeats Tasks or Steps for each matching file, with the columns path, dir, stem and ext.
+	Each string
+	// FinalCheck is a shell command that must exit 0 on all the changes together before they are applied.
+	FinalCheck string
+
 	// MaxWorkers bounds the jobs that are queued or running. Zero follows the live processes.
 	MaxWorkers int
 	// Budget is the batch's total in dollars. Zero means none.

@@ -33,8 +33,20 @@ type Request struct {
 	Command string
 	// Files maps relative names to content. The draft is one of them.
 	Files map[string]string
+	// Project, if set, is what Files are laid over.
+	Project *Project
+	// Changed lists the draft's paths, for REDRAFT_FILES.
+	Changed []string
 	// Timeout counts from the start of Command. Zero means a minute.
 	Timeout time.Duration
+}
+
+// A Project is the tree in which a check runs, and where to get its contents.
+type Project struct {
+	Tree  *tree.Tree
+	Blobs tree.Blobs
+	// Dir is the project's folder on the submitter's host.
+	Dir string
 }
 
 // A Runner runs checks, any number at once.

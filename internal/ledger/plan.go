@@ -22,8 +22,18 @@ type Plan struct {
 	Templates []tasks.Spec `json:"templates,omitempty"`
 	Pipeline  bool         `json:"pipeline,omitempty"`
 	Rows      bool         `json:"rows,omitempty"`
+	Workspace *Workspace `json:"workspace,omitempty"`
 
 	graph *pipeline.Graph
+}
+
+// A Workspace is the project that a batch works on.
+type Workspace struct {
+	// Dir is its absolute path on the submitter's host.
+	Dir string `json:"dir"`
+	// Tree is the id of the project as it was submitted.
+	Tree       string `json:"tree"`
+	FinalCheck string `json:"final_check,omitempty"`
 }
 
 // NewPlan checks the graph of a pipeline.
@@ -47,6 +57,23 @@ func (p *Plan) connect() (err error) {
 
 // Graph says how the jobs of one unit wait for each other.
 func (p *Plan) Graph() *pipeline.Graph { return p.graph }
+
+// Before returns, in order, the steps that a step waits for, directly or not.
+func (p *Plan) Before(step int) []int {
+	waitsFor := map[int]bool{step: true}
+	var before []int
+	for i := step; i >= 0; i-- {
+		if !waitsFor[i] {
+			continue
+		}
+		for _, earlier := range p.graph.After(i) {
+			waitsFor[earlier] = true
+		}
+		before = append(before, i)
+	}
+	slices.Reverse(before)
+	return before[:len(before)-1]
+}
 
 // Width is the number of jobs in a unit.
 func (p *Plan) Width() int { return max(len(p.Templates), 1) }

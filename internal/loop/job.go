@@ -26,6 +26,10 @@ type Job struct {
 	Rules Rules       `json:"rules,omitzero"`
 	// Inputs are the outputs of earlier steps, pinned at release.
 	Inputs []Input `json:"inputs,omitempty"`
+	// Layers are the changes of the steps that this one waits for, directly or not, pinned at release.
+	Layers []Layer `json:"layers,omitempty"`
+	// Rebase is set once the job has been sent back to start from a later state of its project.
+	Rebase *Rebase `json:"rebase,omitempty"`
 	Error  string  `json:"error,omitempty"`
 
 	History []Attempt `json:"history,omitempty"`
@@ -111,6 +115,8 @@ type Attempt struct {
 	Call  Call `json:"call"`
 	Reply Text `json:"reply,omitzero"`
 	Draft Text `json:"draft,omitzero"`
+	// Changes is the draft as an encoded set of changes to files, if the job works on files.
+	Changes Text `json:"changes,omitzero"`
 	// Digest is the [Digest] of the draft. A check or a verdict is taken only for the draft that it names.
 	Digest string `json:"digest"`
 	// Flaw says why the reply is unfit to check or review.
@@ -175,6 +181,9 @@ func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:])
 }
+
+// Texts lists all the texts that the attempt refers to.
+func (a *Attempt) Texts() []Text { return append(a.Remarks(), a.Reply, a.Draft, a.Changes) }
 
 // Remarks lists the texts that the check, the screener, the reviewer and a person wrote about the draft.
 func (a *Attempt) Remarks() []Text {

@@ -64,6 +64,9 @@ func (j *Job) Position() Position {
 	for _, input := range j.Inputs {
 		position.Subject += " " + input.Draft.Key
 	}
+	for _, layer := range j.Layers {
+		position.Subject += " " + layer.Changes.Key
+	}
 	for _, feedback := range j.Instructions() {
 		position.Subject += " " + feedback.Key
 	}

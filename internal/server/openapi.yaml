@@ -264,6 +264,7 @@ components:
         review_effort: {type: string, description: The reviewer's reasoning effort.}
         screener: {type: string, description: A cheap model that sends poor drafts back before the review.}
         output_file: {type: string, description: A relative file name. The draft is then the code in the reply.}
+        output_files: {type: array, items: {type: string}, description: The files that the worker may write as names or globs.}
         check: {type: string, description: A shell command that must exit 0. The server needs --allow-checks.}
         files: {type: object, additionalProperties: {type: string}, description: File name to content for the check.}
         check_timeout: {type: string, examples: [90s]}
@@ -385,6 +386,8 @@ components:
         row: {type: object}
         task: {type: string}
         output_file: {type: string}
+        files: {type: object, additionalProperties: {type: string}, description: The whole content of each file that the final output changes.}
+        diff: {type: string, description: That change as a unified diff.}
         error: {type: [string, "null"]}
         tokens: *tokens
         cost_usd: *cost

@@ -130,6 +130,12 @@ var TaskFields = Table[tasks.Spec]{
 		Form: Form{Section: ShortOptions, Order: 2, Label: "Output file"},
 	},
 	{
+		Name: "output_files", Value: paths(func(s *tasks.Spec) *[]string { return &s.OutputFiles }),
+		Remote: Always, Shapes: Draft, Feature: "output_files",
+		Help: "Several files that the worker may write, as names or globs. The result is their content and a diff. No file is written.",
+		Flag: Flag{Name: "output-files", Usage: "a `FILE` or glob that the worker may write or edit; repeat it for more"},
+	},
+	{
 		Name: "files", Value: files(func(s *tasks.Spec) *map[string]string { return &s.Files }),
 		Remote: WithChecks, OnlyWith: "check", Templated: true, Shapes: Judging, validate: filesProblem,
 		Help: "File name to content, such as tests, for the check. The worker does not see them.",
