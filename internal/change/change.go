@@ -2,6 +2,14 @@
 // and merges it with other changes. It does no I/O.
 package change
 
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
 // A File is a change to one file. It holds both contents, so it can be shown and merged with no project at hand.
 type File struct {
 	// Path is relative, with slashes.
@@ -52,4 +60,6 @@ func Decode(text string) (set Set, err error) {
 }
 
 // IsText reports whether a file's content can be shown to a model and stored without loss.
-func IsText(content string) bool { return utf8.ValidString(content) && !strings.ContainsRune(content, 0) }
+func IsText(content string) bool {
+	return utf8.ValidString(content) && !strings.ContainsRune(content, 0)
+}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/redraft/redraft/internal/tree"
 )
 
 // A List is the files that a worker may write, as names and globs. A backslash makes the next character literal.

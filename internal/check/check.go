@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redraft/redraft/internal/tree"
 	"github.com/redraft/redraft/tasks"
 )
 

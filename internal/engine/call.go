@@ -82,7 +82,7 @@ func (c *modelCall) make(ctx context.Context, request model.Request) (reply mode
 		return reply, o, false
 	}
 	cutOff := ctx.Err() != nil || time.Since(sent) >= c.models.For(c.job.Stage).Timeout || o.failure != nil && o.failure.BrokeOff
-	if o.lost = cutOff && reply.Tokens == (tasks.Tokens{}); o.lost {
+	if o.lost = cutOff && !shutsGate(o.failure) && reply.Tokens == (tasks.Tokens{}); o.lost {
 		o.guess = c.guessCost(request)
 	}
 	if o.failure != nil && c.inDoubt(o.failure, o.pass) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/redraft/redraft/internal/loop"
@@ -22,7 +23,7 @@ type Plan struct {
 	Templates []tasks.Spec `json:"templates,omitempty"`
 	Pipeline  bool         `json:"pipeline,omitempty"`
 	Rows      bool         `json:"rows,omitempty"`
-	Workspace *Workspace `json:"workspace,omitempty"`
+	Workspace *Workspace   `json:"workspace,omitempty"`
 
 	graph *pipeline.Graph
 }

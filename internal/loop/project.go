@@ -1,5 +1,7 @@
 package loop
 
+import "slices"
+
 // A Layer is what an earlier step changed in the project.
 type Layer struct {
 	// Step counts from 0.

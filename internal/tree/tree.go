@@ -3,6 +3,15 @@
 // The contents are blobs, which are stored once and named by their hash.
 package tree
 
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+)
+
 // A Tree never changes once it is made. The nil Tree is an empty project.
 type Tree struct {
 	// ID is equal for equal trees.
