@@ -96,6 +96,8 @@ type CheckResult struct {
 // A Call is one request to a model.
 type Call struct {
 	Model string `json:"model"`
+	// ResolvedModel is the model that answered for an alias such as claude:sonnet, if the provider named it.
+	ResolvedModel string `json:"resolved_model,omitempty"`
 	Usage
 	StartedAt  time.Time `json:"started_at"`
 	FinishedAt time.Time `json:"finished_at"`

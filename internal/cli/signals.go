@@ -5,10 +5,15 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 )
 
+// escalationTime is how soon after SIGINT a SIGTERM is part of the same request to stop. Claude Code
+// sends its MCP servers both, 0.1 s apart, and exiting on the second would leave their leases to lapse.
+const escalationTime = 500 * time.Millisecond
+
 // interruptible returns a context that the first signal to stop ends. A second SIGINT or SIGTERM
-// exits at once.
+// exits at once, except within escalationTime.
 func interruptible() (context.Context, func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 4)
@@ -17,17 +22,19 @@ func interruptible() (context.Context, func()) {
 		signal.Notify(signals, syscall.SIGHUP)
 	}
 	go func() {
-		told := false
+		var first os.Signal
+		var firstAt time.Time
 		for received := range signals {
 			cancel()
 			// A hang-up may come twice or beside SIGTERM, and nobody is then waiting for a quick exit.
 			if received == syscall.SIGHUP {
 				continue
 			}
-			if told {
+			if first == nil {
+				first, firstAt = received, time.Now()
+			} else if first != os.Interrupt || received != syscall.SIGTERM || time.Since(firstAt) > escalationTime {
 				os.Exit(exitInterrupted)
 			}
-			told = true
 		}
 	}()
 	return ctx, func() {

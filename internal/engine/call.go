@@ -120,7 +120,7 @@ func (c *modelCall) record(token string, started time.Time, reply model.Reply) l
 	usd, known := c.target.Cost(reply)
 	return loop.Call{
 		Token: token, Stage: c.job.Stage, Model: c.target.String(), Tokens: reply.Tokens, Started: started, Finished: c.now(),
-		Cost: loop.Dollars(usd), Unpriced: !known, Subscription: c.target.Subscription,
+		Cost: loop.Dollars(usd), Unpriced: !known, Subscription: c.target.Subscription, ResolvedModel: reply.ResolvedModel,
 	}
 }
 

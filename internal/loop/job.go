@@ -167,6 +167,8 @@ type Call struct {
 	Model  string       `json:"model"`
 	Tokens tasks.Tokens `json:"tokens"`
 	Cost   Money        `json:"cost,omitempty"`
+	// ResolvedModel is the provider's own name for the model that answered. It is only for show.
+	ResolvedModel string `json:"resolved_model,omitempty"`
 	// Unpriced marks a Cost that is not known, and Subscription one that nobody is billed for.
 	Unpriced     bool `json:"unpriced,omitempty"`
 	Subscription bool `json:"subscription,omitempty"`

@@ -59,6 +59,8 @@ type Reply struct {
 	// Truncated marks a Text that the output limit or MaxReplyBytes cut short.
 	Truncated bool
 	Tokens    tasks.Tokens
+	// ResolvedModel is the provider's own name for the model that answered, if it gave one.
+	ResolvedModel string
 	// HourCacheWrite is the part of Tokens.CacheWrite that is kept for an hour, at a higher price.
 	HourCacheWrite int64
 	// Flex marks a reply that the provider served in its flex tier, at a lower price.

@@ -401,6 +401,7 @@ components:
         draft: {type: string}
         digest: {type: string, description: The SHA-256 of the draft in hex.}
         model: {type: string}
+        resolved_model: {type: string, description: "The model that answered for an alias, if the provider named it."}
         tokens: *tokens
         cost_usd: *cost
         subscription_usd: *subscription

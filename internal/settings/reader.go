@@ -27,6 +27,8 @@ type reader struct {
 	values map[string]value
 	notes  []string
 	errs   []error
+	// cloud is what claude gets for a cloud account.
+	cloud []string
 }
 
 func newReader(environ []string, path string) *reader {
@@ -57,6 +59,7 @@ func newReader(environ []string, path string) *reader {
 			r.note("ignoring %s, which is no setting; did you mean %s?", printable(name), meant)
 		}
 	}
+	r.cloud = r.claudeCloud(env, file)
 	return r
 }
 

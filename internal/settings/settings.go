@@ -81,5 +81,6 @@ func (r *reader) models() provider.Config {
 		Prices:  r.prices("REDRAFT_PRICES"),
 	}
 	config.Read(r)
+	config.Claude.Env = append(config.Claude.Env, r.cloud...)
 	return config
 }

@@ -78,7 +78,7 @@ func showAttempt(number int, attempt loop.Attempt, texts loop.Texts) tasks.Attem
 }
 
 func showCall(call loop.Call) tasks.Call {
-	return tasks.Call{Model: call.Model, Usage: ledger.UseOf(call).Usage(), StartedAt: call.Started, FinishedAt: call.Finished}
+	return tasks.Call{Model: call.Model, ResolvedModel: call.ResolvedModel, Usage: ledger.UseOf(call).Usage(), StartedAt: call.Started, FinishedAt: call.Finished}
 }
 
 func showVerdict(verdict *loop.Verdict, texts loop.Texts) *tasks.Verdict {

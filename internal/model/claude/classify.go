@@ -105,7 +105,7 @@ func (m *Model) classifyExit(run *outcome) *model.Error {
 		return &model.Error{Class: model.Retry, Message: "cannot run claude: " + run.err.Error()}
 	case exited && cutOff(exit.ExitCode()):
 		return &model.Error{Class: model.Retry, Message: "claude was cut off: " + exit.Error()}
-	case strings.Contains(stderr, "unknown option"):
+	case run.lacksFlag():
 		// Do not retry without the flag: it may be one that keeps the CLI from the user's files.
 		return tooOld("claude: " + stderr)
 	case stderr != "":
@@ -124,7 +124,9 @@ func cutOff(exitCode int) bool {
 }
 
 func (m *Model) notLoggedIn(said string) *model.Error {
-	switch {
+	switch cloud, used := cloudOf(m.env); {
+	case used:
+		return model.Stopf(tasks.ReasonAuth, "%s. Check the credentials for %s, which must be set in the environment, or unset %s", said, cloud.Name, cloud.Switch)
 	case m.config.UseAPI:
 		return model.Stopf(tasks.ReasonAuth, "%s. Check ANTHROPIC_API_KEY, or unset REDRAFT_CLAUDE_AUTH and log in with `claude auth login`", said)
 	case lookup(m.env, oauthToken) != "":

@@ -5,27 +5,20 @@
 package claude
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"time"
 
-	"github.com/redraft/redraft/internal/child"
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
 )
 
-const (
-	// maxStdout holds a reply of MaxReplyBytes, which the CLI prints up to three times, escaped.
-	maxStdout = 16 * model.MaxReplyBytes
-	maxStderr = 16 << 10
-)
+// restartDelay lets a passing cause of a bad start go by, such as another claude that is writing its settings.
+const restartDelay = 500 * time.Millisecond
 
 // DefaultHeadroom is the [Config.Headroom] for a user who set none.
 const DefaultHeadroom = 0.1
@@ -38,8 +31,8 @@ type Config struct {
 	UseAPI bool
 	// Headroom is the share of each subscription window to leave for its owner.
 	Headroom float64
-	// Env holds credentials, ANTHROPIC_BASE_URL and CLAUDE_CONFIG_DIR as NAME=VALUE. The path, home,
-	// locale, proxy and the like come from this process, unless Env sets them too.
+	// Env holds credentials, ANTHROPIC_BASE_URL, CLAUDE_CONFIG_DIR and those of a [Cloud] as NAME=VALUE.
+	// The path, home, locale, proxy and the like come from this process, unless Env sets them too.
 	Env []string
 }
 
@@ -71,10 +64,9 @@ func New(config Config, name string) (*Model, error) {
 
 // Call implements [model.Model]. The CLI has no temperature, so that of the request is ignored.
 func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, error) {
-	run := m.run(ctx, m.invocation(request))
-	transcript := parseTranscript(run.stdout.kept)
+	run, transcript := m.ask(ctx, request)
 	reply := transcript.usage()
-	if !m.hasAPIKey() {
+	if !m.billsAPI() {
 		reply.Pause = transcript.limits.pause(m.config.Headroom, time.Now())
 	}
 
@@ -97,59 +89,28 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 		return reply, problem
 	}
 
-	text := transcript.result.Result
-	if len(request.Schema) > 0 {
-		if text = string(transcript.result.StructuredOutput); text == "" || text == "null" {
-			return reply, noVerdict("claude answered without structured output")
+	text, err := transcript.answer(len(request.Schema) > 0)
+	reply.Text, reply.Truncated = textutil.Clip(text, model.MaxReplyBytes)
+	return reply, err
+}
+
+// ask runs the CLI, and once more after a bad start. Such a start costs nothing, and one alone is no reason
+// to stop the account.
+func (m *Model) ask(ctx context.Context, request model.Request) (*outcome, transcript) {
+	for first := true; ; first = false {
+		run := m.run(ctx, m.invocation(request))
+		t := parseTranscript(run.stdout.kept)
+		if t.result != nil && run.killed() {
+			run.err = nil // The result is whole and paid for, although the process stayed.
+		}
+		if !first || t.began || t.result != nil || run.lacksFlag() || m.classifyExit(run).Class != model.Stop {
+			return run, t
+		}
+		select {
+		case <-time.After(restartDelay):
+		case <-ctx.Done():
 		}
 	}
-	reply.Text, reply.Truncated = textutil.Clip(text, model.MaxReplyBytes)
-	return reply, nil
-}
-
-// An outcome is what one run of the CLI left.
-type outcome struct {
-	stdout, stderr boundedBuffer
-	err            error
-}
-
-// run starts the CLI in an empty folder and waits for it. When ctx ends, its whole tree is killed.
-func (m *Model) run(ctx context.Context, in invocation) *outcome {
-	out := &outcome{stdout: boundedBuffer{limit: maxStdout}, stderr: boundedBuffer{limit: maxStderr}}
-	scratch, err := os.MkdirTemp("", "redraft-claude-")
-	if err != nil {
-		out.err = err
-		return out
-	}
-	defer os.RemoveAll(scratch)
-
-	cmd := exec.Command(m.program.path, append(m.program.args(), in.args...)...)
-	cmd.Dir = filepath.Join(scratch, "empty")
-	cmd.Env = append(in.env, m.env...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(in.stdin), &out.stdout, &out.stderr
-
-	out.err = os.Mkdir(cmd.Dir, 0o700)
-	if out.err == nil && in.systemFile != "" {
-		out.err = os.WriteFile(filepath.Join(cmd.Dir, systemFilePath), []byte(in.systemFile), 0o600)
-	}
-	if out.err == nil {
-		out.err = child.Run(ctx, cmd)
-	}
-	return out
-}
-
-// A boundedBuffer keeps the first limit bytes and discards the rest, so that the child never blocks.
-type boundedBuffer struct {
-	limit      int
-	kept       []byte
-	overflowed bool
-}
-
-func (b *boundedBuffer) Write(data []byte) (int, error) {
-	room := min(len(data), b.limit-len(b.kept))
-	b.kept = append(b.kept, data[:room]...)
-	b.overflowed = b.overflowed || room < len(data)
-	return len(data), nil
 }
 
 func interrupted(ctx context.Context, advice string, brokeOff bool) error {

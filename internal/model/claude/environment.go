@@ -66,11 +66,29 @@ func lookup(env []string, name string) string {
 	return ""
 }
 
-// hasAPIKey is false if the CLI gets no key, even with UseAPI. It then uses the login.
-func (m *Model) hasAPIKey() bool { return lookup(m.env, apiKeys[0])+lookup(m.env, apiKeys[1]) != "" }
+// scratchEnv points the CLI at a folder that is removed after the run. With a token it gets its config
+// folder there too, since it puts the e-mail address of an account that it finds into every prompt.
+func (m *Model) scratchEnv(scratch string) []string {
+	env := []string{"CLAUDE_CODE_TMPDIR=" + scratch}
+	if lookup(m.env, oauthToken) != "" && lookup(m.env, "CLAUDE_CONFIG_DIR") == "" {
+		env = append(env, "CLAUDE_CONFIG_DIR="+filepath.Join(scratch, "config"))
+	}
+	return env
+}
+
+// billsAPI is false if the CLI gets neither a key nor a cloud, even with UseAPI. It then uses the login.
+func (m *Model) billsAPI() bool {
+	_, onCloud := cloudOf(m.env)
+	return onCloud || lookup(m.env, apiKeys[0])+lookup(m.env, apiKeys[1]) != ""
+}
 
 func secrets(env []string) []string {
-	return []string{lookup(env, oauthToken), lookup(env, apiKeys[0]), lookup(env, apiKeys[1])}
+	values := []string{lookup(env, oauthToken), lookup(env, apiKeys[0]), lookup(env, apiKeys[1])}
+	cloud, _ := cloudOf(env)
+	for _, name := range cloud.secrets {
+		values = append(values, lookup(env, name))
+	}
+	return values
 }
 
 // Login identifies the CLI's login. place is the host and the CLI's config folder, and is safe to show.
@@ -79,5 +97,10 @@ func (m *Model) Login() (place, credential string) {
 	host, _ := os.Hostname()
 	home := cmp.Or(lookup(m.env, "HOME"), lookup(m.env, "USERPROFILE"))
 	folder := cmp.Or(lookup(m.env, "CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-	return host + ":" + folder, strings.Join(m.secrets, "\n") + "\n" + lookup(m.env, "ANTHROPIC_BASE_URL")
+	credential = strings.Join(m.secrets, "\n") + "\n" + lookup(m.env, "ANTHROPIC_BASE_URL")
+	cloud, _ := cloudOf(m.env)
+	for _, name := range cloud.settings {
+		credential += "\n" + lookup(m.env, name)
+	}
+	return host + ":" + folder, credential
 }

@@ -39,7 +39,8 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 		LoggedIn bool   `json:"loggedIn"`
 		Method   string `json:"authMethod"`
 	}
-	run = m.run(ctx, invocation{args: []string{"auth", "status"}})
+	// Like a call, it is to ignore the user's settings, which may hold a key or an apiKeyHelper.
+	run = m.run(ctx, invocation{args: []string{"auth", "status"}, env: []string{"CLAUDE_CODE_RESTRICTED=1"}})
 	switch err := json.Unmarshal(run.stdout.kept, &status); {
 	case ctx.Err() != nil:
 		return found, interrupted(ctx, advice, false)
@@ -50,7 +51,7 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 	default:
 		found.Summary += ", logged in (" + m.quote(status.Method) + ")"
 	}
-	if m.config.UseAPI && !m.hasAPIKey() {
+	if m.config.UseAPI && !m.billsAPI() {
 		found.Doubt = "REDRAFT_CLAUDE_AUTH is api, but no API key is set, so calls use this login; set ANTHROPIC_API_KEY"
 	}
 	return found, nil

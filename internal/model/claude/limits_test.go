@@ -60,12 +60,12 @@ func TestLimitsReachTheCaller(t *testing.T) {
 		{Config{UseAPI: true, Env: key}, false},
 		{Config{UseAPI: true}, true}, // With no key, the CLI uses the login.
 	} {
-		reply, err := printing(t, c.config, event+`{"type":"result","result":"done"}`, "", 0).Call(t.Context(), model.Request{})
+		reply, err := printing(t, c.config, event+`{"type":"result","stop_reason":"end_turn","result":"done"}`, "", 0).Call(t.Context(), model.Request{})
 		if err != nil || reply.Text != "done" || aboutAnHour(reply.Pause) != c.pauses {
 			t.Errorf("%+v: got %q, pause %+v, %v", c.config, reply.Text, reply.Pause, err)
 		}
 	}
-	_, err := printing(t, Config{}, event+`{"type":"result","is_error":true,"api_error":"usage_limit_reached"}`, "", 1).Call(t.Context(), model.Request{})
+	_, err := printing(t, Config{}, event+`{"type":"result","stop_reason":"end_turn","is_error":true,"api_error":"usage_limit_reached"}`, "", 1).Call(t.Context(), model.Request{})
 	if got := classified(t, err); !aboutAnHour(got) {
 		t.Errorf("at the limit: got %+v", got)
 	}

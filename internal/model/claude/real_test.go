@@ -54,6 +54,7 @@ func startRealCLI(t *testing.T, reply func(w http.ResponseWriter, n int), env ..
 		// A call to any other host ends at the same server.
 		"HTTPS_PROXY=" + server.URL, "https_proxy=" + server.URL, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1",
 	}, env...)
+	env = append(env, "ANTHROPIC_FOUNDRY_BASE_URL="+server.URL)
 	var err error
 	if cli.Model, err = New(Config{Bin: bin, Headroom: 0.1, Env: env}, "sonnet"); err != nil {
 		t.Fatal(err)
@@ -198,6 +199,9 @@ func TestRealCLILogin(t *testing.T) {
 		t.Errorf("with a token: got %+v, %v", found, err)
 	}
 	cli := startRealCLI(t, uncalled, "CLAUDE_CODE_OAUTH_TOKEN=")
+	// Calls ignore this helper, so it is no login.
+	testenv.Must(t, os.Mkdir(filepath.Join(cli.home, ".claude"), 0o700))
+	testenv.Must(t, os.WriteFile(filepath.Join(cli.home, ".claude", "settings.json"), []byte(`{"apiKeyHelper":"echo made-up"}`), 0o600))
 	_, inspected := cli.Inspect(t.Context())
 	_, called := cli.Call(t.Context(), model.Request{Prompt: "Write."})
 	for _, err := range []error{inspected, called} {

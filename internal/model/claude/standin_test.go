@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 	"testing"
 	"time"
@@ -25,6 +26,15 @@ func TestMain(m *testing.M) {
 		printView()
 	case "hang":
 		time.Sleep(time.Minute)
+	case "linger":
+		fmt.Print(os.Getenv("STAND_IN_STDOUT"))
+		time.Sleep(time.Hour)
+	case "fail once":
+		if os.Mkdir(filepath.Join(os.Getenv("HOME"), "started"), 0o700) == nil {
+			fmt.Fprint(os.Stderr, "The configuration file is corrupted")
+			os.Exit(1)
+		}
+		printView()
 	case "print":
 		stdout := os.Getenv("STAND_IN_STDOUT")
 		if os.Args[1] == "auth" {
@@ -52,7 +62,7 @@ func printView() {
 	files, _ := os.ReadDir(".")
 	seen, _ := json.Marshal(view{os.Args[1:], os.Environ(), string(stdin), string(system), folder, len(files)})
 	text, _ := json.Marshal(string(seen))
-	fmt.Printf(`{"type":"result","result":%s,"structured_output":%s}`, text, seen)
+	fmt.Printf(`{"type":"result","stop_reason":"end_turn","result":%s,"structured_output":%s}`, text, seen)
 }
 
 func standIn(t *testing.T, config Config, env ...string) *Model {

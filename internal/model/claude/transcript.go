@@ -2,59 +2,14 @@ package claude
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/tasks"
 )
-
-// An event is one line of the CLI's stream-json output. Each type uses some of the fields.
-type event struct {
-	Type string `json:"type"`
-
-	// These are set in an assistant event. If Error is set, the text is the CLI's and not the model's.
-	Error   string `json:"error"`
-	Message struct {
-		ID      string `json:"id"`
-		Content []struct {
-			Text string `json:"text"`
-		} `json:"content"`
-	} `json:"message"`
-
-	// Set in a rate_limit_event.
-	Limits limits `json:"rate_limit_info"`
-
-	// These are set in the result event. Subtype is "success" on many errors too.
-	IsError          bool            `json:"is_error"`
-	Subtype          string          `json:"subtype"`
-	Result           string          `json:"result"`
-	Errors           []string        `json:"errors"`
-	StructuredOutput json.RawMessage `json:"structured_output"`
-	StopReason       string          `json:"stop_reason"`
-	TerminalReason   string          `json:"terminal_reason"`
-	APIError         string          `json:"api_error"`
-	APIErrorStatus   int             `json:"api_error_status"`
-	Turns            int             `json:"num_turns"`
-	CostUSD          *float64        `json:"total_cost_usd"`
-	Usage            struct {
-		Input         int64 `json:"input_tokens"`
-		CacheCreation int64 `json:"cache_creation_input_tokens"`
-		CacheRead     int64 `json:"cache_read_input_tokens"`
-		Output        int64 `json:"output_tokens"`
-		CacheDetails  struct {
-			Hour int64 `json:"ephemeral_1h_input_tokens"`
-		} `json:"cache_creation"`
-		OutputDetails struct {
-			Thinking int64 `json:"thinking_tokens"`
-		} `json:"output_tokens_details"`
-	} `json:"usage"`
-}
-
-// errorText is what a result says of its failure.
-func (e *event) errorText() string { return cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.Subtype) }
 
 // A transcript holds the parts of one run's events that Redraft uses.
 type transcript struct {
@@ -68,6 +23,9 @@ type transcript struct {
 	// texts has the text of each of the model's messages that has some.
 	texts      []string
 	lastTextID string
+	// submitted marks a run in which the model sent structured output, and schemaRefused one in which the
+	// CLI sent some back.
+	submitted, schemaRefused bool
 }
 
 // parseTranscript skips the lines, events and fields that it does not know, as new versions add them.
@@ -83,6 +41,8 @@ func parseTranscript(stdout []byte) transcript {
 		switch e.Type {
 		case "assistant":
 			t.addMessage(&e)
+		case "user":
+			t.addResponse(&e)
 		case "rate_limit_event":
 			t.limits = e.Limits
 		case "result":
@@ -100,12 +60,45 @@ func (t *transcript) addMessage(e *event) {
 	t.began = true
 	for _, block := range e.Message.Content {
 		switch {
+		case block.Name == "StructuredOutput":
+			t.submitted = true
 		case block.Text == "":
 		case len(t.texts) > 0 && e.Message.ID == t.lastTextID:
 			t.texts[len(t.texts)-1] += block.Text
 		default:
 			t.texts, t.lastTextID = append(t.texts, block.Text), e.Message.ID
 		}
+	}
+}
+
+// addResponse notes what the CLI said to the model. After a refusal a whole new answer follows, so the
+// refused text is no piece of it.
+func (t *transcript) addResponse(e *event) {
+	if e.RefusedID != "" && e.RefusedID == t.lastTextID {
+		t.texts, t.lastTextID = t.texts[:len(t.texts)-1], ""
+	}
+	for _, block := range e.Message.Content {
+		t.schemaRefused = t.schemaRefused || t.submitted && block.IsError
+	}
+}
+
+// finished lists the stop reasons of an answer that the model ended itself.
+var finished = []string{"end_turn", "stop_sequence", "tool_use"}
+
+// answer returns the text of a result that reports success, unless the run puts it in doubt.
+func (t transcript) answer(structured bool) (string, error) {
+	switch output := string(t.result.StructuredOutput); {
+	case !structured && !slices.Contains(finished, t.result.StopReason):
+		return "", &model.Error{Class: model.Retry, Message: "claude's answer broke off before its end"}
+	case !structured:
+		return t.result.Result, nil
+	case output == "" || output == "null":
+		return "", noVerdict("claude answered without structured output")
+	case t.schemaRefused:
+		// The model may then try the tool with a stub, which no field tells from a corrected review.
+		return "", noVerdict("claude's review did not fit the schema, and what it sent next may be a placeholder")
+	default:
+		return output, nil
 	}
 }
 
@@ -125,7 +118,7 @@ func (t transcript) usage() model.Reply {
 		return model.Reply{}
 	}
 	u := t.result.Usage
-	return model.Reply{ListUSD: t.result.CostUSD, HourCacheWrite: u.CacheDetails.Hour, Tokens: tasks.Tokens{
+	return model.Reply{ResolvedModel: t.result.resolvedModel(), ListUSD: t.result.CostUSD, HourCacheWrite: u.CacheDetails.Hour, Tokens: tasks.Tokens{
 		Input:      u.Input + u.CacheCreation + u.CacheRead,
 		Cached:     u.CacheRead,
 		CacheWrite: u.CacheCreation,
