@@ -401,7 +401,7 @@ components:
         draft: {type: string}
         digest: {type: string, description: The SHA-256 of the draft in hex.}
         model: {type: string}
-        resolved_model: {type: string, description: "The model that answered for an alias, if the provider named it."}
+        resolved_model: &resolved {type: string, description: "The model that answered for an alias, if the provider named it."}
         tokens: *tokens
         cost_usd: *cost
         subscription_usd: *subscription
@@ -437,6 +437,7 @@ components:
       required: [model, tokens, cost_usd, subscription_usd, started_at, finished_at]
       properties:
         model: {type: string}
+        resolved_model: *resolved
         tokens: *tokens
         cost_usd: *cost
         subscription_usd: *subscription
