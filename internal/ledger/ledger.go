@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/redraft/redraft/internal/store"
+	"github.com/redraft/redraft/internal/tree"
 )
 
 // ErrDamaged marks a record that cannot be read. Trying again will not help.
@@ -52,6 +53,8 @@ type Ledger struct {
 	// Only what was staged at submission is cached. A job's own texts can change when the store loses writes.
 	plans    *cache[*Plan]
 	contexts *cache[string]
+	// A tree is named by its hash, so it cannot change either.
+	trees *cache[*tree.Tree]
 }
 
 // Open writes nothing, and refuses a store in a format after [Format]. A local ledger is its own queue:
@@ -67,7 +70,7 @@ func Open(ctx context.Context, s store.Store, local bool) (*Ledger, error) {
 func newLedger(s store.Store, local bool, features []string) *Ledger {
 	return &Ledger{
 		store: s, local: local, features: features,
-		plans: newCache[*Plan](256, 32<<20), contexts: newCache[string](4096, 64<<20),
+		plans: newCache[*Plan](256, 32<<20), contexts: newCache[string](4096, 64<<20), trees: newCache[*tree.Tree](64, 64<<20),
 	}
 }
 

@@ -1,0 +1,90 @@
+package tree
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// inheritedRules returns the rules that reach a folder from above it in its repository. A folder that they
+// ignore is no part of that repository, so it inherits none.
+func inheritedRules(folder string) (rules, error) {
+	if isRepository(folder) {
+		return rules(nil).with(userIgnoreFile(folder), folder)
+	}
+	top := folder
+	for !isRepository(top) {
+		if top == filepath.Dir(top) {
+			return nil, nil
+		}
+		top = filepath.Dir(top)
+	}
+	rs, err := inheritedRules(top)
+	if err != nil {
+		return nil, err
+	}
+	for name := range strings.SplitSeq(strings.Trim(folder[len(top):], separator), separator) {
+		if rs, err = rs.enter(top); err != nil {
+			return nil, err
+		}
+		if top = filepath.Join(top, name); rs.ignores(top, true) {
+			return nil, nil
+		}
+	}
+	return rs, nil
+}
+
+// enter adds a folder's own rules. Like Git, it does not follow a .gitignore that is a link.
+func (rs rules) enter(folder string) (_ rules, err error) {
+	if isRepository(folder) {
+		if rs, err = rs.with(filepath.Join(gitFolder(folder), "info", "exclude"), folder); err != nil {
+			return nil, err
+		}
+	}
+	file := filepath.Join(folder, ".gitignore")
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return rs, nil
+	}
+	return rs.with(file, folder)
+}
+
+func isRepository(folder string) bool {
+	_, err := os.Lstat(filepath.Join(folder, ".git"))
+	return err == nil
+}
+
+// gitFolder returns where a repository keeps its settings. In a submodule or a linked work tree, files point there.
+func gitFolder(top string) string {
+	git := filepath.Join(top, ".git")
+	git = cmp.Or(readPointer(git, "gitdir: "), git)
+	return cmp.Or(readPointer(filepath.Join(git, "commondir"), ""), git)
+}
+
+// readPointer returns the path that a file holds after a prefix, or nothing if there is no such file.
+func readPointer(file, prefix string) string {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return ""
+	}
+	target := strings.TrimSpace(strings.TrimPrefix(string(content), prefix))
+	if filepath.IsAbs(target) {
+		return target
+	}
+	return filepath.Join(filepath.Dir(file), target)
+}
+
+// userIgnoreFile returns the file of rules that the user has for all repositories. No setting makes
+// "git config" run a program. Without Git or the setting, the file is in Git's usual place.
+func userIgnoreFile(top string) string {
+	if set, err := exec.Command("git", "-C", top, "config", "--path", "core.excludesFile").Output(); err == nil {
+		file := strings.TrimSpace(string(set))
+		if filepath.IsAbs(file) {
+			return file
+		}
+		return filepath.Join(top, file)
+	}
+	home, _ := os.UserHomeDir()
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
+}
