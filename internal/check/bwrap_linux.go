@@ -84,12 +84,14 @@ func (b *bubblewrap) prepare(ctx context.Context, request Request, folder scratc
 	if err != nil {
 		return nil, err
 	}
-	return s.process(request.Command, folder, b.goCache.prepare(ctx, s, request))
+	extra := b.goCache.prepare(ctx, s, request)
+	extra.environment = request.variables()
+	return s.process(request.Command, folder, extra)
 }
 
 // An addition is what one check gets beyond the common setup.
 type addition struct {
-	options []string
+	options, environment []string
 	// script runs inside the sandbox before the check.
 	script string
 }
@@ -116,7 +118,7 @@ func (s *setup) process(command string, folder scratch, extra addition) (*proces
 		[]string{"--chdir", workFolder, "/bin/sh", "-c", firstScript(extra), command},
 	)...)
 	// Bubblewrap's own environment can be read from inside, so it gets no more than the check.
-	cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", s.environment, []*os.File{infoWriter}
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", slices.Concat(s.environment, extra.environment), []*os.File{infoWriter}
 	// A new session has no terminal to type into. Unlike --new-session, this keeps the sandbox's
 	// first process in the group that gets killed, and its death ends all the others.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -42,6 +42,14 @@ type Request struct {
 	Timeout time.Duration
 }
 
+// tree is nil, which is an empty tree, for a request without a project.
+func (r Request) tree() *tree.Tree {
+	if r.Project == nil {
+		return nil
+	}
+	return r.Project.Tree
+}
+
 // A Project is the tree in which a check runs, and where to get its contents.
 type Project struct {
 	Tree  *tree.Tree
@@ -118,6 +126,8 @@ func (r *Runner) Run(ctx context.Context, request Request) (tasks.CheckResult, e
 	case errors.Is(err, errBadRequest):
 		// The task itself is at fault, so its check fails. An error would pause the checks of all other tasks.
 		return tasks.CheckResult{ExitCode: -1, Output: head(clean(err.Error()), maxOutput)}, nil
+	case errors.As(err, new(ReadError)):
+		return tasks.CheckResult{}, err
 	}
 	return tasks.CheckResult{}, r.broken(err)
 }
@@ -128,14 +138,20 @@ func (r *Runner) run(ctx context.Context, request Request) (tasks.CheckResult, e
 	if len(request.Command) > maxCommand || strings.ContainsRune(request.Command, 0) {
 		return tasks.CheckResult{}, fmt.Errorf("%w: its command is over %d KiB or has a NUL byte; put the script in files", errBadRequest, maxCommand>>10)
 	}
+	if strings.Contains(request.Command, filesVariable) && len(request.Changed) > 0 && request.variables() == nil {
+		return tasks.CheckResult{}, fmt.Errorf("%w: %d paths are too many for %s; check the whole project instead", errBadRequest, len(request.Changed), filesVariable)
+	}
 	if request.Timeout <= 0 {
 		request.Timeout = defaultTimeout
 	}
-	folder, err := newScratch(request.Files)
+	folder, err := newScratch(request)
 	if err != nil {
 		return tasks.CheckResult{}, err
 	}
 	defer folder.remove()
+	if err := folder.addProject(ctx, request); err != nil {
+		return tasks.CheckResult{}, err
+	}
 	p, err := r.sandbox.prepare(ctx, request, folder)
 	if err != nil {
 		return tasks.CheckResult{}, err

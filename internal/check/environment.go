@@ -3,6 +3,7 @@ package check
 import (
 	"os"
 	"slices"
+	"strings"
 )
 
 // A check inherits only variables that are listed here, so no key reaches it under any name.
@@ -35,3 +36,27 @@ func inherit(getenv func(string) string, names []string) []string {
 	}
 	return variables
 }
+
+const filesVariable = "REDRAFT_FILES"
+
+// variables returns what the request adds to a check's environment. A list of files that is too long for
+// the system to pass on is left out.
+func (r Request) variables() []string {
+	files := strings.Join(r.Changed, "\n")
+	if r.Project == nil && files == "" || len(quote(files)) > maxVariable || strings.ContainsRune(files, 0) {
+		return nil
+	}
+	return []string{filesVariable + "=" + files}
+}
+
+// exportScript sets variables in a shell, since a wrapper need not pass on its environment.
+func exportScript(variables []string) string {
+	var script strings.Builder
+	for _, variable := range variables {
+		script.WriteString("export " + quote(variable) + "; ")
+	}
+	return script.String()
+}
+
+// quote makes text one literal word for sh.
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -91,7 +91,7 @@ func (c *goCache) fill(ctx context.Context, s *setup, cache string, packages []s
 	if packages = c.untried(packages, flags); len(packages) == 0 {
 		return // An earlier check has filled in these packages.
 	}
-	folder, err := newScratch(map[string]string{"wanted": strings.Join(packages, "\n"), "flags": flags})
+	folder, err := newScratch(Request{Files: map[string]string{"wanted": strings.Join(packages, "\n"), "flags": flags}})
 	if err != nil {
 		return
 	}

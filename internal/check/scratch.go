@@ -1,13 +1,17 @@
 package check
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/redraft/redraft/internal/tree"
 )
 
 // A scratch is the private temporary folder of one check.
@@ -16,34 +20,63 @@ type scratch string
 // files is the folder with the request's files.
 func (s scratch) files() string { return filepath.Join(string(s), "check") }
 
-func newScratch(files map[string]string) (scratch, error) {
+// newScratch writes the request's own files, without its project.
+func newScratch(request Request) (scratch, error) {
 	folder, err := os.MkdirTemp("", "redraft-check-")
 	if err != nil {
 		return "", noRoom(err)
 	}
 	s := scratch(folder)
-	if err := s.fill(files); err != nil {
+	if err := s.fill(request); err != nil {
 		s.remove()
 		return "", err
 	}
 	return s, nil
 }
 
-func (s scratch) fill(files map[string]string) error {
+func (s scratch) fill(request Request) error {
 	if err := os.Mkdir(s.files(), 0o755); err != nil {
 		return noRoom(err)
 	}
-	for name, content := range files {
+	for name, content := range request.Files {
 		if !filepath.IsLocal(name) {
 			return fmt.Errorf("%w: the file name %q leaves its folder", errBadRequest, name)
 		}
-		if err := writeFile(filepath.Join(s.files(), name), content); isBadName(err) {
-			return fmt.Errorf("%w: the file name %q is not valid, or clashes with another", errBadRequest, name)
-		} else if err != nil {
-			return noRoom(err)
+		name = filepath.ToSlash(filepath.Clean(name))
+		if err := checkPlace(request.tree(), name); err != nil {
+			return err
+		}
+		path := filepath.Join(s.files(), name)
+		err := writeFile(path, content)
+		if entry, found := request.tree().Find(name); err == nil && found && !entry.IsLink() {
+			err = os.Chmod(path, permissions(entry))
+		}
+		if err != nil {
+			return writeError(name, err)
 		}
 	}
 	return nil
+}
+
+// addProject copies in the files of the project that the request's own do not replace.
+func (s scratch) addProject(ctx context.Context, request Request) error {
+	if request.Project == nil {
+		return nil
+	}
+	replaced := map[string]bool{}
+	for name := range request.Files {
+		replaced[filepath.ToSlash(filepath.Clean(name))] = true
+	}
+	rest := slices.DeleteFunc(slices.Clone(request.tree().Under("")), func(entry tree.Entry) bool { return replaced[entry.Path] })
+	return unpack(ctx, s.files(), rest, request.Project.Blobs)
+}
+
+// writeError tells a name that cannot be written from a disk that is full.
+func writeError(name string, err error) error {
+	if isBadName(err) {
+		return fmt.Errorf("%w: the file name %q is not valid, or clashes with another", errBadRequest, name)
+	}
+	return noRoom(err)
 }
 
 // writeFile makes a script executable, so that a check can be ./test.sh.

@@ -12,7 +12,8 @@ const (
 	hostPrintCommand = "cat"
 	errInvalidName   = syscall.EILSEQ
 	// maxCommand keeps a command below the 128 KiB that Linux allows one argument.
-	maxCommand = 100 << 10
+	maxCommand  = 100 << 10
+	maxVariable = maxCommand
 )
 
 // hostShell names the shell by its path, so that it needs nothing on PATH.

@@ -15,6 +15,8 @@ const (
 	errInvalidName   = windows.ERROR_INVALID_NAME
 	// maxCommand keeps a command below the 8,191 characters that cmd.exe reads.
 	maxCommand = 7 << 10
+	// maxVariable keeps a variable below the 32,767 characters that Windows allows.
+	maxVariable = 30 << 10
 )
 
 // hostShell writes the command line itself, because cmd.exe does not read the quoting of os/exec.

@@ -40,7 +40,7 @@ func (w wrapper) prepare(_ context.Context, request Request, folder scratch) (*p
 	if program, err = filepath.Abs(program); err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(program, append(words[1:], "sh", "-c", startScript, request.Command)...)
+	cmd := exec.Command(program, append(words[1:], "sh", "-c", exportScript(request.variables())+startScript, request.Command)...)
 	cmd.Dir, cmd.Env = folder.files(), append(hostEnvironment(), inherit(os.Getenv, containerVariables)...)
 	return &process{cmd: cmd}, nil
 }
@@ -85,7 +85,7 @@ type unsandboxed struct{}
 
 func (unsandboxed) prepare(_ context.Context, request Request, folder scratch) (*process, error) {
 	cmd := hostShell(request.Command)
-	cmd.Dir, cmd.Env = folder.files(), hostEnvironment()
+	cmd.Dir, cmd.Env = folder.files(), append(hostEnvironment(), request.variables()...)
 	return &process{cmd: cmd, bare: true}, nil
 }
 
