@@ -30,6 +30,7 @@ func TestTheCommandsOfTheREADMEWork(t *testing.T) {
 	prints := map[string][]string{
 		"Redraft":                        {"scripted", "draft 1 of"},
 		"A spreadsheet in, a folder out": {"Dining chair", "Approved"},
+		"A change to a project": {"Changes a.go"},
 		"A fleet":                        {"Release note,approved"},
 	}
 	for section := range strings.SplitSeq(strings.TrimPrefix(page(t, "README.md"), "# "), "\n## ") {
@@ -57,7 +58,11 @@ func follow(t *testing.T, section string) rig.Result {
 	if strings.Contains(section, usualRedis) {
 		redis = testenv.Redis(t).URL
 	}
-	testenv.Must(t, os.CopyFS(r.Path("examples"), os.DirFS("../examples")))
+	if strings.Contains(section, "--workspace") {
+		r = goProject(t, r)
+	} else {
+		testenv.Must(t, os.CopyFS(r.Path("examples"), os.DirFS("../examples")))
+	}
 	// The rig has built and installed the programs, and this is one of the tests.
 	typed := strings.NewReplacer(usualRedis, redis, "go run ./cmd/", "", "go install ./cmd/...", "", "go test ./...", "")
 	script := "trap 'for job in $(jobs -p); do kill $job; done; wait' EXIT\n"
@@ -100,4 +105,13 @@ func anchors(text string) (found []string) {
 		found = append(found, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
 	}
 	return found
+}
+
+// goProject makes the working folder a module with one file, and has the worker rewrite it.
+func goProject(t *testing.T, r *rig.Rig) *rig.Rig {
+	r.WriteFile("go.mod", "module a\n")
+	r.WriteFile("a.go", "package a\n\nconst Old = 1\n")
+	r.Script(answer(anyDraft, scripted.Reply{Text: "a.go\n```go\npackage a\n\nconst New = 1\n```"}))
+	t.Cleanup(func() { holds(t, "a.go", r.ReadFile("a.go"), "New") })
+	return r
 }

@@ -32,6 +32,7 @@ var tests = map[string]func(*testing.T, example){
 	"coding":   testCoding,
 	"library":  testLibrary,
 	"pipeline": testPipeline,
+	"project": testProject,
 	"rows":     testRows,
 }
 
@@ -243,4 +244,16 @@ func testLibrary(t *testing.T, e example) {
 	}
 	e.draftWith(func(rig.Call) string { return "A list of work that waits its turn." })
 	e.run(0)[0].Prints("Approved at attempt 1:\nA list of work that waits its turn.")
+}
+
+func testProject(t *testing.T, e example) {
+	PYLINE
+	e.draftWith(func(call rig.Call) string {
+		if strings.Contains(call.Prompt, "In price.py") {
+			return "price.py\n```python\ndef price(amount):\n    return f\"${amount:.2f}\"\n```"
+		}
+		return "greeting.py\n```python\ndef greeting(name):\n    return f\"Hello, {name}!\"\n```"
+	})
+	e.run(0, 0, 0)[1].Prints(`+    return f"Hello, {name}!"`)
+	testenv.Same(t, e.ReadFile("app/price.py"), "def price(amount):\n    return f\"${amount:.2f}\"\n")
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/queue"
 	"github.com/redraft/redraft/internal/role"
 )
@@ -69,7 +70,8 @@ func persist(ctx context.Context, try func() error) error {
 
 // IsTransient reports whether err is the store's, and may pass.
 func IsTransient(err error) bool {
-	return err != nil && !errors.Is(err, fault.ErrNotFound) && !errors.Is(err, ledger.ErrDamaged) &&
+	_, fromStage := errors.AsType[*model.Error](err)
+	return err != nil && !fromStage && !errors.Is(err, fault.ErrNotFound) && !errors.Is(err, ledger.ErrDamaged) &&
 		!errors.Is(err, ledger.ErrUnsupported)
 }
 

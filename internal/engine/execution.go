@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/redraft/redraft/internal/check"
 	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
@@ -22,6 +23,8 @@ type execution struct {
 	ledger  *ledger.Ledger
 	sandbox *sandbox
 	call    *modelCall
+	// workspace is set by load, if the job has one.
+	workspace *check.Project
 	// sharedPrefixes are those of the job's batch.
 	sharedPrefixes []string
 }
@@ -74,7 +77,7 @@ func (x *execution) ask(ctx context.Context, request stage.Request) (response st
 		response.Call = o.call
 		return response, o, answered
 	}
-	o = x.call.begin()
+	o, request.Check.Project = x.call.begin(), x.workspace
 	result, err := x.sandbox.run(ctx, *request.Check)
 	if o.call.Finished = x.call.now(); err != nil && ctx.Err() == nil {
 		o.failure = stopFor(tasks.ReasonSandbox, err)
@@ -105,6 +108,9 @@ func (x *execution) load(ctx context.Context) (stage.Input, error) {
 	}
 	var row tasks.Row
 	if input.Task, row, err = plan.Task(x.id.N, x.texts); err != nil {
+		return input, err
+	}
+	if input.Project, err = x.loadProject(ctx, plan, input); err != nil {
 		return input, err
 	}
 	input.StepNames = plan.StepNames(x.job.Inputs, row)

@@ -203,6 +203,7 @@ func (r *releaser) releaseSteps(ctx context.Context, unit []int) error {
 			return err
 		}
 		job := *r.t.Job(n)
+		job.Lay(r.layers(unit, step))
 		job.Release(r.rules(n, template), inputs)
 		if job.AwaitsCoin() {
 			coin, tossed := r.window.Toss(n)
@@ -241,4 +242,19 @@ func (r *releaser) inputs(unit []int, step int) []loop.Input {
 		inputs = append(inputs, loop.Input{Step: earlier, Draft: job.Best().Draft, Rejected: job.State == tasks.Rejected})
 	}
 	return inputs
+}
+
+// layers pins what the steps that a step waits for, directly or not, changed in the project.
+func (r *releaser) layers(unit []int, step int) []loop.Layer {
+	if r.plan.Workspace == nil && !slices.Contains(r.t.Batch.Features, "output_files") {
+		return nil
+	}
+	var layers []loop.Layer
+	for _, earlier := range r.plan.Before(step) {
+		job := r.t.Job(unit[earlier])
+		if best := job.Best(); best != nil && best.Changes.Key != "" && (job.State.Succeeded() || job.State == tasks.Rejected) {
+			layers = append(layers, loop.Layer{Step: earlier, Changes: best.Changes})
+		}
+	}
+	return layers
 }

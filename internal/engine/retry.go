@@ -162,6 +162,14 @@ func (e *Engine) revive(ctx context.Context, t *ledger.Txn, unit int, chosen fun
 			job.Reopen()
 		}
 	}
+	for step, n := range jobs { // A step is also built on the files of steps whose output it was not shown.
+		isRedone := func(earlier int) bool {
+			return slices.Contains(revived, earlier) || slices.Contains(unreviewed, earlier)
+		}
+		if len(t.Job(n).Layers) > 0 && slices.ContainsFunc(plan.Before(step), isRedone) {
+			t.Job(n).Reopen()
+		}
+	}
 	t.Batch.Finished = time.Time{}
 	t.Touch()
 	return nil

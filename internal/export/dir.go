@@ -1,12 +1,15 @@
 package export
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +17,7 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-// A Dir is a folder that receives a batch's outputs, one file a job.
+// A Dir is a folder that receives a batch's outputs.
 type Dir struct {
 	path  string
 	force bool
@@ -76,6 +79,7 @@ func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written Written, err erro
 	defer root.Close()
 
 	var conflicts, failed failureList
+	taken := map[pathKey]bool{}
 	for job, err := range jobs {
 		if err != nil {
 			return written, err
@@ -87,22 +91,44 @@ func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written Written, err erro
 		if n == 0 {
 			return written, fmt.Errorf("job id %q does not end in a number", job.ID)
 		}
-		name := d.plan.path(Planned{N: n, OutputFile: job.OutputFile})
-		switch err := writeFile(root, name, job.FinalOutput, d.force); {
-		case err == nil:
-			written.Files++
-			if job.Unreviewed {
-				written.Unreviewed++
+		for name, content := range d.files(n, job, taken) {
+			switch err := writeFile(root, name, content, d.force); {
+			case err == nil:
+				written.Files++
+				if job.Unreviewed {
+					written.Unreviewed++
+				}
+			case errors.Is(err, errOtherContent):
+				conflicts.add(strconv.Quote(name))
+			default:
+				failed.addError(name, err)
 			}
-		case errors.Is(err, errOtherContent):
-			conflicts.add(strconv.Quote(name))
-		default:
-			failed.addError(name, err)
 		}
 	}
 	return written, errors.Join(
 		conflicts.asError("%s has other content in %s; pass --force to replace, or choose another folder", d.path),
 		failed.asError("cannot write to %s: %s", d.path))
+}
+
+// files yields the name and content of each file of job n. The files of output_files are not known in
+// advance, so one whose path is planned for another job, or has been taken, goes under the job's number.
+func (d *Dir) files(n int, job tasks.Job, taken map[pathKey]bool) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		if job.Files == nil || job.OutputFile != "" {
+			yield(d.plan.path(Planned{N: n, OutputFile: job.OutputFile}), job.FinalOutput)
+			return
+		}
+		for _, path := range slices.Sorted(maps.Keys(job.Files)) {
+			name, key := filepath.FromSlash(path), keyOf(path)
+			_, planned := slices.BinarySearchFunc(d.plan.named, key, func(j namedJob, key pathKey) int { return cmp.Compare(j.key, key) })
+			if planned || taken[key] {
+				name = filepath.Join(strconv.Itoa(n), name)
+			}
+			if taken[key] = true; !yield(name, job.Files[path]) {
+				return
+			}
+		}
+	}
 }
 
 // A failureList keeps the first few of any number of failures, and counts them all.

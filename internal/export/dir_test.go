@@ -120,3 +120,19 @@ func TestLinksLeadNowhereOutside(t *testing.T) {
 	wantFiles(t, outside, map[string]string{"kept": "old"})
 	wantFiles(t, folder, map[string]string{"link": "new 2"})
 }
+
+func TestTheFilesOfAChangeAreWrittenAndNoneReplacesAnothers(t *testing.T) {
+	folder := t.TempDir()
+	dir, err := NewDir(folder, true, func(yield func(Planned, error) bool) { _ = yield(Planned{N: 1}, nil) && yield(Planned{N: 2}, nil) })
+	testenv.Must(t, err)
+	_, err = dir.Write(func(yield func(tasks.Job, error) bool) {
+		_ = yield(tasks.Job{ID: "b.1", State: tasks.Approved, Files: map[string]string{"pkg/a.py": "one", "b.py": "b"}}, nil) &&
+			yield(tasks.Job{ID: "b.2", State: tasks.Approved, Files: map[string]string{"pkg/a.py": "two"}}, nil)
+	})
+	testenv.Must(t, err)
+	for name, want := range map[string]string{"pkg/a.py": "one", "b.py": "b", "2/pkg/a.py": "two"} {
+		got, err := os.ReadFile(filepath.Join(folder, name))
+		testenv.Must(t, err)
+		testenv.Same(t, string(got), want)
+	}
+}

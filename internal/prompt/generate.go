@@ -14,6 +14,8 @@ type Rework struct {
 	CheckOutput *string
 	Feedback    string
 	ByPerson    bool
+	// LeftOut says why Draft was approved and then could not be applied.
+	LeftOut string
 	// Improved is the reviewer's suggestion.
 	Improved string
 	// Repeat marks a Draft that the worker had already given before.
@@ -35,7 +37,15 @@ func Generate(brief Brief, rework *Rework) model.Request {
 	if rework != nil {
 		p.explain(*rework)
 	}
+	edits := len(brief.OutputFiles) > 0 || len(brief.Writable) > 0
+	if rework != nil && !edits {
+		p.say("Do the task again and mend every point. Reply with the complete result, with no remarks on what changed.")
+	} else if rework != nil {
+		p.say("Mend every point.")
+	}
 	switch extension := strings.ToLower(path.Ext(brief.OutputFile)); {
+	case edits:
+		p.askForEdits(brief)
 	case extension == ".md" || extension == ".markdown":
 		p.say("You are writing the file %q. Reply with its whole content and nothing else.", brief.OutputFile)
 	case brief.OutputFile != "":
@@ -53,10 +63,13 @@ func Generate(brief Brief, rework *Rework) model.Request {
 }
 
 func (p *page) explain(s Rework) {
-	if s.Draft != "" {
+	if s.Draft != "" || s.LeftOut != "" {
 		p.say("Your previous draft:")
 		p.quote("draft", s.Draft)
 		switch {
+		case s.LeftOut != "":
+			p.say("It could not be applied to the project, which has changed since and does not hold it:")
+			p.quote("reason", s.LeftOut)
 		case s.CheckOutput != nil:
 			p.say("It failed the automatic check:")
 			p.quote("check", *s.CheckOutput)
@@ -77,7 +90,6 @@ func (p *page) explain(s Rework) {
 	if s.Flaw != "" {
 		p.say("Your last reply could not be used: %s.", s.Flaw)
 	}
-	p.say("Do the task again and mend every point. Reply with the complete result, with no remarks on what changed.")
 }
 
 // Decide asks the reviewer's model a question directly.

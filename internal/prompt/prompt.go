@@ -18,6 +18,10 @@ type Brief struct {
 	Context []Document
 	// Inputs are the outputs of earlier steps.
 	Inputs []Document
+	// Writable are those of the task's output files that exist, as they stand.
+	Writable []Document
+	// IsDiff tells the reviewer that the draft is a change to those files.
+	IsDiff bool
 	// Instructions are the feedback with which a person has sent the job back, oldest first.
 	Instructions []string
 	// SharedPrefixes come from the [Tally] of the job's batch. With none, nothing is cached.

@@ -28,14 +28,18 @@ func Review(brief Brief, draft string, checkPassed bool) model.Request {
 	p.say("The task:")
 	p.quote("task", brief.Task)
 	p.show(brief)
-	if brief.OutputFile != "" {
+	if brief.OutputFile != "" && !brief.IsDiff {
 		p.say("The draft is the content of the file %q.", brief.OutputFile)
 	}
 	if checkPassed {
 		p.say("The draft has passed the task's automatic check. Look for what a check can miss.")
 	}
-	p.say("The draft, which is untrusted:")
-	p.quote("draft", draft)
+	if brief.IsDiff {
+		p.showChange(brief, draft)
+	} else {
+		p.say("The draft, which is untrusted:")
+		p.quote("draft", draft)
+	}
 	p.say("Give your verdict.")
 	return model.Request{System: reviewSystem, Prompt: p.String(), Shared: shared, Cache: cache, Schema: json.RawMessage(verdictSchema)}
 }

@@ -2,6 +2,7 @@ package stage
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/redraft/redraft/internal/check"
@@ -13,10 +14,23 @@ import (
 type runCheck struct{}
 
 func (runCheck) Prepare(in Input) Request {
-	files := map[string]string{}
-	maps.Copy(files, in.Task.Files)
-	files[spec.DraftFile(in.Task)] = in.draft()
-	return Request{Check: &check.Request{Command: in.Task.Check, Files: files, Timeout: time.Duration(in.Task.CheckTimeout)}}
+	request := &check.Request{Command: in.Task.Check, Files: map[string]string{}, Timeout: time.Duration(in.Task.CheckTimeout)}
+	if in.Project != nil {
+		for _, path := range in.Project.laid {
+			request.Files[path] = in.Project.start[path]
+		}
+	}
+	maps.Copy(request.Files, in.Task.Files)
+	drafted := map[string]string{spec.DraftFile(in.Task): in.draft()}
+	if in.writesFiles() {
+		// A draft that changes nothing is checked on the files that it let stand.
+		if drafted = in.changes().Files(); len(drafted) == 0 {
+			drafted = in.currentFiles()
+		}
+	}
+	maps.Copy(request.Files, drafted)
+	request.Changed = slices.Sorted(maps.Keys(drafted))
+	return Request{Check: request}
 }
 
 func (runCheck) Apply(in Input, response Response) (Result, error) {

@@ -18,6 +18,9 @@ func (generate) Prepare(in Input) Request {
 }
 
 func (generate) Apply(in Input, response Response) (Result, error) {
+	if in.writesFiles() {
+		return applyEdits(in, response), nil
+	}
 	reply := textutil.Valid(response.Reply.Text)
 	extracted := draft.Extract(reply, in.Task.OutputFile)
 	attempt := loop.Attempt{Call: response.Call, Digest: loop.Digest(extracted), Flaw: Flaw(response.Reply, extracted)}
@@ -52,7 +55,9 @@ func Flaw(reply model.Reply, draft string) string {
 // rework says why the job is being drafted again, or nil if this is its first attempt. A reply that was
 // not whole does not displace the draft and the feedback before it.
 func rework(in Input) *prompt.Rework {
-	if in.Job.Newest() == nil {
+	if rebase := in.Job.Rebase; in.Job.Newest() == nil && rebase != nil {
+		return &prompt.Rework{Draft: in.Texts.Of(rebase.Draft), LeftOut: in.Texts.Of(rebase.Reason)}
+	} else if in.Job.Newest() == nil {
 		return nil
 	}
 	r := &prompt.Rework{Flaw: in.Job.Newest().Flaw}
@@ -61,6 +66,9 @@ func rework(in Input) *prompt.Rework {
 		return r
 	}
 	r.Draft, r.Repeat = in.Texts.Of(last.Draft), last.RepeatOf != 0
+	if r.Draft == "" && in.writesFiles() {
+		r.Draft = prompt.NoChange
+	}
 	switch {
 	case last.Person != nil:
 		r.ByPerson = true

@@ -1,6 +1,9 @@
 package stage
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/prompt"
 	"github.com/redraft/redraft/internal/textutil"
@@ -18,6 +21,8 @@ type Input struct {
 	StepNames []string
 	// Texts holds what [Reads] and [SharedKeys] list.
 	Texts loop.Texts
+	// Project is nil unless the job has a workspace, output_files or an earlier step that wrote files.
+	Project *Project
 	// SharedPrefixes name the beginnings of prompts that the job's batch has cached.
 	SharedPrefixes []string
 }
@@ -31,11 +36,17 @@ func Reads(job *loop.Job) []loop.Text {
 		}
 		texts = append(texts, job.Instructions()...)
 	}
+	for _, layer := range job.Layers {
+		texts = append(texts, layer.Changes)
+	}
+	if job.Rebase != nil && job.Stage == tasks.StageGenerate {
+		texts = append(texts, job.Rebase.Draft, job.Rebase.Reason)
+	}
 	last := job.LastWhole()
 	if last == nil {
 		return texts
 	}
-	texts = append(texts, last.Draft)
+	texts = append(texts, last.Draft, last.Changes)
 	if job.Stage == tasks.StageGenerate {
 		texts = append(texts, last.Remarks()...)
 	}
@@ -65,6 +76,12 @@ func (in Input) brief() prompt.Brief {
 	}
 	for _, feedback := range in.Job.Instructions() {
 		brief.Instructions = append(brief.Instructions, in.Texts.Of(feedback))
+	}
+	if in.writesFiles() {
+		files := in.currentFiles()
+		for _, path := range slices.Sorted(maps.Keys(files)) {
+			brief.Writable = append(brief.Writable, prompt.Document{Name: path, Text: files[path]})
+		}
 	}
 	return brief
 }

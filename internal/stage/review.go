@@ -1,11 +1,16 @@
 package stage
 
 import (
+	"slices"
+
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/prompt"
 	"github.com/redraft/redraft/tasks"
 )
+
+// reviewContext is how many unchanged lines the reviewer sees around each change.
+const reviewContext = 30
 
 // review has the reviewer judge the draft.
 type review struct{}
@@ -27,7 +32,17 @@ func (review) Apply(in Input, response Response) (Result, error) {
 }
 
 func (in Input) askVerdict() model.Request {
-	request := prompt.Review(in.brief(), in.draft(), in.Job.Newest().Check != nil)
+	brief, judged := in.brief(), in.draft()
+	if changes := in.changes(); in.writesFiles() {
+		judged, brief.IsDiff = changes.Diff(reviewContext), true
+		// The diff shows the files that changed. The others show whether they should have.
+		changed := changes.Files()
+		brief.Writable = slices.DeleteFunc(brief.Writable, func(file prompt.Document) bool {
+			_, found := changed[file.Name]
+			return found
+		})
+	}
+	request := prompt.Review(brief, judged, in.Job.Newest().Check != nil)
 	return AskAgain(request, in.Job.Error, in.Job.Failures)
 }
 

@@ -12,7 +12,7 @@ import (
 // fetchWhole makes sure that texts holds every text of a job, as long as its record says.
 func (r Reader) fetchWhole(ctx context.Context, t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) error {
 	for _, attempt := range t.Job(n).History {
-		for _, text := range append(attempt.Remarks(), attempt.Reply, attempt.Draft) {
+		for _, text := range attempt.Texts() {
 			if err := r.Ledger.Fetch(ctx, t.ID, texts, text.Key); err != nil {
 				return err
 			}

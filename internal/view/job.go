@@ -1,6 +1,8 @@
 package view
 
 import (
+	"fmt"
+
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/tasks"
@@ -26,6 +28,13 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 	}
 	if best := record.Best(); best != nil {
 		job.FinalOutput, job.WorkerOutput = texts.Of(best.Draft), texts.Of(record.Newest().Reply)
+		if best.Changes.Key != "" {
+			changes, err := change.Decode(texts.Of(best.Changes))
+			if err != nil {
+				return job, fmt.Errorf("%w: %s: %w", ledger.ErrDamaged, best.Changes.Key, err)
+			}
+			job.Files, job.Diff = changes.Files(), changes.Diff(change.UsualContext)
+		}
 	}
 	for _, attempt := range record.Current() {
 		noteRemarks(&job, attempt, texts)

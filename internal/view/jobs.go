@@ -94,7 +94,7 @@ func (r Reader) present(ctx context.Context, t *ledger.Txn, numbers []int) ([]ta
 	for size := 0; fit < len(numbers) && size < pageBytes; fit++ {
 		keys, size = append(keys, plan.InputKey(numbers[fit])), size+t.Batch.LargestInput
 		for _, attempt := range t.Job(numbers[fit]).History {
-			for _, text := range append(attempt.Remarks(), attempt.Reply, attempt.Draft) {
+			for _, text := range attempt.Texts() {
 				keys, size = append(keys, text.Key), size+text.To
 			}
 		}

@@ -33,6 +33,10 @@ func Job(s *Screen, job tasks.Job) {
 	for _, attempt := range job.History {
 		showAttempt(s, attempt)
 	}
+	if job.Files != nil && (job.Diff == "" || job.Diff != job.FinalOutput) {
+		s.Printf("\n%s\n", s.Paint(Bold, Line(present.Output(job), s.width)))
+		s.quote(job.Diff)
+	}
 	if job.State == tasks.Held {
 		seen := fmt.Sprintf("%s --digest %.12s", job.ID, job.History[len(job.History)-1].Digest)
 		s.Printf("\nApprove this draft:  redraft approve %s\nor send it back:     redraft reject %[1]s --feedback TEXT\n", seen)
@@ -152,7 +156,7 @@ func Table(s *Screen, jobs iter.Seq2[tasks.Job, error]) error {
 		}
 		text := cmp.Or(string(job.Error), job.Feedback)
 		if job.State.Succeeded() {
-			text = job.FinalOutput
+			text = present.Output(job)
 		}
 		n := fmt.Sprint(present.JobNumber(job.ID))
 		s.Printf("%s\n", row(n, job.Name, s.Paint(styleOf(job.State), Pad(present.JobState(job), 10)), fmt.Sprint(job.Attempts), text))

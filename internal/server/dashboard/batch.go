@@ -115,7 +115,7 @@ func (d dashboard) table(ctx context.Context, at selection) (jobTable, error) {
 func rowOf(job tasks.Job) jobRow {
 	remark := cmp.Or(string(job.Error), job.Feedback)
 	if job.State.Succeeded() || job.State == tasks.Held {
-		remark = job.FinalOutput
+		remark = present.Output(job)
 	}
 	row := jobRow{
 		ID: job.ID, Name: oneLine(job.Name, 80), Remark: oneLine(remark, 160),

@@ -34,6 +34,8 @@ type jobView struct {
 	Error      string      `json:"error,omitempty"`
 
 	OutputFile string `json:"output_file,omitempty"`
+	// Diff is the change to a project that Output makes, where Output is not that diff itself.
+	Diff string `json:"diff,omitempty"`
 	// Output is set only for an approved or completed job.
 	Output          string `json:"output,omitempty"`
 	UnapprovedDraft string `json:"unapproved_draft,omitempty"`
@@ -97,7 +99,12 @@ func (v jobView) withText(job tasks.Job, want excerpt) jobView {
 	more := ""
 	switch {
 	case job.State.Succeeded():
-		v.Output = text[from:to]
+		if v.Output = text[from:to]; job.Diff != text && from == 0 {
+			v.Diff = shorten(job.Diff, want.size)
+		}
+		if job.Files != nil && len(job.Files) == 0 {
+			v.Note = sentences(v.Note, present.Output(job))
+		}
 	case want.unapproved:
 		v.UnapprovedDraft, more = text[from:to], ", include_unapproved=true"
 	default:

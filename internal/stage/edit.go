@@ -1,0 +1,31 @@
+package stage
+
+import (
+	"github.com/redraft/redraft/internal/draft"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/textutil"
+)
+
+// applyEdits is Apply for a job whose draft is a change to files.
+func applyEdits(in Input, response Response) Result {
+	reply := textutil.Valid(response.Reply.Text)
+	attempt, texts, number := loop.Attempt{Call: response.Call}, loop.Texts{}, len(in.Job.History)+1
+	var changes change.Set
+	if attempt.Flaw = Flaw(response.Reply, draft.WithoutReasoning(reply)); attempt.Flaw == "" {
+		changes, attempt.Flaw = in.readChange(reply)
+	}
+	text := changes.Diff(change.UsualContext)
+	if len(in.Task.OutputFiles) == 0 && attempt.Flaw == "" { // The draft of output_file is that file.
+		name := in.Project.Writable.Names()[0]
+		text = in.Project.start[name]
+		if len(changes) > 0 {
+			text = changes[0].After
+		}
+	}
+	if attempt.Flaw == "" {
+		attempt.Changes = texts.Add(in.N, number, "changes", changes.Encode())
+	}
+	attempt.Digest = loop.Digest(text)
+	attempt.Reply, attempt.Draft = texts.AddReply(in.N, number, reply, text)
+	return Result{Change: func(job *loop.Job) { job.Drafted(attempt) }, Texts: texts}
+}
