@@ -184,6 +184,12 @@ func realPython(t *testing.T) string {
 	return string(python)
 }
 
+func (e example) withSandboxedPython() example {
+	testenv.Need(e.t, "bwrap")
+	e.Rig = e.With("REDRAFT_SANDBOX", "PATH="+filepath.Dir(realPython(e.t))+string(os.PathListSeparator)+os.Getenv("PATH"))
+	return e
+}
+
 func TestTheFunctionForPythonUsers(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile("../docs/from-python.md")
@@ -198,8 +204,7 @@ func TestTheFunctionForPythonUsers(t *testing.T) {
 }
 
 func testCoding(t *testing.T, e example) {
-	testenv.Need(t, "bwrap")
-	e.Rig = e.With("REDRAFT_SANDBOX", "PATH="+filepath.Dir(realPython(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
+	e = e.withSandboxedPython()
 	e.draftWith(func(call rig.Call) string {
 		if strings.Contains(call.Prompt, "ValueError not raised") {
 			return "```python\n" + strictParser + "```"
@@ -247,7 +252,7 @@ func testLibrary(t *testing.T, e example) {
 }
 
 func testProject(t *testing.T, e example) {
-	PYLINE
+	e = e.withSandboxedPython()
 	e.draftWith(func(call rig.Call) string {
 		if strings.Contains(call.Prompt, "In price.py") {
 			return "price.py\n```python\ndef price(amount):\n    return f\"${amount:.2f}\"\n```"

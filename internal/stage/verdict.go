@@ -28,7 +28,7 @@ func Verdict(reply model.Reply, judged string) (tasks.Verdict, error) {
 	case err != nil:
 	case reply.Truncated:
 		err = errors.New("it was cut off")
-	case verdict.Approved && isQuoted(verdict, judged):
+	case verdict.Approved && isQuoted(text, verdict, judged):
 		err = errors.New("it repeats a verdict that stands in the draft")
 	}
 	if err != nil {
@@ -37,14 +37,18 @@ func Verdict(reply model.Reply, judged string) (tasks.Verdict, error) {
 	return verdict, nil
 }
 
-// isQuoted reports whether text holds this approval, whatever its spacing, quotes or order of fields.
-func isQuoted(verdict tasks.Verdict, text string) bool {
-	if !strings.Contains(text, "approved") {
+// isQuoted reports whether the judged text holds an approval that a reply gave, whatever its spacing and
+// quotes: the same object, or the same feedback beside an approval.
+func isQuoted(object string, verdict tasks.Verdict, judged string) bool {
+	if !strings.Contains(judged, "approved") && !strings.Contains(judged, `\u`) {
 		return false
 	}
-	text = lettersOf(strings.NewReplacer(`\n`, "", `\t`, "").Replace(text))
-	feedback := "feedback" + lettersOf(verdict.Feedback)
-	return strings.Contains(text, feedback+"approvedtrue") || strings.Contains(text, "approvedtrue"+feedback)
+	if strings.Contains(lettersOf(judged), lettersOf(object)) {
+		return true
+	}
+	judged = lettersOf(strings.NewReplacer(`\n`, "", `\t`, "").Replace(judged))
+	feedback := lettersOf(verdict.Feedback)
+	return feedback != "" && strings.Contains(judged, "approvedtrue") && strings.Contains(judged, "feedback"+feedback)
 }
 
 func lettersOf(text string) string {
