@@ -11,6 +11,7 @@ import (
 
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/dev/testenv/rig"
+	"github.com/redraft/redraft/internal/scripted"
 )
 
 var (
@@ -30,7 +31,7 @@ func TestTheCommandsOfTheREADMEWork(t *testing.T) {
 	prints := map[string][]string{
 		"Redraft":                        {"scripted", "draft 1 of"},
 		"A spreadsheet in, a folder out": {"Dining chair", "Approved"},
-		"A change to a project": {"Changes a.go"},
+		"A change to a project":          {"Changes a.go"},
 		"A fleet":                        {"Release note,approved"},
 	}
 	for section := range strings.SplitSeq(strings.TrimPrefix(page(t, "README.md"), "# "), "\n## ") {

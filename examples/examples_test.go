@@ -32,7 +32,7 @@ var tests = map[string]func(*testing.T, example){
 	"coding":   testCoding,
 	"library":  testLibrary,
 	"pipeline": testPipeline,
-	"project": testProject,
+	"project":  testProject,
 	"rows":     testRows,
 }
 

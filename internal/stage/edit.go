@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"github.com/redraft/redraft/internal/change"
 	"github.com/redraft/redraft/internal/draft"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/textutil"

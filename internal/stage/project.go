@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/redraft/redraft/internal/change"
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/tree"
 	"github.com/redraft/redraft/tasks"

@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 
+	"github.com/redraft/redraft/internal/change"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/tasks"
