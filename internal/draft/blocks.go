@@ -24,6 +24,8 @@ type Block struct {
 	Name string
 	// Text is all that stands between the fences. See [Block.Content].
 	Text string
+	// mentioned is set if Name is from a sentence, which may be about the file without presenting it.
+	mentioned bool
 	// start is the offset of the opening fence's line, and end the offset after the block.
 	start, end int
 }
@@ -80,7 +82,7 @@ func Blocks(reply string) []Block {
 
 // described adds what the lines around the opening fence say of a block.
 func described(reply string, b Block) Block {
-	b.Name = nameOf(firstLine(reply[b.start:]), reply[:b.start], b.Text)
+	b.Name, b.mentioned = nameOf(firstLine(reply[b.start:]), reply[:b.start], b.Text)
 	if first := firstLine(b.Text); b.Language == "" && len(first) < len(b.Text) {
 		b.Language = languages[strings.ToLower(strings.TrimSpace(first))]
 	}

@@ -22,6 +22,7 @@ var (
 // choose returns the block that holds file. A block with the file's name comes first, then one in
 // its language. It reports false if all blocks are empty.
 func choose(blocks []Block, file string) (Block, bool) {
+	blocks = withoutAsides(blocks, file)
 	language := fileLanguage(file)
 	// A shell line is an instruction to the reader, unless the file may be a script itself.
 	mayHold := func(b Block) bool { return b.Language == language || !isTerminal(b.Language) || !isKnown(language) }

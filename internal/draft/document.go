@@ -26,7 +26,7 @@ func isProse(file string) bool {
 // document returns the Markdown file in reply: the block that wraps it, or else the whole reply,
 // whose blocks are then the document's own.
 func document(reply, file string) string {
-	blocks := Blocks(reply)
+	blocks := withoutAsides(Blocks(reply), file)
 	for _, b := range blocks {
 		lead := strings.TrimSpace(reply[:b.start])
 		if b.Language == markdown && b.Name != "" && sameFile(b.Name, file) && !heading.MatchString(strings.TrimSuffix(lead, lastLine(lead))) {
@@ -69,14 +69,22 @@ func unlabelledDocument(reply string, b Block) (string, bool) {
 func wraps(reply string, b Block, file string) bool {
 	lead, tail := strings.TrimSpace(reply[:b.start]), strings.Trim(reply[min(b.end, len(reply)):], "`~ \t\r\n")
 	isRemark := strings.Count(lead, "\n\n") < 2
+	isLabelled := b.Language == markdown || b.Language == fileLanguage(file) || b.isDiff()
+	isDocument := isLabelled || b.Language == ""
+	isLarger := len(b.Text) > len(lead)+len(tail)
+	introduction := lastLine(lead)
 	switch {
-	case b.Name != "" && sameFile(b.Name, file):
+	case b.Name != "" && sameFile(b.Name, file), lead == "" && tail == "":
 		return true
-	case !isRemark || exampleCue.MatchString(lastLine(lead)):
+	case !isRemark:
 		return false
-	case presenting.MatchString(lead) || lead == "" && tail == "":
+	case exampleCue.MatchString(introduction):
+		// "Here is a guide on how to…" has the words of both.
+		return presenting.MatchString(lead) && isDocument && (isLarger || isLabelled && tail == "")
+	case presenting.MatchString(introduction):
+		return isDocument || isLarger || tail == ""
+	case presenting.MatchString(lead) && isLabelled:
 		return true
 	}
-	isDocument := b.Language == "" || b.Language == markdown || b.Language == fileLanguage(file)
-	return isDocument && len(b.Text) > len(lead)+len(tail)
+	return isDocument && isLarger
 }

@@ -3,6 +3,7 @@ package draft
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -19,28 +20,40 @@ var (
 )
 
 // nameOf returns the name that a block is given: on its fence, else above it, else on its first line.
-func nameOf(info, lead, text string) string {
+// Above it, the name stands alone or is mentioned in a heading or an introduction.
+func nameOf(info, lead, text string) (name string, mentioned bool) {
 	if names := fileNames(info); len(names) > 0 {
-		return names[0]
+		return names[0], false
 	}
-	if name := nameAbove(lead); name != "" {
-		return name
-	}
-	return nameOnLine(firstLine(text))
-}
-
-// nameAbove reads the last line of the text before a block: a name alone, or a heading or an
-// introduction that mentions one file.
-func nameAbove(lead string) string {
 	line := strings.TrimSpace(lastLine(strings.TrimRight(lead, " \t\r\n")))
-	if name := nameOnLine(line); name != "" {
-		return name
+	if name = nameOnLine(line); name != "" {
+		return name, false
 	}
 	introduces := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "**") || strings.HasSuffix(line, ":")
 	if names := fileNames(line); introduces && len(names) == 1 && !usageWords.MatchString(strings.ReplaceAll(line, names[0], "")) {
-		return names[0]
+		return names[0], true
 	}
-	return ""
+	return nameOnLine(firstLine(text)), false
+}
+
+// withoutAsides takes the file's name off the blocks that only show its output or one of its lines. A
+// mention counts for a block in the file's language, unless a longer one with no name stands before it.
+func withoutAsides(blocks []Block, file string) []Block {
+	language := fileLanguage(file)
+	if !slices.ContainsFunc(blocks, func(b Block) bool { return b.Language == language }) {
+		language = "" // The file's block has no label.
+	}
+	blocks = slices.Clone(blocks)
+	longest := 0
+	for i, b := range blocks {
+		if b.mentioned && sameFile(b.Name, file) && (b.Language != language || len(b.Text) < longest) {
+			blocks[i].Name = ""
+		}
+		if b.Name == "" && b.Language == language {
+			longest = max(longest, len(b.Text))
+		}
+	}
+	return blocks
 }
 
 // nameOnLine returns the file name that is all that a line says.

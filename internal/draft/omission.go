@@ -39,6 +39,12 @@ var (
 	// omitsWithDots matches a note that stands for missing text when an ellipsis goes with it.
 	omitsWithDots = anyOf(opener+`(?:`+others+`|more) `+filler+partNoun+`\b`, opener+`(?:rest|remainder)(?: of (?:the |your )?\S+(?: \S+)?)?$`, `^`+filler+filler+kept+`$`)
 	onlyKept      = anyOf(`^(?:\S+ )?` + kept + `$`)
+	// ordinary matches a comment that reads like such a note, but above code tells what that code does or where more may go.
+	ordinary = anyOf(
+		opener+`(?:original|existing|previous|other) (?:\S+ )?(?:file|document) `+kept+`$`,
+		`^keep (?:the |all )?existing \S+ (?:and|but|then|when|if|unless|while|so|to) \S+ \S+`,
+		`^(?:add|insert) (?:your |the )?other `,
+	)
 
 	// note matches a comment or a bracketed remark that is all of its line, or follows an empty statement.
 	note      = regexp.MustCompile(`^(?:(?:\.\.\.|…|pass),?\s*)?(?:#|//|\{?/\*|<!--|--|;|%|' |REM |"""|[*_]*[(\[]|<\.\.\.|"?\.\.\.|…)(.*)$`)
@@ -105,7 +111,7 @@ func omitsCode(line, previous, below string) bool {
 	}
 	switch {
 	case omits.MatchString(said):
-		return true
+		return hasDots(line) || !ordinary.MatchString(said) || !hasCode(below)
 	case said == "":
 		return isMarked && hasDots(line) && !strings.HasPrefix(previous, line[:1])
 	case hasDots(line):
@@ -117,9 +123,15 @@ func omitsCode(line, previous, below string) bool {
 
 // endsBody reports whether nothing of a function's body is left in the text below.
 func endsBody(below string) bool {
-	next := strings.TrimSpace(firstLine(trimLeadingSpace(below)))
-	return slices.Contains([]string{"", "}", "};", "end", "pass", "..."}, next) || definition.MatchString(next)
+	return !hasCode(below) || definition.MatchString(nextLine(below))
 }
+
+// hasCode reports whether the text below goes on with more than the end of a block.
+func hasCode(below string) bool {
+	return !slices.Contains([]string{"", "}", "};", "end", "pass", "..."}, nextLine(below))
+}
+
+func nextLine(below string) string { return strings.TrimSpace(firstLine(trimLeadingSpace(below))) }
 
 // hasDots reports whether a line's words begin or end with an ellipsis.
 func hasDots(line string) bool {

@@ -15,6 +15,7 @@ func TestOmissionsAreFound(t *testing.T) {
 		"# (previous code here)", "// Rest of your code", "# helpers omitted for brevity", "[... same as above ...]",
 		"// keep existing methods", "// ...", "# The stock function remains unchanged", "...  # unchanged",
 		"def stock():\n    # unchanged\n    pass", "function stock() { /* same as before */ }", "# Rest bleibt unverändert",
+		"# The rest of the file is unchanged\nmain()", "// ... keep existing imports and add these\nf()", "# original file unchanged",
 	} {
 		if got := Partial(inBlock("x = 1\n"+text), "a.py", nil); !strings.Contains(got, "the whole of a.py") {
 			t.Errorf("%q: got %q", text, got)
@@ -32,6 +33,8 @@ func TestRealCodeIsWhole(t *testing.T) {
 		"# The rest of the string is unchanged", "# Other imports", "...rest,", "...otherFields,", "// Loading...",
 		"# Process the remaining items...", "s = '''\n# ... existing code ...\n'''", `print("rest of the file unchanged")`,
 		"# The rest of the file is parsed lazily", "def f(x):\n    # unchanged\n    return x", "# 1, 2,\n# ...", `// "...2 more lines..."`,
+		"# The original file is left untouched\ndef copy(): pass", "# Keep the original file unchanged\ncopy(a, b)",
+		"// Keep existing imports and append the new ones.\nall = append(all, more...)", "// Add your other routes here\n\napp.listen(80)",
 	} {
 		if got := Partial(inBlock("x = 1\n"+text), "a.py", nil); got != "" {
 			t.Errorf("%q: %s", text, got)

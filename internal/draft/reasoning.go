@@ -2,17 +2,25 @@ package draft
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // A tagPair is what a family of models puts around its reasoning.
 type tagPair struct{ opening, closing string }
 
+// opensIn reports whether text holds the opening tag, with or without attributes.
+func (t tagPair) opensIn(text string) bool {
+	name := strings.TrimSuffix(t.opening, ">")
+	return slices.ContainsFunc([]string{t.opening, name + " ", name + "\t", name + "\r", name + "\n"},
+		func(start string) bool { return strings.Contains(text, start) })
+}
+
+// reasoningTags leaves out <reasoning>, which tasks ask for as part of the answer.
 var reasoningTags = []tagPair{
 	{"<think>", "</think>"},
 	{"<thinking>", "</thinking>"},
 	{"<thought>", "</thought>"},
-	{"<reasoning>", "</reasoning>"},
 	{"<seed:think>", "</seed:think>"},
 	{"[THINK]", "[/THINK]"},
 	{"◁think▷", "◁/think▷"},
@@ -101,7 +109,7 @@ func afterClosing(thought, closing string) string {
 func afterUnopened(reply string) string {
 	for _, tags := range reasoningTags {
 		before, after, found := strings.Cut(reply, tags.closing)
-		if found && !strings.Contains(before, tags.opening) && endsReasoning(before, after) && !isQuoted(reply, len(before)) {
+		if found && !tags.opensIn(before) && endsReasoning(before, after) && !isQuoted(reply, len(before)) {
 			return trimBlankLines(after)
 		}
 	}

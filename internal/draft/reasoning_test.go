@@ -50,6 +50,8 @@ func TestTalkAboutTagsIsKept(t *testing.T) {
 		`{"feedback": "It starts with Hm.</think>Hello", "approved": false}`,
 		"Harmony puts the answer after <|channel|>final<|message|> in a reply.",
 		"It writes <|end|><|start|>assistant<|channel|>final<|message|> first.",
+		"<step>\n<thought id=\"1\">Check.</thought>\n<action>Go.</action>\n</step>",
+		"<reasoning>It is even.</reasoning><answer>4</answer>",
 		"analysisResult = run()",
 	} {
 		if got := WithoutReasoning(ticks(reply)); got != ticks(reply) {

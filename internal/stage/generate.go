@@ -32,10 +32,11 @@ func (generate) Apply(in Input, response Response) (Result, error) {
 	return Result{Change: func(job *loop.Job) { job.Drafted(attempt) }, Texts: texts}, nil
 }
 
-// sources returns the texts that the user gave the worker to work from.
+// sources returns the texts that the worker was given to work from.
 func sources(in Input) []string {
-	texts := []string{in.Task.Task}
-	for _, document := range in.brief().Context {
+	brief := in.brief()
+	texts := []string{brief.SystemPrompt, brief.Task}
+	for _, document := range append(brief.Context, brief.Inputs...) {
 		texts = append(texts, document.Text)
 	}
 	return texts

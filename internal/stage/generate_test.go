@@ -3,6 +3,7 @@ package stage
 import (
 	"testing"
 
+	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -14,4 +15,18 @@ func TestPartOfAFileIsSentBack(t *testing.T) {
 		t.Fatalf("the job went on to %s", in.Job.Stage)
 	}
 	holds(t, rework(in).Flaw, "# ... rest unchanged", "the whole of shop.py")
+}
+
+func TestALineThatTheWorkerWasShownLeavesNothingOut(t *testing.T) {
+	t.Parallel()
+	const line = "# ... existing code ..."
+	prompted := start(tasks.Spec{Task: "Copy it.", SystemPrompt: line, OutputFile: "a.py"})
+	later := start(tasks.Spec{Task: "Copy it.", OutputFile: "a.py"})
+	later.StepNames, later.Job.Inputs = []string{"first"}, []loop.Input{{Draft: later.Texts.Add(9, 1, "reply", line)}}
+	for _, in := range []Input{prompted, later} {
+		respond(t, in, reply("x = 1\n"+line))
+		if flaw := in.Job.Newest().Flaw; flaw != "" {
+			t.Error(flaw)
+		}
+	}
 }
