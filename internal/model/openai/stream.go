@@ -85,7 +85,11 @@ func (s *stream) add(data []byte) error {
 		if choice.Index == 0 {
 			s.content.WriteString(textOf(choice.Delta))
 			s.refusal.WriteString(choice.Delta.Refusal)
-			s.finish, s.failure = cmp.Or(choice.FinishReason, s.finish), cmp.Or(s.failure, choice.Error)
+			s.failure = cmp.Or(s.failure, choice.Error)
+			// Some servers write null as a string in every chunk but the last.
+			if !strings.EqualFold(string(choice.FinishReason), "null") {
+				s.finish = cmp.Or(choice.FinishReason, s.finish)
+			}
 		}
 	}
 	if s.content.Len()+s.refusal.Len() > maxBody {

@@ -38,6 +38,7 @@ func TestABrokenStreamIsNoReply(t *testing.T) {
 	for name, reply := range map[string]canned{
 		"ends early":       events(helloChunk),
 		"no finish reason": events(helloChunk, "[DONE]"),
+		"null as a string": events(`{"choices":[{"delta":{"content":"Hel"},"finish_reason":"null"}]}`),
 		"a garbled chunk":  events(helloChunk, `{"choices":[{"del`, stopChunk, "[DONE]"),
 		"an error":         events(helloChunk, `{"error":{"code":502,"message":"Lost"}}`, stopChunk, "[DONE]"),
 	} {
