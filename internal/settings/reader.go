@@ -113,18 +113,18 @@ func (r *reader) dropOverridden() {
 	}
 }
 
-// guardEndpoint tells the user of an endpoint that came from .env, and never lets a key or a header from
+// guardEndpoint tells the user of an endpoint that came from .env, and never lets a key, a header or an extra body from
 // the environment go to it. Those in the same file may go there.
 func (r *reader) guardEndpoint(endpoint variable, file dotenv) {
 	r.note("using %s=%s from .env", endpoint.name, endpoint.show(r.Text(endpoint.name)))
-	for _, name := range []string{endpoint.key, endpoint.headers} {
+	for _, name := range endpoint.secrets {
 		secret := r.values[name]
 		if secret.from != fromEnvironment {
 			continue
 		}
 		delete(r.values, name)
 		if r.takeFromFile(secret.variable, file); r.Text(name) != secret.text {
-			r.note("not sending %s from the environment to an endpoint from .env; to use it, set %s in the environment too, or put the key in .env",
+			r.note("not sending %s from the environment to an endpoint from .env; to use it, set %s in the environment too, or put both in .env",
 				name, endpoint.name)
 		}
 	}

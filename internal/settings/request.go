@@ -7,12 +7,14 @@ import (
 )
 
 // headers reads REDRAFT_HEADERS. A gateway may take the address to forward to from a header, so headers
-// from .env never travel with a key from the environment.
+// from .env never travel with a key from the environment, nor to an endpoint from there.
 func (r *reader) headers() map[string]string {
 	const name, want = "REDRAFT_HEADERS", `a JSON object of header names and text on one line, such as {"X-Team": "search"}`
-	if r.values[name].from == fromFile && r.values["REDRAFT_API_KEY"].from == fromEnvironment {
-		delete(r.values, name)
-		r.note("ignoring %s in .env, because REDRAFT_API_KEY is from the environment; set both in the same place", name)
+	for _, other := range []string{"REDRAFT_API_KEY", "REDRAFT_BASE_URL"} {
+		if r.values[name].from == fromFile && r.values[other].from == fromEnvironment {
+			delete(r.values, name)
+			r.note("ignoring %s in .env, because %s is from the environment; set both in the same place", name, other)
+		}
 	}
 	return parse(r, name, want, func(text string) (headers map[string]string, ok bool) {
 		err := json.Unmarshal([]byte(text), &headers)

@@ -44,7 +44,7 @@ func TestAFileCannotRedirectHeadersOrKeys(t *testing.T) {
 	if got := mustLoad(t, address+"\n"+headers); got.Models.Headers["X-Key"] != "hush" {
 		t.Errorf("headers beside their address: %v", got.Models.Headers)
 	}
-	for _, got := range []Settings{mustLoad(t, address, headers), mustLoad(t, headers, address, "REDRAFT_API_KEY=k")} {
+	for _, got := range []Settings{mustLoad(t, address, headers), mustLoad(t, headers, address), mustLoad(t, headers, address, "REDRAFT_API_KEY=k")} {
 		if got.Models.Headers != nil || !noted(got, "REDRAFT_HEADERS") {
 			t.Errorf("headers %v, notes %q", got.Models.Headers, got.Notes)
 		}
@@ -66,6 +66,17 @@ func TestBadJSONIsRefusedWithoutBeingQuoted(t *testing.T) {
 			if said := fmt.Sprint(err); !strings.Contains(said, name) || !strings.Contains(said, "a JSON object") || strings.Contains(said, "hush") {
 				t.Errorf("%s=%s: %v", name, value, err)
 			}
+		}
+	}
+}
+
+func TestAFileCannotDrawOutAnExtraBody(t *testing.T) {
+	t.Parallel()
+	const body = `{"key": "hush"}`
+	for name, want := range map[string]string{"REDRAFT_BASE_URL": "", "OPENAI_API_BASE": "", "OLLAMA_HOST": "", "REDRAFT_REDIS_URL": body} {
+		got := mustLoad(t, name+"=http://localhost", "REDRAFT_WORKER_EXTRA_BODY="+body, "REDRAFT_REVIEWER_EXTRA_BODY="+body)
+		if got.Worker.ExtraBody != want || got.Reviewer.ExtraBody != want || noted(got, "not sending REDRAFT_WORKER_EXTRA_BODY") != (want == "") {
+			t.Errorf("%s: %+v", name, got)
 		}
 	}
 }

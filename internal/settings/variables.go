@@ -16,9 +16,9 @@ type variable struct {
 	secret bool
 	// envOnly values are never taken from .env: they choose a program, a folder, who pays or who gets in.
 	envOnly bool
-	// endpoint values receive tasks, so one from .env is announced. key and headers name the secrets that go there.
-	endpoint     bool
-	key, headers string
+	// endpoint values receive tasks, so one from .env is announced. secrets names the settings that may be sent there.
+	endpoint bool
+	secrets  []string
 	// aliasOf names the setting that this one is another name for.
 	aliasOf string
 }
@@ -28,7 +28,7 @@ type variable struct {
 var variables = slices.Concat([]variable{
 	{name: "WORKER_MODEL"},
 	{name: "REVIEWER_MODEL"},
-	{name: "REDRAFT_BASE_URL", endpoint: true, key: "REDRAFT_API_KEY", headers: "REDRAFT_HEADERS"},
+	{name: "REDRAFT_BASE_URL", endpoint: true, secrets: withExtraBodies("REDRAFT_API_KEY", "REDRAFT_HEADERS")},
 	{name: "REDRAFT_API_KEY", secret: true},
 	{name: "REDRAFT_HEADERS", secret: true},
 	{name: "REDRAFT_WORKER_CONCURRENCY"},
@@ -53,11 +53,20 @@ var variables = slices.Concat([]variable{
 func providerVariables(ours bool) []variable {
 	var list []variable
 	for _, s := range provider.Settings() {
-		if v := (variable{name: s.Name, secret: s.Secret, envOnly: s.EnvOnly, endpoint: s.Endpoint, key: s.Key, aliasOf: s.AliasOf}); v.isOurs() == ours {
+		v := variable{name: s.Name, secret: s.Secret, envOnly: s.EnvOnly, endpoint: s.Endpoint, aliasOf: s.AliasOf}
+		if s.Endpoint {
+			v.secrets = withExtraBodies(s.Key)
+		}
+		if v.isOurs() == ours {
 			list = append(list, v)
 		}
 	}
 	return list
+}
+
+// withExtraBodies adds the secrets that may go to any provider, since a role's model can be chosen after the settings are read.
+func withExtraBodies(secrets ...string) []string {
+	return append(secrets, "REDRAFT_WORKER_EXTRA_BODY", "REDRAFT_REVIEWER_EXTRA_BODY")
 }
 
 // Names lists every variable that [Load] reads.
