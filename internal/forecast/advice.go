@@ -29,8 +29,8 @@ type Figures struct {
 	Jobs                 int
 	Spent, ReviewerAlone float64
 	Drafts, Reviews      Spending
-	// Rejected counts the reviews that gave no approval.
-	Rejected int
+	// Verdicts counts the reviews that gave a verdict, and Rejected those that gave no approval.
+	Verdicts, Rejected int
 	// These say which settings the batch has.
 	HasSpotCheck, HasScreener, HasCheck, HasReviewEffort bool
 }
@@ -40,7 +40,8 @@ type Spending struct {
 	Calls  int
 	USD    float64
 	Tokens tasks.Tokens
-	// Price is that of the stage's busiest model, or nil.
+	// Model is the stage's busiest. Price is its price, or nil.
+	Model string
 	Price *provider.Price
 }
 
@@ -52,7 +53,7 @@ type tip struct {
 
 // Advise names, after a loss or a thin gain, up to two settings that would have saved the most.
 func Advise(f Figures) (advice []string) {
-	if f.Spent == 0 || f.Spent < thinGain*f.ReviewerAlone || f.Reviews.Calls < minReviews {
+	if f.Spent == 0 || f.Spent < thinGain*f.ReviewerAlone || f.Verdicts < minReviews {
 		return nil
 	}
 	tips := f.tips()
@@ -70,24 +71,24 @@ func Advise(f Figures) (advice []string) {
 }
 
 func (f Figures) tips() (tips []tip) {
-	rejected := float64(f.Rejected) / float64(f.Reviews.Calls)
+	rejected := float64(f.Rejected) / float64(f.Verdicts)
 	if !f.HasSpotCheck && rejected <= advisedRate {
 		reviewed := reviewedShare(new(spotcheck.New(f.Jobs, advisedRate, "")), f.Jobs, rejected)
 		tips = append(tips, tip{(1 - reviewed) * f.Reviews.USD, fmt.Sprintf(
 			"The reviewer rejected %d of %d drafts: --spot-check 5%%%% would review about %.0f%%%% of the jobs, and have saved about %%s.",
-			f.Rejected, f.Reviews.Calls, 100*reviewed)})
+			f.Rejected, f.Verdicts, 100*reviewed)})
 	}
 	if price := f.Reviews.Price; price != nil && !f.HasReviewEffort {
-		tips = append(tips, tip{ListCost(*price, tasks.Tokens{Output: f.Reviews.Tokens.Reasoning}) / 2,
+		tips = append(tips, tip{ListCost(f.Reviews.Model, *price, tasks.Tokens{Output: f.Reviews.Tokens.Reasoning}) / 2,
 			"--review-effort low would have saved about %s, if it halved the reviewer's reasoning."})
 	}
 	if rejected < manyRejected {
 		return tips
 	}
-	found := fmt.Sprintf("The reviewer rejected %d of %d drafts: ", f.Rejected, f.Reviews.Calls)
+	found := fmt.Sprintf("The reviewer rejected %d of %d drafts: ", f.Rejected, f.Verdicts)
 	half := rejected * f.Reviews.USD / 2
 	if price := f.Drafts.Price; price != nil && !f.HasScreener {
-		tips = append(tips, tip{half - ListCost(*price, f.Reviews.Tokens),
+		tips = append(tips, tip{half - ListCost(f.Drafts.Model, *price, f.Reviews.Tokens),
 			found + "a --screener at the worker's price would have saved about %s, if it caught half of those."})
 	}
 	if !f.HasCheck {

@@ -89,9 +89,8 @@ func reviewedShare(plan *spotcheck.Plan, jobs int, rejected float64) float64 {
 	return 1 - (1-plan.Chance)*strikes/strike/float64(jobs)
 }
 
-// ListCost prices the tokens of many calls at the rates of a short prompt, and cached input at a tenth.
-func ListCost(price provider.Price, tokens tasks.Tokens) float64 {
-	const cachedDiscount = 0.9
-	input := float64(tokens.Input) - cachedDiscount*float64(tokens.Cached)
+// ListCost prices the tokens of many calls at the rates of a short prompt, and cached input at the model's own rate.
+func ListCost(model string, price provider.Price, tokens tasks.Tokens) float64 {
+	input := float64(tokens.Input) - provider.CacheDiscount(model)*float64(tokens.Cached)
 	return input*price.Of(tasks.Tokens{Input: 1}) + float64(tokens.Output)*price.Of(tasks.Tokens{Output: 1})
 }

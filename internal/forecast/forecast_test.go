@@ -88,14 +88,14 @@ func TestAdviceFitsTheFigures(t *testing.T) {
 	}{
 		"few rejected":        {func(*Figures) {}, []string{"--spot-check 5% ", "--reviewer"}},
 		"a clear gain":        {func(f *Figures) { f.ReviewerAlone = 100 }, nil},
-		"too small to sample": {func(f *Figures) { f.Jobs, f.Reviews.Calls, f.Rejected = 10, 10, 0 }, []string{"--reviewer"}},
+		"too small to sample": {func(f *Figures) { f.Jobs, f.Verdicts, f.Rejected = 10, 10, 0 }, []string{"--reviewer"}},
 		"sampled already":     {func(f *Figures) { f.HasSpotCheck = true }, []string{"--reviewer"}},
 		"many rejected":       {func(f *Figures) { f.Rejected = 500 }, []string{"--screener", "--model"}},
 		"screened already":    {func(f *Figures) { f.Rejected, f.HasScreener = 500, true }, []string{"--model", "--check"}},
 		"long reasoning":      {func(f *Figures) { f.Reviews.Tokens.Reasoning = 5e5 }, []string{"--spot-check", "--review-effort"}},
 	} {
 		f := Figures{
-			Jobs: 1000, Spent: 11, ReviewerAlone: 8, Rejected: 5,
+			Jobs: 1000, Spent: 11, ReviewerAlone: 8, Verdicts: 1000, Rejected: 5,
 			Drafts:  Spending{Calls: 1000, USD: 1, Price: &provider.Price{Input: 0.1, Output: 0.5}},
 			Reviews: Spending{Calls: 1000, USD: 10, Price: &provider.Price{Input: 2, Output: 10}},
 		}
@@ -107,6 +107,19 @@ func TestAdviceFitsTheFigures(t *testing.T) {
 		}
 		if !ok {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestASharedPrefixIsPricedAtTheModelsOwnRate(t *testing.T) {
+	var rough Rough
+	rough.Add(Job{Task: tasks.Spec{Review: new(false)}, ContextBytes: 8000, SharesPrefix: true})
+	for name, want := range map[string]float64{"gpt-6-luna": 200, "claude-sonnet-5-6": 100, "unlisted": 2000} {
+		got := rough.Forecast(nil, Capacity{Slots: DefaultSlots}, func(tasks.Stage, string) provider.Target {
+			return provider.Target{Name: name, Price: &provider.Price{Input: 1e6}}
+		})
+		if math.Abs(*got.CostUSD-want) > 0.01 {
+			t.Errorf("%s: got %v, want %v", name, *got.CostUSD, want)
 		}
 	}
 }

@@ -103,9 +103,9 @@ func (r *Rough) Forecast(plan *spotcheck.Plan, capacity Capacity, target func(ta
 		case model.Price == nil:
 			l.unpriced = !model.Subscription
 		case model.Subscription:
-			l.subscription = ListCost(*model.Price, use.tokens)
+			l.subscription = ListCost(model.String(), *model.Price, use.tokens)
 		default:
-			l.billed = ListCost(*model.Price, use.tokens)
+			l.billed = ListCost(model.String(), *model.Price, use.tokens)
 		}
 		if key.ifSampled {
 			times = reviewedShare(plan, use.calls, 0)

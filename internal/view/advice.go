@@ -17,7 +17,7 @@ func (r Reader) spending(stage tasks.Stage, models []tasks.ModelUsage, uses map[
 			continue
 		}
 		if price, known := r.PriceOf(m.Model); known && busiest {
-			sum.Price = &price
+			sum.Model, sum.Price = m.Model, &price
 		}
 		busiest = false
 		use := uses[loop.MeterOf(stage, m.Model)]
@@ -34,10 +34,10 @@ func (r Reader) spending(stage tasks.Stage, models []tasks.ModelUsage, uses map[
 // reviewerAlone prices the final drafts at the rates of the busiest reviewer or, before any review, of the one
 // that the tasks name. Each prompt has as much cached as the batch's own calls had.
 func (r Reader) reviewerAlone(t *ledger.Txn, succeeded int, drafts, reviews forecast.Spending) *float64 {
-	price := reviews.Price
+	model, price := reviews.Model, reviews.Price
 	if named := t.Batch.Demand.Reviewers; reviews.Calls == 0 && len(named) > 0 {
 		if listed, known := r.PriceOf(named[0]); known {
-			price = &listed
+			model, price = named[0], &listed
 		}
 	}
 	if price == nil {
@@ -48,7 +48,7 @@ func (r Reader) reviewerAlone(t *ledger.Txn, succeeded int, drafts, reviews fore
 		cached := calls.Tokens.Cached / int64(max(calls.Calls, 1)) * int64(succeeded)
 		tokens.Cached = max(tokens.Cached, min(cached, tokens.Input))
 	}
-	return new(loop.Dollars(forecast.ListCost(*price, tokens)).USD())
+	return new(loop.Dollars(forecast.ListCost(model, *price, tokens)).USD())
 }
 
 // advice waits until the figures are whole. A trial is reviewed in full, so it says little of a spot check's cost.
@@ -57,10 +57,11 @@ func advice(t *ledger.Txn, batch tasks.Batch, alone *float64, drafts, reviews fo
 	if !whole || t.Batch.Cancelled || alone == nil || batch.CostUSD == nil {
 		return nil
 	}
+	verdicts, rejected := countVerdicts(t.Counters, drafts.Calls, reviews.Calls)
 	demand := t.Batch.Demand
 	return forecast.Advise(forecast.Figures{
 		Jobs: batch.Total, Spent: *batch.CostUSD + batch.SubscriptionUSD, ReviewerAlone: *alone, Drafts: drafts, Reviews: reviews,
-		Rejected:     max(reviews.Calls-t.Counters.In(tasks.Approved), 0),
+		Verdicts: verdicts, Rejected: rejected,
 		HasSpotCheck: t.Batch.SpotCheck != nil, HasScreener: len(demand.Screeners) > 0,
 		HasCheck:        slices.Contains(demand.Lanes, ledger.LaneOf(tasks.StageCheck, "")),
 		HasReviewEffort: slices.Contains(t.Batch.Features, "review_effort"),

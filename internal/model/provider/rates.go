@@ -25,6 +25,13 @@ var (
 	claudeRates = rates{cacheDiscount: 0.9}
 )
 
+// CacheDiscount returns the share of the price that is taken off for input read from a cache. The model is
+// named as [Target.String] shows it.
+func CacheDiscount(shownName string) float64 {
+	listed, _ := findListing(Split(shownName))
+	return listed.rates.cacheDiscount
+}
+
 // cost returns what one call cost.
 func (r rates) cost(price Price, reply model.Reply) float64 {
 	tokens := reply.Tokens
