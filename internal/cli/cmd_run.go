@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -35,6 +36,9 @@ once. In local mode, running the same command again goes on where it stopped.
 			}
 			defer loaded.Close()
 			submission := loaded.Submission
+			if flags.applyChanges && submission.Workspace == "" {
+				return fault.Invalidf("--apply needs a project to write into; name it with --workspace DIR, or write the results with --out DIR")
+			}
 			if input.dryRun {
 				return a.dryRun(client, submission)
 			}
@@ -46,7 +50,7 @@ once. In local mode, running the same command again goes on where it stopped.
 				confirm := func() error { return flags.preflight(submission) }
 				return client.RunBatch(ctx, submission, redraft.RunOptions{Confirm: confirm, Progress: progress})
 			})
-			return a.conclude(ctx, client, batch.ID, batch, err, &flags)
+			return a.finish(ctx, client, batch.ID, batch, err, &flags)
 		}, flags.apply),
 	}
 	input.addTo(cmd)

@@ -19,11 +19,13 @@ import (
 type followFlags struct {
 	workFlags
 	outFlags
-	json bool
+	json         bool
+	applyChanges bool
 }
 
 func (f *followFlags) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.json, "json", false, "print every job as a line of JSON")
+	flags.BoolVar(&f.applyChanges, "apply", false, "write the changes into the workspace, and send back those that do not fit")
 	f.outFlags.addFlags(flags)
 	f.workFlags.addFlags(flags, "calls at once to each provider, for drafts and for reviews, in local mode")
 }
@@ -41,13 +43,31 @@ func (a *app) follow(ctx context.Context, client *redraft.Client, id string, fla
 	if err := flags.writable(); err != nil {
 		return err
 	}
+	if flags.applyChanges {
+		if _, err := client.Workspace(ctx, id); err != nil {
+			return err
+		}
+	}
 	if err := restart(); err != nil {
 		return err
 	}
-	batch, err := a.watch(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
+	batch, err := a.wait(ctx, client, id)
+	return a.finish(ctx, client, id, batch, err, flags)
+}
+
+// wait works on a batch or a job until it ends or needs a person.
+func (a *app) wait(ctx context.Context, client *redraft.Client, id string) (tasks.Batch, error) {
+	return a.watch(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
 		return client.Wait(ctx, id, redraft.WaitOptions{Work: true, Progress: progress})
 	})
-	return a.conclude(ctx, client, id, batch, err, flags)
+}
+
+// finish does what the flags ask for after a wait.
+func (a *app) finish(ctx context.Context, client *redraft.Client, id string, batch tasks.Batch, waitErr error, flags *followFlags) error {
+	if flags.applyChanges && batch.ID != "" {
+		return a.applyAll(ctx, client, id, batch, waitErr, flags)
+	}
+	return a.conclude(ctx, client, id, batch, waitErr, flags)
 }
 
 // conclude prints what came of a wait for id, and returns the outcome as an exit code.

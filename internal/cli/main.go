@@ -31,7 +31,7 @@ const exitCodesHelp = `Exit codes:
   0    done; for a command that waits, every job was approved or completed
   1    it could not work: the store is out of reach, or the id is unknown
   2    bad flags, settings or input; nothing was enqueued
-  3    finished, with some job rejected, failed, skipped or cancelled
+  3    finished, with some job rejected, failed, skipped, cancelled or left out
   4    nothing can move until a person acts: login, key, credit, budget, approval
   130  interrupted`
 
@@ -94,7 +94,7 @@ Jobs live in one local file, or in Redis when REDRAFT_REDIS_URL is set.
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Get work done:", []*cobra.Command{a.run(), a.enqueue(), a.review(), a.decide()}},
+		{"Get work done:", []*cobra.Command{a.run(), a.enqueue(), a.apply(), a.review(), a.decide()}},
 		{"Follow it:", []*cobra.Command{a.status(), a.results(), a.list()}},
 		{"Steer it:", []*cobra.Command{a.resume(), a.retry(), a.cancel(), a.delete(), a.approve(), a.reject()}},
 		{"Serve it:", []*cobra.Command{a.worker(), a.reviewer(), a.serve(), a.mcp()}},

@@ -30,7 +30,9 @@ type Job struct {
 	Layers []Layer `json:"layers,omitempty"`
 	// Rebase is set once the job has been sent back to start from a later state of its project.
 	Rebase *Rebase `json:"rebase,omitempty"`
-	Error  string  `json:"error,omitempty"`
+	// SentBack counts the times that the job's own change was left out and it got another attempt.
+	SentBack int    `json:"sent_back,omitempty"`
+	Error    string `json:"error,omitempty"`
 
 	History []Attempt `json:"history,omitempty"`
 	// Inherited is a person's feedback to the job whose draft this one took over.

@@ -1,0 +1,135 @@
+package apply
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/redraft/redraft/internal/change"
+	"github.com/redraft/redraft/internal/tree"
+)
+
+// The errors of this file read on from a path.
+var errSaved = errors.New("keeps being saved by another program")
+
+// tempName is the same for every write, so that the next apply finds what a killed one left.
+const tempName = ".redraft-apply.tmp"
+
+// stat returns nil for a file that does not exist, and an error for a path that may not be written.
+func (f *Folder) stat(name string) (info fs.FileInfo, err error) {
+	switch {
+	case !fs.ValidPath(name) || !filepath.IsLocal(name) || strings.Contains(name, `\`):
+		return nil, errors.New("is not a path inside the folder")
+	case tree.IsPrivate(name):
+		return nil, errors.New("is inside .git or is a .env file")
+	case f.root == nil:
+		return nil, nil
+	}
+	part := ""
+	for element := range strings.SplitSeq(name, "/") {
+		part = path.Join(part, element)
+		switch info, err = f.root.Lstat(part); {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, nil
+		case err != nil:
+			return nil, fmt.Errorf("cannot be read: %w", err)
+		case part != name && !info.IsDir():
+			return nil, fmt.Errorf("is under %q, which is a file or a link", part)
+		}
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("is a link, a folder or a special file")
+	}
+	return info, nil
+}
+
+// read returns nil for a file that does not exist.
+func (f *Folder) read(name string) (*string, error) {
+	if info, err := f.stat(name); info == nil {
+		return nil, err
+	}
+	data, err := f.root.ReadFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("cannot be read: %w", err)
+	}
+	content := string(data)
+	if !change.IsText(content) {
+		return nil, errors.New("is not UTF-8 text")
+	}
+	return &content, nil
+}
+
+// expect returns [errSaved] unless the file holds this content, or is absent for nil.
+func (f *Folder) expect(name string, content *string) error {
+	now, err := f.read(name)
+	if err == nil && ((now == nil) != (content == nil) || now != nil && *now != *content) {
+		return errSaved
+	}
+	return err
+}
+
+// replace puts content in a file in one step and keeps its mode, provided that it still holds before.
+func (f *Folder) replace(name string, before *string, content string) error {
+	old, err := f.stat(name)
+	if err != nil {
+		return err
+	}
+	temp := path.Join(path.Dir(name), tempName)
+	defer func() { _ = f.root.Remove(temp) }() // It is gone already after the rename.
+	if err = f.writeTemp(temp, content, old); err == nil {
+		if err := f.expect(name, before); err != nil {
+			return err
+		}
+		err = f.root.Rename(temp, name)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot be written: %w", err)
+	}
+	return nil
+}
+
+func (f *Folder) writeTemp(name, content string, old fs.FileInfo) error {
+	if err := f.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	_ = f.root.Remove(name) // If one is there and stays, the open fails.
+	file, err := f.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		err = file.Chmod(old.Mode())
+	}
+	if err == nil {
+		_, err = file.WriteString(content)
+	}
+	return cmp.Or(err, file.Sync(), file.Close())
+}
+
+// restore takes a write out of a file, if it happened. A person's edits since then stay, and where they
+// overlap the write the whole file does.
+func (f *Folder) restore(file change.File) error {
+	now, err := f.read(file.Path)
+	if err != nil {
+		return nil // It has become something that no apply wrote.
+	}
+	_ = f.root.Remove(path.Join(path.Dir(file.Path), tempName)) // Most often there is none.
+	switch {
+	case now == nil:
+	case file.Before != nil:
+		if restored, clean := change.Merge(file.After, *now, *file.Before); clean && restored != *now {
+			err = f.replace(file.Path, now, restored)
+		}
+	case *now == file.After:
+		err = f.root.Remove(file.Path)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot take back an unfinished apply: %s: %w; mend that, and apply again", file.Path, err)
+	}
+	return nil
+}

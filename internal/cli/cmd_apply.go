@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/cli/display"
+	"github.com/redraft/redraft/tasks"
+)
+
+func (a *app) apply() *cobra.Command {
+	var options redraft.ApplyOptions
+	cmd := &cobra.Command{
+		Use:   "apply ID",
+		Short: "Write a batch's changes into its project",
+		Long: `Write the changes of the approved and completed jobs into the batch's workspace. They
+are merged with each other and with what the folder holds, and the final check runs
+on a copy first. A job that conflicts or makes that check fail is left out whole and
+named, and the exit code is 3.
+
+To apply twice changes nothing. No commit is made.`,
+		Example: "  redraft apply last\n  redraft apply $id --dry-run > changes.patch\n  redraft apply $id --send-back",
+		Args:    arguments("the id of a batch or job"),
+		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
+			batch, err := client.Batch(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			id := pinned(args[0], batch)
+			result, err := a.applyOnce(ctx, client, id, options)
+			if err != nil {
+				return err
+			}
+			if result.Unfinished+result.Unsuccessful > 0 {
+				a.err.Printf("No result to apply: %d unfinished, %d rejected, failed, skipped or cancelled\n", result.Unfinished, result.Unsuccessful)
+			}
+			switch {
+			case len(result.LeftOut) == 0:
+				return nil
+			case anySentBack(result) && options.To == "":
+				a.err.Printf("Go on with: redraft resume %s --apply\n", batch.ID)
+			case anySentBack(result):
+				a.err.Printf("Go on with: redraft resume %s, and then apply again\n", batch.ID)
+			case !options.SendBack && result.CheckFailure == "":
+				a.err.Printf("With --send-back, a job that conflicts or fails the check gets another attempt.\n")
+			}
+			return exit(exitUnsuccessful)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.Var(pathFlag(&options.To), "to", "write into `DIR` in place of the workspace")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "write nothing, and print a patch for git apply")
+	flags.BoolVar(&options.Again, "again", false, "put back changes that were applied and then undone")
+	flags.BoolVar(&options.SendBack, "send-back", false, "give each job that is left out one more attempt, from the folder as it stands")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "send-back")
+	return cmd
+}
+
+// applyOnce applies, and says what came of it.
+func (a *app) applyOnce(ctx context.Context, client *redraft.Client, id string, options redraft.ApplyOptions) (redraft.ApplyResult, error) {
+	options.Checking = func(files int) {
+		a.err.Printf("Running the final check with %s\n", display.Count(files, "changed file"))
+	}
+	result, err := client.Apply(ctx, id, options)
+	if result.Dir == "" {
+		return result, err
+	}
+	verb := "Applied"
+	if options.DryRun {
+		verb = "Would apply"
+		_, _ = a.out.Data().Write([]byte(result.Patch)) // Main reports a write that failed.
+	}
+	a.err.Printf("%s %s to %s, changing %s\n", verb, display.Count(len(result.Jobs), "job"), display.Clean(result.Dir), display.Count(len(result.Files), "file"))
+	for _, job := range result.LeftOut {
+		label := "Left out:"
+		if job.SentBack {
+			label = "Sent back:"
+		}
+		a.printUnapplied(label, job)
+	}
+	for _, job := range result.Undone {
+		a.printUnapplied("Not put back:", job)
+	}
+	if len(result.Undone) > 0 {
+		a.err.Printf("Put back what was undone with: redraft apply %s --again\n", id)
+	}
+	if result.CheckFailure != "" {
+		a.err.Printf("Nothing was written: the final check fails with all the changes, and also with none. With all:\n%s\n", indented(result.CheckFailure))
+	}
+	return result, err
+}
+
+func (a *app) printUnapplied(label string, job redraft.UnappliedJob) {
+	a.err.Printf("%s %s (%s) %s\n", a.err.Paint(display.Yellow, label), job.ID, display.Line(job.Name, 60), display.Clean(job.Reason))
+	if details := strings.TrimSpace(strings.Join(job.Files, ", ") + "\n" + job.CheckOutput); details != "" {
+		a.err.Printf("%s\n", indented(details))
+	}
+}
+
+func indented(text string) string {
+	return "  " + strings.ReplaceAll(display.Clean(text), "\n", "\n  ")
+}
+
+func anySentBack(result redraft.ApplyResult) bool {
+	return slices.ContainsFunc(result.LeftOut, func(job redraft.UnappliedJob) bool { return job.SentBack })
+}
+
+// applyAll is --apply. After a wait that ended with batch and waitErr, it applies, sends back and waits until
+// no job can be sent back, and then prints the results.
+func (a *app) applyAll(ctx context.Context, client *redraft.Client, id string, batch tasks.Batch, waitErr error, flags *followFlags) error {
+	for id = pinned(id, batch); waitErr == nil; batch, waitErr = a.wait(ctx, client, id) {
+		result, err := a.applyOnce(ctx, client, id, redraft.ApplyOptions{SendBack: true, WithinRetries: true})
+		switch {
+		case err != nil:
+			a.err.Printf("The results are stored; go on with: redraft resume %s --apply\n", id)
+			return err
+		case anySentBack(result) || result.Unfinished > 0:
+			continue
+		}
+		if err := a.conclude(ctx, client, id, batch, nil, flags); err != nil || len(result.LeftOut) == 0 {
+			return err
+		}
+		a.err.Printf("%s left out of %s; see above.\n", display.Count(len(result.LeftOut), "job"), display.Clean(result.Dir))
+		return exit(exitUnsuccessful)
+	}
+	err := a.conclude(ctx, client, id, batch, waitErr, flags)
+	if batch.ID != "" && !errors.Is(waitErr, redraft.ErrNotFound) {
+		a.err.Printf("Not all is applied yet; add --apply when you resume.\n")
+	}
+	return err
+}
