@@ -82,6 +82,9 @@ func (c *Client) RunBatch(ctx context.Context, submission tasks.Submission, opti
 	if err != nil {
 		return accepted, err
 	}
+	if accepted, err = c.tryChecks(ctx, accepted); err != nil {
+		return accepted, err
+	}
 	batch, err := c.Wait(ctx, accepted.ID, WaitOptions{Work: true, Progress: func(batch tasks.Batch) {
 		batch.Existing = accepted.Existing
 		if options.Progress != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/redraft/redraft/internal/engine"
 	"github.com/redraft/redraft/internal/fault"
@@ -37,12 +38,16 @@ func (c *Client) Work(ctx context.Context, stages ...tasks.Stage) error {
 			c.config.Logger.Warn("checks cannot run here, so jobs that have one will wait", "error", err)
 		}
 	}
-	select {
-	case <-ctx.Done():
-		c.config.Logger.Info("stopping; calls in flight may finish", "grace", c.config.Grace.String())
-		return nil
-	case <-worker.Serving().Done():
-		return context.Cause(worker.Serving())
+	for {
+		c.parts.Checks.TrimCache()
+		select {
+		case <-time.After(time.Hour):
+		case <-ctx.Done():
+			c.config.Logger.Info("stopping; calls in flight may finish", "grace", c.config.Grace.String())
+			return nil
+		case <-worker.Serving().Done():
+			return context.Cause(worker.Serving())
+		}
 	}
 }
 
@@ -89,6 +94,22 @@ func (c *Client) startWorker(ctx context.Context, stages []tasks.Stage) (_ *engi
 	}, nil
 }
 
+// tryChecks takes back a new local batch whose check cannot pass on this host, before anything is paid for.
+func (c *Client) tryChecks(ctx context.Context, batch tasks.Batch) (tasks.Batch, error) {
+	if !c.local() || batch.Existing || batch.State != tasks.BatchRunning {
+		return batch, nil
+	}
+	b, err := c.connect(ctx)
+	if err != nil {
+		return batch, err
+	}
+	err = b.engine.TryChecks(ctx, batch.ID, batch.Total)
+	if errors.Is(err, fault.ErrInvalid) && c.Cancel(ctx, batch.ID) == nil && c.Delete(ctx, batch.ID) == nil {
+		return tasks.Batch{}, err
+	}
+	return batch, err
+}
+
 // An ownWorker does the work of the batches that a local client waits for. They share its slots, and
 // it runs while there are any.
 type ownWorker struct {
@@ -110,6 +131,7 @@ func (b *backend) workOn(ctx context.Context, batch string, stopped func(cause e
 	if err := b.parts.CanServe(ctx, t.Batch.Demand); err != nil {
 		return nil, err
 	}
+	b.parts.Checks.TrimCache()
 	worker, err := b.own.join(ctx, b.engine)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
+
+	"github.com/redraft/redraft/tasks"
 )
 
 // Places inside the sandbox.
@@ -22,9 +25,14 @@ const (
 
 // bubblewrap runs each check in namespaces of its own, on a file system made for it.
 type bubblewrap struct {
-	config  Config
-	host    func() host
-	goCache *goCache
+	config        Config
+	host          func() host
+	goCache       *goCache
+	projects      projectCache
+	goModuleCache func() string
+
+	overlayOnce sync.Once
+	overlays    bool
 
 	mu    sync.Mutex
 	setup *setup
@@ -37,10 +45,16 @@ type setup struct {
 	help        string
 	view        view
 	environment []string
+	searchPath  string
 }
 
 func newBubblewrap(config Config) *bubblewrap {
-	return &bubblewrap{config: config, host: thisHost, goCache: newGoCache(config.CacheDir)}
+	projects := newProjectCache(config.CacheDir)
+	config.Hide = append(slices.Clone(config.Hide), string(projects)) // One project's check sees no other project.
+	return &bubblewrap{
+		config: config, host: thisHost, goCache: newGoCache(config.CacheDir), projects: projects,
+		goModuleCache: sync.OnceValue(func() string { return findGoModuleCache(config.Read) }),
+	}
 }
 
 func (*bubblewrap) advice() string {
@@ -67,11 +81,17 @@ func (b *bubblewrap) load(ctx context.Context) (*setup, error) {
 	}
 	here := b.host()
 	tools := findToolchains(here)
+	for _, folder := range b.config.Read {
+		// A virtual environment's Python is a link to an installation that need not be on PATH.
+		if folder, err := filepath.Abs(folder); err == nil && exists(filepath.Join(folder, "pyvenv.cfg")) {
+			tools.addPrograms(filepath.Join(folder, "bin"))
+		}
+	}
 	seen, err := newView(here, b.config, tools.paths)
 	if err != nil {
 		return nil, setupError{err}
 	}
-	b.setup = &setup{program: program, help: string(help), view: seen, environment: slices.Concat(tools.environment, []string{
+	b.setup = &setup{program: program, help: string(help), view: seen, searchPath: tools.searchPath, environment: slices.Concat(tools.environment, []string{
 		"HOME=" + homeFolder, "LANG=C.UTF-8", "NO_COLOR=1",
 		// These make package managers fail at once with a clear message, since the sandbox has no network.
 		"GOPROXY=off", "GOTOOLCHAIN=local", "CARGO_NET_OFFLINE=true",
@@ -84,9 +104,34 @@ func (b *bubblewrap) prepare(ctx context.Context, request Request, folder scratc
 	if err != nil {
 		return nil, err
 	}
-	extra := b.goCache.prepare(ctx, s, request)
-	extra.environment = request.variables()
-	return s.process(request.Command, folder, extra)
+	var extra addition
+	release := func() {}
+	if modules := goModules(request.tree()); modules != nil {
+		release = b.addGo(ctx, s, request, modules, &extra)
+	} else {
+		extra = b.goCache.prepare(ctx, s, request)
+	}
+	extra.environment = append(extra.environment, request.variables()...)
+	var p *process
+	if err = b.addProject(ctx, s, request, folder, &extra); err == nil {
+		p, err = s.process(request.Command, folder, extra)
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
+	closePipes := p.close
+	p.close = func() { closePipes(); release() }
+	return p, nil
+}
+
+// run runs a script of Redraft's own.
+func (s *setup) run(ctx context.Context, script string, folder scratch, extra addition, timeout time.Duration) (tasks.CheckResult, error) {
+	p, err := s.process(script, folder, extra)
+	if err != nil {
+		return tasks.CheckResult{}, err
+	}
+	return p.run(ctx, timeout)
 }
 
 // An addition is what one check gets beyond the common setup.
@@ -94,6 +139,8 @@ type addition struct {
 	options, environment []string
 	// script runs inside the sandbox before the check.
 	script string
+	// lower, if set, is the folder over which the check's files are an overlay.
+	lower string
 }
 
 // launchScript makes a check the kernel's first choice when memory runs out. It runs outside,
@@ -111,8 +158,8 @@ func (s *setup) process(command string, folder scratch, extra addition) (*proces
 	}
 	cmd := exec.Command("/bin/sh", slices.Concat(
 		[]string{"-c", launchScript, s.program, "--info-fd", "3"},
-		s.isolation(), s.writable(), s.view.options(), extra.options,
-		[]string{"--ro-bind", folder.files(), inputFolder, "--ro-bind", hosts, "/etc/hosts"},
+		s.isolation(), s.writable(), s.workOptions(folder, extra.lower), s.view.options(), extra.options,
+		[]string{"--ro-bind", hosts, "/etc/hosts"},
 		// /proc is read-only because root could change the kernel's settings there even without capabilities.
 		[]string{"--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"},
 		[]string{"--chdir", workFolder, "/bin/sh", "-c", firstScript(extra), command},
@@ -133,9 +180,13 @@ func (s *setup) process(command string, folder scratch, extra addition) (*proces
 // exits the kernel kills all that is left. Bubblewrap's own first process would outlive bubblewrap
 // and become a zombie wherever nothing reaps it.
 func firstScript(extra addition) string {
+	var copyFiles string
+	if extra.lower == "" {
+		copyFiles = "cp -RP " + inputFolder + "/. . || exit"
+	}
 	return strings.Join([]string{
 		limitScript(),
-		"cp -R " + inputFolder + "/. . || exit",
+		copyFiles,
 		extra.script,
 		"exec 2>/dev/null",
 		"(" + startScript + ")",
@@ -152,16 +203,16 @@ func (s *setup) isolation() []string {
 	return options
 }
 
-// writable returns the folders that a check may write. They are in memory and end with it.
+// writable returns the folders that a check may write beside its own. They are in memory and end with it.
 func (s *setup) writable() []string {
-	options := []string{"--proc", "/proc", "--dev", "/dev"}
-	for _, folder := range []string{workFolder, "/tmp", "/dev/shm"} {
-		if strings.Contains(s.help, "--size") && !isSetuid(s.program) {
-			options = append(options, "--size", strconv.Itoa(maxFolder))
-		}
-		options = append(options, "--tmpfs", folder)
+	return slices.Concat([]string{"--proc", "/proc", "--dev", "/dev"}, s.tmpfs("/tmp"), s.tmpfs("/dev/shm"), []string{"--dir", homeFolder})
+}
+
+func (s *setup) tmpfs(folder string) []string {
+	if strings.Contains(s.help, "--size") && !isSetuid(s.program) {
+		return []string{"--size", strconv.Itoa(maxFolder), "--tmpfs", folder}
 	}
-	return append(options, "--dir", homeFolder)
+	return []string{"--tmpfs", folder}
 }
 
 // isSetuid reports whether bubblewrap is installed setuid, in which case it refuses some of its options.

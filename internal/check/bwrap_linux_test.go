@@ -55,7 +55,7 @@ func (h madeUpHost) runner(config Config, path string) *Runner {
 	sandbox.host = func() host {
 		return host{home: h.expand("@/home"), workingFolder: h.expand("@/work"), getenv: func(name string) string { return variables[name] }}
 	}
-	return &Runner{sandbox}
+	return &Runner{sandbox: sandbox, projects: projects{cache: sandbox.projects}}
 }
 
 func (h madeUpHost) expect(runner *Runner, pass bool, commands ...string) {

@@ -15,16 +15,16 @@ import (
 
 const defaultTimeout = time.Minute
 
-// Config says how checks are isolated. Only bubblewrap uses the fields after Sandbox.
+// Config says how checks are isolated.
 type Config struct {
 	// Sandbox is "bwrap" (the default), "none", or a wrapper command.
 	Sandbox string
-	// Read lists more folders that a check may read.
+	// Read lists more folders that a check may read. Those that hold dependencies also appear in its project.
 	Read []string
 	// Hide lists folders that a check must not see, even under one that it may read. The home
 	// folder is always hidden, and so is the working folder unless Read names it.
 	Hide []string
-	// CacheDir keeps Go's compiled standard library. Without it, every Go check compiles its own.
+	// CacheDir keeps unpacked projects and what Go has compiled. Without it, every check starts from nothing.
 	CacheDir string
 }
 
@@ -40,6 +40,9 @@ type Request struct {
 	Changed []string
 	// Timeout counts from the start of Command. Zero means a minute.
 	Timeout time.Duration
+
+	// unpacked is the cached folder with the tree of Project, or "" if there is none.
+	unpacked string
 }
 
 // tree is nil, which is an empty tree, for a request without a project.
@@ -59,11 +62,14 @@ type Project struct {
 }
 
 // A Runner runs checks, any number at once.
-type Runner struct{ sandbox sandbox }
+type Runner struct {
+	sandbox  sandbox
+	projects projects
+}
 
 // A sandbox is one way to isolate a check.
 type sandbox interface {
-	// prepare returns the process that runs request on the files in folder.
+	// prepare returns the process that runs request on the files in folder, laid over its project.
 	prepare(ctx context.Context, request Request, folder scratch) (*process, error)
 	// advice says what to do when the sandbox does not work.
 	advice() string
@@ -84,15 +90,20 @@ type process struct {
 
 // New returns a Runner. It does no I/O; Probe tells whether the Runner works.
 func New(config Config) *Runner {
+	r := &Runner{projects: projects{cache: newProjectCache(config.CacheDir)}}
 	switch setting := strings.TrimSpace(config.Sandbox); setting {
 	case "", "bwrap":
-		return &Runner{newBubblewrap(config)}
+		r.sandbox = newBubblewrap(config)
 	case "none":
-		return &Runner{unsandboxed{}}
+		r.sandbox = unsandboxed{read: config.Read}
 	default:
-		return &Runner{wrapper(setting)}
+		r.sandbox = wrapper(setting)
 	}
+	return r
 }
+
+// TrimCache removes the cached projects that no check has used for a day.
+func (r *Runner) TrimCache() { r.projects.cache.trim() }
 
 // Probe runs a trivial check. Its error names the cause and the fix.
 func (r *Runner) Probe(ctx context.Context) error {
@@ -108,7 +119,7 @@ func (r *Runner) Probe(ctx context.Context) error {
 }
 
 func (r *Runner) printCommand() string {
-	if r.sandbox == (unsandboxed{}) {
+	if _, onHost := r.sandbox.(unsandboxed); onHost {
 		return hostPrintCommand
 	}
 	return "cat"
@@ -149,11 +160,16 @@ func (r *Runner) run(ctx context.Context, request Request) (tasks.CheckResult, e
 		return tasks.CheckResult{}, err
 	}
 	defer folder.remove()
-	if err := folder.addProject(ctx, request); err != nil {
+	var release func()
+	if request.unpacked, release, err = r.projects.open(ctx, request.Project); err != nil {
 		return tasks.CheckResult{}, err
 	}
+	defer release()
 	p, err := r.sandbox.prepare(ctx, request, folder)
 	if err != nil {
+		if request.unpacked != "" && errors.As(err, new(ReadError)) {
+			r.projects.verified.Delete(request.Project.Tree.ID) // The next check mends the cache.
+		}
 		return tasks.CheckResult{}, err
 	}
 	return p.run(ctx, request.Timeout)

@@ -52,7 +52,7 @@ func eachSandbox(t *testing.T, test func(*testing.T, *Runner)) {
 	for name, setting := range map[string]string{"bwrap": "", "none": "none", "wrapper": "env 'A=b c'"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, working(t, Config{Sandbox: setting}))
+			test(t, working(t, Config{Sandbox: setting, CacheDir: t.TempDir()}))
 		})
 	}
 }

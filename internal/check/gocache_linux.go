@@ -96,11 +96,7 @@ func (c *goCache) fill(ctx context.Context, s *setup, cache string, packages []s
 		return
 	}
 	defer folder.remove()
-	p, err := s.process(fillScript, folder, addition{options: []string{"--bind", cache, sharedGoCache}})
-	if err != nil {
-		return
-	}
-	if _, err := p.run(ctx, fillTimeout); err != nil {
+	if _, err := s.run(ctx, fillScript, folder, addition{options: []string{"--bind", cache, sharedGoCache}}, fillTimeout); err != nil {
 		return
 	}
 	for _, name := range packages {

@@ -75,6 +75,12 @@ func watchLimits(ctx context.Context, info *os.File) error {
 			if err := exceededLimit(proc); err != nil {
 				return err
 			}
+			// Bubblewrap cannot give an overlay a size.
+			var folder unix.Statfs_t
+			if unix.Statfs(fmt.Sprintf("/proc/%d/root%s", sandbox.PID, workFolder), &folder) == nil && folder.Type == unix.OVERLAYFS_SUPER_MAGIC &&
+				(folder.Blocks-folder.Bfree)*uint64(folder.Bsize) > maxFolder {
+				return fmt.Errorf("it wrote more than %d GiB in its folder", maxFolder>>30)
+			}
 		}
 	}
 }

@@ -1,17 +1,13 @@
 package check
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
-
-	"github.com/redraft/redraft/internal/tree"
 )
 
 // A scratch is the private temporary folder of one check.
@@ -58,19 +54,6 @@ func (s scratch) fill(request Request) error {
 	return nil
 }
 
-// addProject copies in the files of the project that the request's own do not replace.
-func (s scratch) addProject(ctx context.Context, request Request) error {
-	if request.Project == nil {
-		return nil
-	}
-	replaced := map[string]bool{}
-	for name := range request.Files {
-		replaced[filepath.ToSlash(filepath.Clean(name))] = true
-	}
-	rest := slices.DeleteFunc(slices.Clone(request.tree().Under("")), func(entry tree.Entry) bool { return replaced[entry.Path] })
-	return unpack(ctx, s.files(), rest, request.Project.Blobs)
-}
-
 // writeError tells a name that cannot be written from a disk that is full.
 func writeError(name string, err error) error {
 	if isBadName(err) {
@@ -101,7 +84,7 @@ func isBadName(err error) bool {
 }
 
 func noRoom(err error) error {
-	return setupError{fmt.Errorf("%w; make room in the temporary folder, or set TMPDIR to another", err)}
+	return setupError{fmt.Errorf("%w; make room there, or set TMPDIR or XDG_CACHE_HOME to another folder", err)}
 }
 
 // remove also clears folders that a check has made read-only, as Go does with its module cache.

@@ -10,6 +10,7 @@ import (
 
 const (
 	hostPrintCommand = "cat"
+	venvPrograms     = "bin"
 	errInvalidName   = syscall.EILSEQ
 	// maxCommand keeps a command below the 128 KiB that Linux allows one argument.
 	maxCommand  = 100 << 10

@@ -12,6 +12,7 @@ import (
 
 const (
 	hostPrintCommand = "type"
+	venvPrograms     = "Scripts"
 	errInvalidName   = windows.ERROR_INVALID_NAME
 	// maxCommand keeps a command below the 8,191 characters that cmd.exe reads.
 	maxCommand = 7 << 10

@@ -27,6 +27,7 @@ var layouts = []struct{ markers, parts string }{
 type toolchains struct {
 	paths       []string
 	environment []string
+	searchPath  string
 
 	host    host
 	visited map[string]bool
@@ -42,7 +43,8 @@ func findToolchains(here host) toolchains {
 			t.addPrograms(folder)
 		}
 	}
-	t.environment = append(t.environment, "PATH="+strings.Join(search, ":"))
+	t.searchPath = strings.Join(search, ":")
+	t.environment = append(t.environment, "PATH="+t.searchPath)
 	t.environment = append(t.environment, inherit(here.getenv, versionVariables)...)
 	return t
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,7 +21,10 @@ type wrapper string
 // wrapperMargin keeps a wrapper's own time limit from ending a check before ours does.
 const wrapperMargin = 5 * time.Second
 
-func (w wrapper) prepare(_ context.Context, request Request, folder scratch) (*process, error) {
+func (w wrapper) prepare(ctx context.Context, request Request, folder scratch) (*process, error) {
+	if err := request.copyProject(ctx, folder); err != nil {
+		return nil, err
+	}
 	words, err := splitWords(string(w))
 	if err != nil {
 		return nil, err
@@ -81,11 +85,19 @@ func splitWords(line string) ([]string, error) {
 
 // unsandboxed runs a check with the user's own rights. It prints no startLine: cmd.exe parses a whole
 // line before it runs any of it, so one task's syntax error would pass for a broken sandbox.
-type unsandboxed struct{}
+type unsandboxed struct{ read []string }
 
-func (unsandboxed) prepare(_ context.Context, request Request, folder scratch) (*process, error) {
+func (u unsandboxed) prepare(ctx context.Context, request Request, folder scratch) (*process, error) {
+	if err := request.copyProject(ctx, folder); err != nil {
+		return nil, err
+	}
+	offered := findDependencies(u.read, request)
+	if err := offered.link(folder.files()); err != nil {
+		return nil, setupError{fmt.Errorf("a folder of REDRAFT_SANDBOX_READ cannot be linked into the project: %w", err)}
+	}
 	cmd := hostShell(request.Command)
-	cmd.Dir, cmd.Env = folder.files(), append(hostEnvironment(), request.variables()...)
+	cmd.Dir = folder.files()
+	cmd.Env = slices.Concat(hostEnvironment(), request.variables(), offered.activate(folder.files(), os.Getenv("PATH")))
 	return &process{cmd: cmd, bare: true}, nil
 }
 
