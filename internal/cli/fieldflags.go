@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/pflag"
@@ -20,9 +21,12 @@ func addFieldFlags[T any](flags *pflag.FlagSet, table spec.Table[T], v *T) {
 func addFieldFlag(flags *pflag.FlagSet, flag spec.Flag, kind spec.Kind, pointer any) {
 	switch value := pointer.(type) {
 	case *string:
-		if flag.Once {
+		switch {
+		case kind == spec.Folder:
+			flags.Var(folderFlag(value), flag.Name, flag.Usage)
+		case flag.Once:
 			flags.Var(onceFlag(value), flag.Name, flag.Usage)
-		} else {
+		default:
 			flags.StringVar(value, flag.Name, "", flag.Usage)
 		}
 	case *bool:
@@ -44,6 +48,16 @@ func addFieldFlag(flags *pflag.FlagSet, flag spec.Flag, kind spec.Kind, pointer 
 	default:
 		panic("cli: no flag type for the kind of --" + flag.Name)
 	}
+}
+
+// folderFlag makes its path absolute, so that it is never taken as relative to a task file.
+func folderFlag(value *string) pflag.Value {
+	return checkedFlag[string]{value, "DIR", func(text string) (string, error) {
+		if err := pathFlag(value).Set(text); err != nil {
+			return "", err
+		}
+		return filepath.Abs(text)
+	}}
 }
 
 // offFlag turns off what is on by default. Given as false, it leaves value unset.

@@ -30,6 +30,11 @@ func (s *Staging) PutBlob(ctx context.Context, hash string, content []byte) erro
 	return putPieces(s.id, hash, content, func(key store.Key, piece []byte) error { return s.Put(ctx, key.Name, piece) })
 }
 
+// PutPlan replaces the staged plan, which can name its tree only once the blobs are staged.
+func (s *Staging) PutPlan(ctx context.Context, plan *Plan) error {
+	return s.Put(ctx, planKey(s.id).Name, encode(plan))
+}
+
 // PutTree stores a later state of a folder in a published batch. It writes only the blobs that are new.
 func (l *Ledger) PutTree(ctx context.Context, batch, dir string) (*tree.Tree, error) {
 	submitted, err := l.submittedBlobs(ctx, batch)

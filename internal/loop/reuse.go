@@ -1,6 +1,10 @@
 package loop
 
-import "slices"
+import (
+	"fmt"
+	"path"
+	"slices"
+)
 
 // A Result is a job's final draft in the form in which a job of a later batch takes it over.
 type Result struct {
@@ -24,21 +28,24 @@ func (j *Job) Result(id string) Result {
 
 // Texts lists the texts that the result refers to.
 func (r Result) Texts() []Text {
-	return slices.Concat(r.Attempt.Remarks(), r.Instructions, []Text{r.Attempt.Reply, r.Attempt.Draft})
+	return slices.Concat(r.Attempt.Texts(), r.Instructions)
 }
 
 // Unjudged returns the draft alone, to be judged as a new one is. A person's instructions still hold.
 func (r Result) Unjudged() Result {
 	old := r.Attempt
-	r.Attempt = Attempt{Call: old.Call, Reply: old.Reply, Draft: old.Draft, Digest: old.Digest, ReusedFrom: old.ReusedFrom}
+	r.Attempt = Attempt{Call: old.Call, Reply: old.Reply, Draft: old.Draft, Changes: old.Changes, Digest: old.Digest, ReusedFrom: old.ReusedFrom}
 	return r
 }
 
-// TakeOver makes a result the first attempt of a waiting job that has none. The inputs must be the texts
+// TakeOver makes a result the first attempt of a waiting job that has none. The inputs and layers must be those
 // that the result was made from. [Job.Release] then goes on from whatever the attempt still lacks.
-func (j *Job) TakeOver(result Result, inputs []Input) {
-	j.History, j.Inherited, j.Inputs = []Attempt{result.Attempt}, result.Instructions, inputs
+func (j *Job) TakeOver(result Result, inputs []Input, layers []Layer) {
+	j.History, j.Inherited, j.Inputs, j.Layers = []Attempt{result.Attempt}, result.Instructions, inputs, layers
 }
+
+// Fingerprint is equal for equal texts that [Texts.Add] took in, whatever their job and batch.
+func (t Text) Fingerprint() string { return fmt.Sprint(path.Base(t.Key), " ", t.From, t.To) }
 
 // ReusedFrom names the job whose draft this one took over. It is empty once the job has begun anew.
 func (j *Job) ReusedFrom() string {

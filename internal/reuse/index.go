@@ -11,6 +11,7 @@ import (
 
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/tree"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -23,8 +24,8 @@ const (
 // An entry stands for an old job that succeeded.
 type entry struct {
 	fingerprint
-	request, output key
-	makers          unique.Handle[makers]
+	request, output, changes key
+	makers                   unique.Handle[makers]
 	// epoch rises if the job is run again, which outdates the entry.
 	n, epoch int32
 	// unreviewed marks a result that a spot check let through.
@@ -64,6 +65,7 @@ type source struct {
 	id     string
 	batch  ledger.Batch
 	plan   *ledger.Plan
+	tree   *tree.Tree
 	files  map[string]key
 	models Models
 	wanted wishlist
@@ -127,6 +129,9 @@ func (s *source) entryOf(ctx context.Context, t *ledger.Txn, n int, texts loop.T
 		s.files[name] = keyOf([]byte(file[name]))
 	}
 	job := t.Job(n)
+	if job.Rebase != nil { // It was drafted and judged on a later state of the project.
+		return nil, nil
+	}
 	inputs, known := inputKeys(t, n, job.Inputs)
 	if !known || job.Newest() == nil {
 		return nil, ledger.ErrDamaged
@@ -140,11 +145,12 @@ func (s *source) entryOf(ctx context.Context, t *ledger.Txn, n int, texts loop.T
 	if asked.Worker == "" { // It drafted nothing, so it does not matter if the name means another model today.
 		asked.Worker = strings.TrimPrefix(s.models(tasks.StageGenerate, task.Model), anyProvider)
 	}
-	f, wanted := s.wanted.match(fingerprintOf(task, s.files), task, asked, job.Newest().Call.Model)
+	f, wanted := s.wanted.match(fingerprintOf(task, s.files).in(s.tree, task), task, asked, job.Newest().Call.Model)
 	if !wanted {
 		return nil, nil
 	}
 	e := &entry{fingerprint: f, output: outputKey(job.Newest(), false), makers: unique.Make(made), n: int32(n), epoch: int32(job.Epoch)}
-	e.request, e.unreviewed = requestKey(e.Task, inputs), job.Unreviewed()
+	e.request, e.unreviewed = requestKey(e.Task, inputs, layerKeys(job.Layers)), job.Unreviewed()
+	e.changes = changesKey(job.Newest().Changes)
 	return e, nil
 }

@@ -79,10 +79,10 @@ func outputKey(draft *loop.Attempt, rejected bool) key {
 	return keyOf(fmt.Append(nil, draft.Digest, rejected))
 }
 
-// requestKey covers all that a worker is asked: its task, and the outputs of earlier steps.
-func requestKey(task key, inputs []key) key {
+// requestKey covers all that a worker is asked: its task, and the outputs and changes of earlier steps.
+func requestKey(task key, inputs, layers []key) key {
 	data := task[:]
-	for _, input := range inputs {
+	for _, input := range slices.Concat(inputs, layers) {
 		data = append(data, input[:]...)
 	}
 	return keyOf(data)

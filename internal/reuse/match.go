@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/stage"
+	"github.com/redraft/redraft/internal/tree"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -19,14 +22,17 @@ const probedJobs = 1000
 type Matcher struct {
 	ledger *ledger.Ledger
 	plan   *ledger.Plan
+	tree   *tree.Tree
 	models Models
 	files  map[string]key
 	jobs   []fingerprint
+	// writes says of each step whether its drafts are changes to files.
+	writes []bool
 }
 
-// NewMatcher takes the plan of the new batch.
-func NewMatcher(l *ledger.Ledger, plan *ledger.Plan, models Models) *Matcher {
-	return &Matcher{ledger: l, plan: plan, models: models, files: map[string]key{}}
+// NewMatcher takes the plan of the new batch, and its workspace or nil.
+func NewMatcher(l *ledger.Ledger, plan *ledger.Plan, workspace *tree.Tree, models Models) *Matcher {
+	return &Matcher{ledger: l, plan: plan, tree: workspace, models: models, files: map[string]key{}, writes: make([]bool, plan.Width())}
 }
 
 // AddText takes a text of the submission. A file must come before the first task that names it.
@@ -38,8 +44,9 @@ func (m *Matcher) AddText(name string, text []byte) {
 
 // AddUnit takes the filled-in tasks of the next unit.
 func (m *Matcher) AddUnit(unit []tasks.Spec) {
-	for _, task := range unit {
-		f := fingerprintOf(task, m.files)
+	for step, task := range unit {
+		m.writes[step] = len(stage.Writable(task, m.tree != nil)) > 0
+		f := fingerprintOf(task, m.files).in(m.tree, task)
 		f.Task = f.Task.with(m.models(tasks.StageGenerate, task.Model), task.EscalateTo)
 		if *task.Review {
 			f.Judging = f.Judging.with(m.models(tasks.StageReview, task.Reviewer))
@@ -87,13 +94,13 @@ func (m *Matcher) Stage(ctx context.Context, old string, to *ledger.Staging) err
 	if err != nil {
 		return err
 	}
-	c := copier{from: from, to: to}
+	c, writers := copier{from: from, to: to}, m.writers()
 	unsettled := map[key]bool{} // The tasks of the steps whose inputs cannot be foreseen.
 	for i, e := range m.pair(x) {
-		switch job := m.jobs[i]; {
+		switch job, step := m.jobs[i], i%m.plan.Width(); {
 		case e != nil:
 			err = c.add(ctx, slotName(i+1), job, e)
-		case len(m.plan.Graph().Inputs(i%m.plan.Width())) > 0:
+		case len(m.plan.Graph().Inputs(step)) > 0 || len(writers[step]) > 0:
 			unsettled[job.Task] = true
 			err = putSlot(ctx, to, slotName(i+1), slot{Job: job})
 		}
@@ -131,6 +138,11 @@ func (m *Matcher) open(ctx context.Context, old string, patience int) (*source, 
 	if from.plan, err = m.ledger.Plan(ctx, old); err != nil {
 		return nil, nil, err
 	}
+	if workspace := from.plan.Workspace; workspace != nil {
+		if from.tree, err = m.ledger.Tree(ctx, old, workspace.Tree); err != nil {
+			return nil, nil, err
+		}
+	}
 	for _, job := range m.jobs {
 		from.wanted.add(job)
 	}
@@ -141,19 +153,33 @@ func (m *Matcher) open(ctx context.Context, old string, patience int) (*source, 
 
 // pair returns the old job, or nil, for each new one. It expects of a paired step that its output stays.
 func (m *Matcher) pair(x index) []*entry {
-	pairs := make([]*entry, len(m.jobs))
+	pairs, writers := make([]*entry, len(m.jobs)), m.writers()
 	for i, job := range m.jobs {
 		step := i % m.plan.Width()
 		needed := m.plan.Graph().Inputs(step)
-		var inputs []key
+		var inputs, layers []key
 		for _, earlier := range needed {
 			if e := pairs[i-step+earlier]; e != nil {
 				inputs = append(inputs, e.output)
 			}
 		}
-		if len(inputs) == len(needed) {
-			pairs[i] = x.take(requestKey(job.Task, inputs), job.Judging)
+		for _, earlier := range writers[step] {
+			if e := pairs[i-step+earlier]; e != nil {
+				layers = append(layers, e.changes)
+			}
+		}
+		if len(inputs) == len(needed) && len(layers) == len(writers[step]) {
+			pairs[i] = x.take(requestKey(job.Task, inputs, layers), job.Judging)
 		}
 	}
 	return pairs
+}
+
+// writers lists, for each step, the earlier steps whose changes to files it starts from.
+func (m *Matcher) writers() [][]int {
+	writers := make([][]int, m.plan.Width())
+	for step := range writers {
+		writers[step] = slices.DeleteFunc(m.plan.Before(step), func(earlier int) bool { return !m.writes[earlier] })
+	}
+	return writers
 }

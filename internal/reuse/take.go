@@ -37,18 +37,23 @@ func (k *Taker) Load(ctx context.Context, jobs []int) error {
 }
 
 // TakeOver gives job n, which is about to be released with these inputs, a result that was made from the
-// same task and inputs, if there is one. The judgements come with it only if the job is judged alike.
+// same task, inputs and files, if there is one. The judgements come with it only if the job is judged alike.
 func (k *Taker) TakeOver(ctx context.Context, n int, inputs []loop.Input) (err error) {
 	job := k.t.Job(n)
 	own, found := slotIn(k.stored, slotName(n))
-	if !found || len(job.History) > 0 {
+	if !found || len(job.History) > 0 || job.Rebase != nil {
 		return nil
 	}
 	keys, known := inputKeys(k.t, n, inputs)
 	if !known {
 		return nil
 	}
-	match, request := own.Offer, requestKey(own.Job.Task, keys)
+	plan, err := k.ledger.Plan(ctx, k.t.ID)
+	if err != nil {
+		return err
+	}
+	layers := k.t.Layers(plan, n)
+	match, request := own.Offer, requestKey(own.Job.Task, keys, layerKeys(layers))
 	if match == nil || match.Request != request {
 		if match, err = k.takeSpare(ctx, request); match == nil {
 			return err
@@ -64,7 +69,7 @@ func (k *Taker) TakeOver(ctx context.Context, n int, inputs []loop.Input) (err e
 	if match.Judging != own.Job.Judging {
 		result = result.Unjudged()
 	}
-	job.TakeOver(result, inputs)
+	job.TakeOver(result, inputs, layers)
 	return nil
 }
 

@@ -15,6 +15,18 @@ var BatchFields = Table[tasks.Submission]{
 		Help: "A label for the batch.",
 	},
 	{
+		Name: "workspace", Value: folder(func(s *tasks.Submission) *string { return &s.Workspace }),
+		Remote: Refused, Shapes: Draft, Feature: "workspace",
+		Help: "The folder of a project. It is stored without what Git ignores, and checks run in a copy of it.",
+		Flag: Flag{Name: "workspace", Usage: "work on the project in this `DIR`; checks run in a copy of it"},
+	},
+	{
+		Name: "final_check", Value: text(func(s *tasks.Submission) *string { return &s.FinalCheck }),
+		Remote: Refused, Shapes: Neither, Feature: "final_check", validate: func(s *tasks.Submission) string { return commandProblem(s.FinalCheck) },
+		Help: "A shell command that must exit 0 on all the changes together before they are applied.",
+		Flag: Flag{Name: "final-check", Usage: "a shell `COMMAND` that must pass on all the changes together before they are applied", Once: true},
+	},
+	{
 		Name: "max_workers", Value: count(func(s *tasks.Submission) *int { return &s.MaxWorkers }),
 		Remote: Always, Shapes: Neither, validate: func(s *tasks.Submission) string { return negative(s.MaxWorkers) },
 		Help: "The most jobs at once. Usually left out.",

@@ -10,6 +10,7 @@ const (
 	Text          Kind = iota // string: free text, kept as written.
 	Label                     // string: one line, which may be written as a number.
 	FileName                  // string: a relative name that stays in its folder.
+	Folder                    // string: an ordinary path in a flag. In a task file, it stays under that file's folder.
 	Model                     // string: NAME or PROVIDER:NAME.
 	Level                     // string: one word in lower case.
 	Bool                      // bool
@@ -41,6 +42,7 @@ func value[T, V any](kind Kind, in func(*T) *V) Value[T] {
 func text[T any](in func(*T) *string) Value[T]             { return value(Text, in) }
 func label[T any](in func(*T) *string) Value[T]            { return value(Label, in) }
 func fileName[T any](in func(*T) *string) Value[T]         { return value(FileName, in) }
+func folder[T any](in func(*T) *string) Value[T]           { return value(Folder, in) }
 func model[T any](in func(*T) *string) Value[T]            { return value(Model, in) }
 func level[T any](in func(*T) *string) Value[T]            { return value(Level, in) }
 func boolean[T any](in func(*T) *bool) Value[T]            { return value(Bool, in) }

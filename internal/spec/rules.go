@@ -47,11 +47,13 @@ func maxTokensProblem(s *tasks.Spec) string {
 	return ""
 }
 
-func checkProblem(s *tasks.Spec) string {
+func checkProblem(s *tasks.Spec) string { return commandProblem(s.Check) }
+
+func commandProblem(command string) string {
 	switch {
-	case s.Check != "" && strings.TrimSpace(s.Check) == "":
+	case command != "" && strings.TrimSpace(command) == "":
 		return "is blank, so every draft would pass it"
-	case strings.ContainsRune(s.Check, 0):
+	case strings.ContainsRune(command, 0):
 		return "holds a NUL character, which no shell takes"
 	}
 	return ""

@@ -87,6 +87,9 @@ func (e *encoder) encodeUnit(ctx context.Context, u unit) error {
 		return err
 	}
 	for i, task := range u.Tasks {
+		if err := e.in.workspace.checkOutputs(task); err != nil {
+			return fault.Invalidf("job %d: %w", u.First+i, err)
+		}
 		size := 0
 		for _, path := range task.ContextFiles {
 			if err := e.encodeContext(ctx, path); err != nil {
@@ -96,6 +99,10 @@ func (e *encoder) encodeUnit(ctx context.Context, u unit) error {
 		}
 		if size > 0 && size+spec.Size(task) > spec.MaxTaskBytes {
 			return fault.Invalidf("job %d is over 4 MiB with its context files; give it fewer", u.First+i)
+		}
+		if shown := e.in.workspace.shownBytes(task); shown > 0 && shown+size+spec.Size(task) > spec.MaxTaskBytes {
+			return fault.Invalidf("job %d is over 4 MiB with the files that it may write, since the worker is shown them all; "+
+				"narrow output_files, or make a job of each file with --each", u.First+i)
 		}
 	}
 	key := e.in.Plan.InputKey(u.First)

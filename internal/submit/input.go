@@ -22,6 +22,7 @@ type input struct {
 	Plan *ledger.Plan
 
 	submission tasks.Submission
+	workspace  workspace
 }
 
 // A unit is one task, or all the tasks or steps for one row.
@@ -78,6 +79,8 @@ func checkOutline(s tasks.Submission) error {
 		return errors.New("give one of Tasks, Stream and Steps, not several")
 	case s.Stream != nil && s.Rows != nil:
 		return errors.New("rows repeat Tasks or Steps, not a Stream")
+	case s.FinalCheck != "" && s.Workspace == "":
+		return errors.New("final_check runs in a copy of the project, so it needs a workspace; add --workspace DIR")
 	case s.MaxWorkers < 0:
 		return errors.New("max_workers cannot be negative; leave it out to follow the live processes")
 	case len(s.Key) > maxLabelBytes || len(s.Name) > maxLabelBytes:

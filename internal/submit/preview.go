@@ -1,8 +1,10 @@
 package submit
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/forecast"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
@@ -26,7 +28,8 @@ type DryRun struct {
 	Saving reuse.Saving
 }
 
-// A FirstCall is what a job's worker is asked first. The output of an earlier step is a placeholder.
+// A FirstCall is what a job's worker is asked first. The output of an earlier step is a placeholder, and
+// its changes to files are missing.
 type FirstCall struct {
 	Job     string
 	Request model.Request
@@ -39,21 +42,26 @@ func Preview(ctx context.Context, l *ledger.Ledger, s tasks.Submission, models r
 	if err != nil {
 		return dry, err
 	}
+	if err := in.scanWorkspace(func(string, []byte) error { return ctx.Err() }); err != nil {
+		return dry, err
+	}
+	var unshown error
 	kept := &sample{texts: loop.Texts{}}
 	sizes := &sizer{sink: kept, in: in, fileSizes: map[string]int{}, steps: make([]forecast.Rough, in.Plan.Width())}
-	matcher := reuse.NewMatcher(l, in.Plan, models)
+	matcher := reuse.NewMatcher(l, in.Plan, in.workspace.tree, models)
 	dry.Batch, err = in.encode(ctx, matchingSink{sizes, matcher}, func(u unit) {
 		if sizes.add(u); s.Reuse != "" {
 			matcher.AddUnit(u.Tasks)
 		}
 		for step := 0; step < len(u.Tasks) && !kept.full; step++ {
 			name := in.Plan.JobName(u.First+step, u.Tasks[step], u.Row)
-			dry.First = append(dry.First, FirstCall{name, firstRequest(in.Plan, u, step, kept.texts)})
+			request, err := in.firstRequest(u, step, kept.texts)
+			dry.First, unshown = append(dry.First, FirstCall{name, request}), cmp.Or(unshown, err)
 			kept.full = len(dry.First) == previewed
 		}
 	})
 	savings := make([]reuse.Saving, in.Plan.Width())
-	if err == nil && s.Reuse != "" {
+	if err = cmp.Or(err, fault.Invalid(unshown)); err == nil && s.Reuse != "" {
 		savings, err = matcher.Savings(ctx, s.Reuse)
 	}
 	if err != nil {
@@ -83,13 +91,16 @@ func (s *sample) Put(_ context.Context, key string, text []byte) error {
 }
 
 // firstRequest has the stage itself prepare a job's first draft, so that a preview cannot differ from it.
-func firstRequest(plan *ledger.Plan, u unit, step int, texts loop.Texts) model.Request {
-	in := stage.Input{N: u.First + step, Job: &loop.Job{}, Task: u.Tasks[step], Texts: texts}
+func (in *input) firstRequest(u unit, step int, texts loop.Texts) (_ model.Request, err error) {
+	first := stage.Input{N: u.First + step, Job: &loop.Job{}, Task: u.Tasks[step], Texts: texts}
 	var inputs []loop.Input
-	for _, earlier := range plan.Graph().Inputs(step) {
-		inputs = append(inputs, loop.Input{Step: earlier, Draft: texts.Add(in.N, 0, "placeholder", "(its output)")})
+	for _, earlier := range in.Plan.Graph().Inputs(step) {
+		inputs = append(inputs, loop.Input{Step: earlier, Draft: texts.Add(first.N, 0, "placeholder", "(its output)")})
 	}
-	in.Job.Release(stage.Rules(in.Task), inputs)
-	in.StepNames = plan.StepNames(inputs, u.Row)
-	return *stage.Named(in.Job.Stage).Prepare(in).Model
+	first.Job.Release(stage.Rules(first.Task), inputs)
+	first.StepNames = in.Plan.StepNames(inputs, u.Row)
+	if first.Project, err = stage.NewProject(first, in.workspace.tree, in.workspace.read); err != nil {
+		return model.Request{}, err
+	}
+	return *stage.Named(first.Job.Stage).Prepare(first).Model, nil
 }

@@ -27,6 +27,7 @@ type sizer struct {
 func (s *sizer) add(u unit) {
 	for step, task := range u.Tasks {
 		job := forecast.Job{Task: task, Inputs: len(s.in.Plan.Graph().Inputs(step)), InTrial: s.units < s.in.submission.First}
+		job.ContextBytes = s.in.workspace.shownBytes(task)
 		for _, path := range task.ContextFiles {
 			job.ContextBytes += s.fileSizes[loop.ContextKey(path)]
 		}

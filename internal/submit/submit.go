@@ -37,9 +37,12 @@ func StoreWith(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confir
 			_ = staging.Discard(context.WithoutCancel(ctx)) // Otherwise the sweeper will.
 		}
 	}()
+	if err := in.stageWorkspace(ctx, staging); err != nil {
+		return "", false, err
+	}
 	var matcher *reuse.Matcher
 	if s.Reuse != "" || r.Hint != nil {
-		matcher = reuse.NewMatcher(l, in.Plan, r.Models)
+		matcher = reuse.NewMatcher(l, in.Plan, in.workspace.tree, r.Models)
 	}
 	batch, err := in.stage(ctx, staging, matcher)
 	if err != nil {

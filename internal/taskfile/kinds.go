@@ -2,6 +2,7 @@ package taskfile
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/tasks"
@@ -55,6 +56,12 @@ func (v *value) asString(kind spec.Kind) (string, error) {
 		return v.asName()
 	case spec.Level:
 		return v.asLevel()
+	case spec.Folder:
+		dir, err := v.asName()
+		if err == nil && !filepath.IsLocal(dir) {
+			err = spec.ErrFolderOutside
+		}
+		return dir, err
 	default:
 		return v.asWord()
 	}
