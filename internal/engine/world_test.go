@@ -250,6 +250,8 @@ func (s scriptedChecks) Run(context.Context, check.Request) (tasks.CheckResult, 
 
 type modelFunc func(context.Context, model.Request) (model.Reply, error)
 
+func (modelFunc) Inspect(context.Context) (model.Inspection, error) { return model.Inspection{}, nil }
+
 func (f modelFunc) Call(ctx context.Context, request model.Request) (model.Reply, error) {
 	return f(ctx, request)
 }

@@ -6,15 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
 func batchPath(id string) string { return "/batches/" + url.PathEscape(id) }
 
 func jobPath(id string) string { return "/jobs/" + url.PathEscape(id) }
-
-func jobID(batch string, n int) string { return present.JobID(batch, n) }
 
 // A selection is the part of a batch that its page shows. Zero numbers mean the start.
 type selection struct {

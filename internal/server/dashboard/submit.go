@@ -9,6 +9,7 @@ import (
 	"regexp"
 
 	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/internal/server/remote"
 	"github.com/redraft/redraft/internal/spec"
 )
@@ -57,5 +58,5 @@ func (d dashboard) submit(r *http.Request) (string, error) {
 		submission.Key = fmt.Sprintf("dashboard-%x", sha256.Sum256(append(file, nonce...)))
 	}
 	batch, err := d.client.Enqueue(r.Context(), submission)
-	return jobPath(jobID(batch.ID, 1)), err
+	return jobPath(present.JobID(batch.ID, 1)), err
 }

@@ -16,8 +16,8 @@ import (
 // A Call is one request to the scripted models.
 type Call struct {
 	scripted.Call
-	// Tag is the first word such as #7 or #intro in the prompt. The task leads every prompt, so a
-	// tag in a task tells its calls from others. Redraft's own pings have none.
+	// Tag is the first word such as #7 or #intro in the prompt. Only context files and criteria
+	// come before the task, so a tag in a task tells its calls from others. Redraft's own pings have none.
 	Tag string
 	// Nth counts the drafts, or the reviews, that were asked for with this tag, from 1.
 	Nth int
