@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/stage"
 	"github.com/redraft/redraft/tasks"
@@ -23,19 +21,4 @@ func (r *releaser) inputs(unit []int, step int) []loop.Input {
 		inputs = append(inputs, loop.Input{Step: earlier, Draft: job.Best().Draft, Rejected: job.State == tasks.Rejected})
 	}
 	return inputs
-}
-
-// layers pins what the steps that a step waits for, directly or not, changed in the project.
-func (r *releaser) layers(unit []int, step int) []loop.Layer {
-	if r.plan.Workspace == nil && !slices.Contains(r.t.Batch.Features, "output_files") {
-		return nil
-	}
-	var layers []loop.Layer
-	for _, earlier := range r.plan.Before(step) {
-		job := r.t.Job(unit[earlier])
-		if best := job.Best(); best != nil && best.Changes.Key != "" && (job.State.Succeeded() || job.State == tasks.Rejected) {
-			layers = append(layers, loop.Layer{Step: earlier, Changes: best.Changes})
-		}
-	}
-	return layers
 }

@@ -202,7 +202,7 @@ func (r *releaser) releaseSteps(ctx context.Context, unit []int) error {
 			return err
 		}
 		job := *r.t.Job(n)
-		job.Lay(r.layers(unit, step))
+		job.Lay(r.t.Layers(r.plan, n))
 		job.Release(r.rules(n, template), inputs)
 		if job.AwaitsCoin() {
 			coin, tossed := r.window.Toss(n)
