@@ -8,6 +8,7 @@ import (
 
 	"github.com/redraft/redraft/internal/dev/testenv/rig"
 	"github.com/redraft/redraft/internal/scripted"
+	"github.com/redraft/redraft/tasks"
 )
 
 // scriptTask is a task that writes new.sh in a small project, and whose drafts are script.
@@ -26,4 +27,16 @@ func TestACheckThatCannotPassIsRefusedBeforeAnyDraft(t *testing.T) {
 	same(t, "batches", len(r.Batches()), 0)
 
 	r.Run(append([]string{"run"}, scriptTask(r, "test -s a.txt", "./new.sh")...)...).Exits(ok)
+}
+
+func TestOnlyTheUntouchedProjectPausesChecks(t *testing.T) {
+	rig.OnBothBackEnds(t, func(t *testing.T, r *rig.Rig) {
+		r.Serve("worker")
+		posing := r.Enqueue(scriptTask(r, "absent-tool", "./new.sh")...)
+		r.AwaitCount(posing, 1, tasks.Rejected)
+
+		id := r.Enqueue(scriptTask(r, "true", "absent-tool new.sh")...)
+		same(t, "reason", r.Finish(id, needsPerson).ReasonCode, tasks.ReasonSandbox)
+		same(t, "jobs", outcomes(r.Jobs(id)), "queued:check/1")
+	})
 }

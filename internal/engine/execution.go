@@ -78,7 +78,7 @@ func (x *execution) ask(ctx context.Context, request stage.Request) (response st
 		return response, o, answered
 	}
 	o, request.Check.Project = x.call.begin(), x.workspace
-	result, err := x.sandbox.run(ctx, *request.Check)
+	result, err := x.check(ctx, *request.Check)
 	if o.call.Finished = x.call.now(); err != nil && ctx.Err() == nil {
 		o.failure = stopFor(tasks.ReasonSandbox, err)
 	}
