@@ -85,18 +85,21 @@ func (s scope) nameOn(line string) string {
 	if len(line) > maxNameLine || strings.HasPrefix(line, "#!") {
 		return ""
 	}
-	for line != "" && !s.knows(s.tidy(line)) {
+	const maxLayers = 8
+	for range maxLayers {
+		if s.knows(s.tidy(line)) {
+			return line
+		}
 		bare := afterName.ReplaceAllString(beforeName.ReplaceAllString(line, ""), "")
-		if bare != line {
-			line = bare
-			continue
+		if bare == line {
+			break
 		}
-		if !pathLike.MatchString(line) && !(spacedPath.MatchString(line) && s.list.Allows(line)) {
-			return ""
-		}
-		break
+		line = bare
 	}
-	return line
+	if pathLike.MatchString(line) || spacedPath.MatchString(line) && s.list.Allows(line) {
+		return line
+	}
+	return ""
 }
 
 // fileOn is nameOn for a line that may be code, where "os.exit" is no file.

@@ -8,8 +8,11 @@ import (
 	"strings"
 )
 
-// maxParts bounds the work on a reply in which a model repeats itself without end.
-const maxParts = 2000
+// These bound the work on a reply in which a model repeats itself without end.
+const (
+	maxParts = 2000
+	maxLines = 100_000
+)
 
 var (
 	fenceLine = regexp.MustCompile("^([ \t]*)(`{3,}|~{3,})[ \t]*([^`]*?)[ \t]*$")

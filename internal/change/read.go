@@ -32,6 +32,9 @@ func Read(reply string, list List, current map[string]string, single bool) (writ
 
 func read(reply string, files scope, single bool) (map[string]string, error) {
 	answer := draft.WithoutReasoning(reply)
+	if strings.Count(answer, "\n") > maxLines {
+		return nil, fmt.Errorf("it was longer than %d lines", maxLines)
+	}
 	found, err := parse(answer, files)
 	var written map[string]string
 	switch {

@@ -89,6 +89,7 @@ var flawed = map[string]struct{ reply, want string }{
 	"unnamed":          {"pkg/n.py\n" + fenced("", "a") + "And the other:\n" + fenced("python", "b = 1"), "names no file"},
 	"other format":     {"*** Begin Patch\n*** Add File: pkg/n.py\n+x", "Begin Patch"},
 	"prose":            {"I would change the import.", "no file"},
+	"too long":         {strings.Repeat("\n", maxLines+1), "longer than"},
 	"endless":          {strings.Repeat("pkg/n.py\n"+fenced("", "a"), maxParts+1), "more than"},
 }
 
@@ -168,18 +169,20 @@ func FuzzRead(f *testing.F) {
 }
 
 func BenchmarkReadHugeInput(b *testing.B) {
-	fill := func(text string) string { return strings.Repeat(text, 4<<20/len(text)) }
+	fill := func(text string) string {
+		return strings.Repeat(text, min(4<<20/len(text), (maxLines-10)/strings.Count(text, "\n")))
+	}
 	for name, reply := range map[string]string{
 		"prose":     fill("a\n"),
 		"fences":    "README.md\n" + fill("```\nx\n"),
 		"whole":     "pkg/a.py\n" + fenced("", fill("x\ny\n")),
 		"comments":  fenced("", "# pkg/a.py\n"+fill("\n# a.b\n")),
 		"omissions": "pkg/a.py\n" + fenced("", fill("# ...\nx\n")),
-		"near miss": "pkg/a.py\n" + swap(strings.Repeat("x\n", 1<<20)+"y", "z"),
+		"near miss": "pkg/a.py\n" + swap(fill("x\n")+"y", "z"),
 		"markup":    fill(strings.Repeat("1. ", 160) + "\n```\n```\n"),
 		"diff":      "pkg/a.py\n@@\n" + fill("x\n+x\n"),
 	} {
-		current := files{"pkg/a.py": fill("x\n") + "# ...\n"}
+		current := files{"pkg/a.py": strings.Repeat("x\n", 2<<20) + "# ...\n"}
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

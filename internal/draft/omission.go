@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // maxNoteLine is the length of the longest line that is read as a note of omission.
@@ -58,6 +59,7 @@ func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(string
 // It passes over the examples in a document and in the strings of code.
 func omission(content, file string, sources []string) string {
 	isDocument := fileLanguage(file) == markdown || isProse(file)
+	shown := sync.OnceValue(func() map[string]bool { return lineSet(sources) })
 	var previous, openQuote string
 	offset := 0
 	for raw := range strings.Lines(content) {
@@ -65,7 +67,7 @@ func omission(content, file string, sources []string) string {
 		line := strings.TrimSpace(raw)
 		if openQuote == "" && line != "" && len(line) <= maxNoteLine {
 			stands := isDocument && omitsProse(line) || !isDocument && omitsCode(line, previous, content[offset:])
-			if stands && !slices.ContainsFunc(sources, func(source string) bool { return hasLine(source, line) }) {
+			if stands && !shown()[line] {
 				return line
 			}
 		}
@@ -79,6 +81,17 @@ func omission(content, file string, sources []string) string {
 		previous = line
 	}
 	return ""
+}
+
+// lineSet returns the lines of the texts, without the space around them.
+func lineSet(texts []string) map[string]bool {
+	set := map[string]bool{}
+	for _, text := range texts {
+		for line := range strings.Lines(text) {
+			set[strings.TrimSpace(line)] = true
+		}
+	}
+	return set
 }
 
 // omitsProse reads a line of a document, where "#" starts a heading and "..." may be a pause.
