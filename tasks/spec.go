@@ -43,7 +43,7 @@ type Spec struct {
 	// saves a review. It never approves, and never ends a job.
 	Screener string `json:"screener,omitempty"`
 
-	// ContextFiles are read at submission and shown to both models.
+	// ContextFiles are names or globs. They are read at submission and shown to both models.
 	ContextFiles []string `json:"context_files,omitempty"`
 	// OutputFile is a relative file name. With it, the draft is the code in the reply.
 	OutputFile string `json:"output_file,omitempty"`

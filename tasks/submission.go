@@ -19,6 +19,9 @@ type Submission struct {
 	// Dir is the folder that ContextFiles are relative to and cannot leave. When it is empty they
 	// are ordinary paths.
 	Dir string
+	// Texts holds text that is not read from a folder, by a name that ContextFiles can use. Under "-" it
+	// may hold the paths for an Each of "-", one a line.
+	Texts map[string]string
 
 	// Workspace is the folder of a project, which is copied into the store. Paths in tasks are relative to it, and
 	// checks run in a copy of it. A relative one is under Dir.

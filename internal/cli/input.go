@@ -69,6 +69,9 @@ func (a *app) load(ctx context.Context, f *inputFlags, args []string) (*taskfile
 	for _, note := range input.Notes {
 		a.err.Warn(note)
 	}
+	if len(args) > 0 && f.rows != "/dev/stdin" && hasUnreadText(os.Stdin) {
+		a.err.Warn("the text on stdin is not used; to show it to the models, add: --context-file -")
+	}
 	input.Key = f.key
 	return input, nil
 }

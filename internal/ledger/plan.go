@@ -24,8 +24,16 @@ type Plan struct {
 	Pipeline  bool         `json:"pipeline,omitempty"`
 	Rows      bool         `json:"rows,omitempty"`
 	Workspace *Workspace   `json:"workspace,omitempty"`
+	// RowContext says that rows choose context files, so each input is a [RowWithContext].
+	RowContext bool `json:"row_context,omitempty"`
 
 	graph *pipeline.Graph
+}
+
+// A RowWithContext is a row, with the plain names of the context files of each of its jobs.
+type RowWithContext struct {
+	Row          tasks.Row  `json:"row"`
+	ContextFiles [][]string `json:"context_files"`
 }
 
 // A Workspace is the project that a batch works on.
@@ -101,7 +109,7 @@ func (p *Plan) Task(n int, texts loop.Texts) (task tasks.Spec, row tasks.Row, er
 		return task, nil, err
 	}
 	if p.Rows {
-		if err := decodeInput(p.InputKey(n), texts, &row); err != nil {
+		if row, err = p.row(n, texts, &task); err != nil {
 			return task, nil, err
 		}
 		if task, err = spec.Render(task, row); err != nil {
@@ -110,6 +118,23 @@ func (p *Plan) Task(n int, texts loop.Texts) (task tasks.Spec, row tasks.Row, er
 	}
 	task.Name = p.JobName(n, task, row)
 	return task, row, nil
+}
+
+// row returns job n's row, and gives task the context files that the row chose.
+func (p *Plan) row(n int, texts loop.Texts, task *tasks.Spec) (tasks.Row, error) {
+	var input RowWithContext
+	if !p.RowContext {
+		err := decodeInput(p.InputKey(n), texts, &input.Row)
+		return input.Row, err
+	}
+	if err := decodeInput(p.InputKey(n), texts, &input); err != nil {
+		return nil, err
+	}
+	if len(input.ContextFiles) != p.Width() {
+		return nil, fmt.Errorf("%w: %s lacks context files", ErrDamaged, p.InputKey(n))
+	}
+	task.ContextFiles = input.ContextFiles[(n-1)%p.Width()]
+	return input.Row, nil
 }
 
 // JobName names job n, given its filled-in task.

@@ -27,6 +27,12 @@ var BatchFields = Table[tasks.Submission]{
 		Flag: Flag{Name: "final-check", Usage: "a shell `COMMAND` that must pass on all the changes together before they are applied", Once: true},
 	},
 	{
+		Name: "each", Value: label(func(s *tasks.Submission) *string { return &s.Each }),
+		Remote: Refused, Instead: "send a task for each file, with its text", Shapes: Neither,
+		Help: "A glob. The tasks are repeated for each matching file.",
+		Flag: Flag{Name: "each", Usage: "repeat for each file that matches this `GLOB`, filling in {{path}}, {{dir}}, {{stem}} and {{ext}}; - reads paths from stdin", Once: true},
+	},
+	{
 		Name: "max_workers", Value: count(func(s *tasks.Submission) *int { return &s.MaxWorkers }),
 		Remote: Always, Shapes: Neither, validate: func(s *tasks.Submission) string { return negative(s.MaxWorkers) },
 		Help: "The most jobs at once. Usually left out.",

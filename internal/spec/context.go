@@ -52,17 +52,18 @@ func readContext(dir, path string) (string, error) {
 		return "", err
 	}
 	if !info.Mode().IsRegular() {
-		return "", errors.New("is not a regular file; name each file by itself")
+		return "", errors.New("is not a regular file; for the files of a folder, add /**")
 	}
 	file, err := open(path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	return readText(file)
+	return ReadText(file)
 }
 
-func readText(r io.Reader) (string, error) {
+// ReadText returns at most [MaxTaskBytes] of text as UTF-8. The error reads on from the name of r.
+func ReadText(r io.Reader) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxTaskBytes+1))
 	if err != nil {
 		return "", err

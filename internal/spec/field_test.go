@@ -37,7 +37,7 @@ func TestEveryTaskFieldHasOneRow(t *testing.T) {
 
 func TestEveryBatchFieldHasOneRow(t *testing.T) {
 	t.Parallel()
-	notInFiles := []string{"Tasks", "Stream", "Steps", "Rows", "Dir", "Key", "Continue"}
+	notInFiles := []string{"Tasks", "Stream", "Steps", "Rows", "Dir", "Texts", "Key", "Continue"}
 	for i, field := range reflect.VisibleFields(reflect.TypeFor[tasks.Submission]()) {
 		got := rowsOf(BatchFields, i)
 		if !slices.Contains(notInFiles, field.Name) && (len(got) != 1 || !strings.EqualFold(strings.ReplaceAll(got[0], "_", ""), field.Name)) {

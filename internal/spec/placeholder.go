@@ -16,9 +16,9 @@ import (
 // is called just that, as in {{Price (USD)}}.
 var plainName = regexp.MustCompile(`^[\pL_][\pL\pM\pN_]*((-|\pZ+)[\pL\pM\pN_]+)*$`)
 
-// expand replaces the placeholders of text, and passes the result to emit in pieces. It stops at
+// expand replaces the placeholders of text with what write makes of their cells, and passes the result to emit in pieces. It stops at
 // the first name that row cannot fill in, and says why.
-func expand(text string, row tasks.Row, emit func(string)) (problem string) {
+func expand(text string, row tasks.Row, write func(tasks.Cell) string, emit func(string)) (problem string) {
 	for {
 		before, after, found := strings.Cut(text, "{{")
 		if !found {
@@ -43,9 +43,10 @@ func expand(text string, row tasks.Row, emit func(string)) (problem string) {
 			text = text[len(before)+1:]
 		default:
 			emit(before)
-			if !cell.Literal || cell.Value != "null" {
-				emit(cell.Value)
+			if cell.Literal && cell.Value == "null" {
+				cell = &tasks.Cell{Column: cell.Column}
 			}
+			emit(write(*cell))
 			text = rest
 		}
 	}

@@ -33,6 +33,7 @@ func Resolve(s tasks.Spec) tasks.Spec {
 		s.MaxRetries = new(defaultRetries)
 	}
 	s.AutoRetry = nil
+	s.OutputFiles = tidyPaths(s.OutputFiles)
 	s.Review = new(s.Review == nil || *s.Review)
 	if s.Check != "" {
 		s.CheckTimeout = cmp.Or(s.CheckTimeout, defaultCheckTimeout)

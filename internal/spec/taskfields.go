@@ -1,13 +1,22 @@
 package spec
 
-import "github.com/redraft/redraft/tasks"
+import (
+	"slices"
+
+	"github.com/redraft/redraft/tasks"
+)
 
 // Features lists the features that a process needs to run this task, sorted. With none, the task
 // fits store format 1.
 func Features(s tasks.Spec) []string { return TaskFields.features(&s) }
 
+// RowPaths is the feature of a batch whose rows choose context files, or for which [TidiesOutputFile] holds.
+const RowPaths = "row_paths"
+
 // KnownFeatures lists every feature that a field of this program may require.
-func KnownFeatures() []string { return append(TaskFields.allFeatures(), BatchFields.allFeatures()...) }
+func KnownFeatures() []string {
+	return slices.Concat(TaskFields.allFeatures(), BatchFields.allFeatures(), []string{RowPaths})
+}
 
 // TaskFields has a row for each field of [tasks.Spec], in the order in which --help lists the flags.
 var TaskFields = Table[tasks.Spec]{
@@ -131,7 +140,7 @@ var TaskFields = Table[tasks.Spec]{
 	},
 	{
 		Name: "output_files", Value: paths(func(s *tasks.Spec) *[]string { return &s.OutputFiles }),
-		Remote: Always, Shapes: Draft, Feature: "output_files",
+		Remote: Always, Templated: true, Shapes: Draft, Feature: "output_files",
 		Help: "Several files that the worker may write, as names or globs. The result is their content and a diff. No file is written.",
 		Flag: Flag{Name: "output-files", Usage: "a `FILE` or glob that the worker may write or edit; repeat it for more"},
 	},
@@ -142,8 +151,9 @@ var TaskFields = Table[tasks.Spec]{
 	},
 	{
 		Name: "context_files", Value: paths(func(s *tasks.Spec) *[]string { return &s.ContextFiles }),
-		Remote: Refused, Instead: "put the text in the task", Shapes: Draft,
-		Help: "Text files to show both models.",
+		Remote: Refused, Instead: "put the text in the task", Templated: true, Shapes: Draft,
+		Help: "Text files to show both models, as names or globs.",
+		Flag: Flag{Name: "context-file", Usage: "a text `FILE` or glob to show both models; repeat it for more; - is stdin"},
 	},
 	{
 		Name: "require_approval", Value: boolean(func(s *tasks.Spec) *bool { return &s.RequireApproval }),

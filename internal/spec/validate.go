@@ -59,6 +59,7 @@ func validate(s *tasks.Spec) (p problems) {
 	}
 	p = TaskFields.problems(s)
 	p.checkFolder(s)
+	p.checkOutputFiles(s)
 	return p
 }
 

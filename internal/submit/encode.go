@@ -66,6 +66,9 @@ func (in *input) encode(ctx context.Context, to sink, seen func(unit)) (ledger.B
 				reviewed++
 			}
 		}
+		if in.rowPaths {
+			batch.Features = append(batch.Features, spec.RowPaths)
+		}
 		slices.Sort(batch.Features)
 		if batch.Features = slices.Compact(batch.Features); seen != nil {
 			seen(u)
@@ -111,7 +114,7 @@ func (e *encoder) encodeUnit(ctx context.Context, u unit) error {
 	}
 	var value any = u.Tasks[0]
 	if e.in.Plan.Rows {
-		value = u.Row
+		value = e.in.storedRow(u)
 	}
 	// These bytes make the digest by which an interrupted run is found again, so their form is fixed.
 	encoded, err := json.Marshal(value)
@@ -126,7 +129,7 @@ func (e *encoder) encodeContext(ctx context.Context, path string) error {
 	if _, staged := e.sizes[path]; staged {
 		return nil
 	}
-	text, err := spec.ReadContext(e.in.submission.Dir, path)
+	text, err := e.in.folder.Read(path)
 	if err != nil {
 		return fault.Invalid(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/taskpath"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -23,6 +24,9 @@ type input struct {
 
 	submission tasks.Submission
 	workspace  workspace
+	folder     *taskpath.Folder
+	// rowPaths is set once the batch is known to need [spec.RowPaths].
+	rowPaths bool
 }
 
 // A unit is one task, or all the tasks or steps for one row.
@@ -38,6 +42,10 @@ type unit struct {
 func newInput(s tasks.Submission) (*input, error) {
 	if err := checkOutline(s); err != nil {
 		return nil, fault.Invalid(err)
+	}
+	folder := taskpath.Of(s)
+	if s.Each != "" {
+		s.Rows = fileRows(folder, s.Rows)
 	}
 	templates, validate, what := s.Steps, spec.Validate, "step"
 	if len(s.Steps) == 0 && s.Rows != nil {
@@ -62,7 +70,8 @@ func newInput(s tasks.Submission) (*input, error) {
 		resolved[i] = spec.Resolve(template)
 	}
 	plan, err := ledger.NewPlan(resolved, len(s.Steps) > 0, s.Rows != nil)
-	return &input{Plan: plan, submission: s}, fault.Invalid(err)
+	in := &input{Plan: plan, submission: s, folder: folder}
+	return in, fault.Invalid(cmp.Or(err, in.planContext()))
 }
 
 func checkOutline(s tasks.Submission) error {
@@ -77,7 +86,7 @@ func checkOutline(s tasks.Submission) error {
 		return errNoTasks
 	case sources > 1:
 		return errors.New("give one of Tasks, Stream and Steps, not several")
-	case s.Stream != nil && s.Rows != nil:
+	case s.Stream != nil && (s.Rows != nil || s.Each != ""):
 		return errors.New("rows repeat Tasks or Steps, not a Stream")
 	case s.FinalCheck != "" && s.Workspace == "":
 		return errors.New("final_check runs in a copy of the project, so it needs a workspace; add --workspace DIR")
@@ -117,16 +126,19 @@ func (in *input) source() iter.Seq2[unit, error] {
 	case s.Rows != nil:
 		return convertEach(s.Rows, "row", in.fill)
 	case s.Stream != nil:
-		return convertEach(s.Stream, "task", single)
+		return convertEach(s.Stream, "task", in.single)
 	case len(s.Tasks) > 0:
-		return convertEach(values(s.Tasks...), "task", single)
+		return convertEach(values(s.Tasks...), "task", in.single)
 	default:
 		return values(unit{Tasks: in.Plan.Templates})
 	}
 }
 
-func single(task tasks.Spec) (unit, error) {
-	return unit{Tasks: []tasks.Spec{spec.Resolve(task)}}, spec.ValidateTask(task)
+func (in *input) single(task tasks.Spec) (_ unit, err error) {
+	if err = spec.ValidateTask(task); err == nil {
+		task.ContextFiles, err = in.folder.Context(task.ContextFiles, nil)
+	}
+	return unit{Tasks: []tasks.Spec{spec.Resolve(task)}}, err
 }
 
 func (in *input) fill(row tasks.Row) (unit, error) {
@@ -138,7 +150,7 @@ func (in *input) fill(row tasks.Row) (unit, error) {
 	for _, template := range in.Plan.Templates {
 		task, err := spec.Render(template, row)
 		if err == nil {
-			err = validate(task)
+			err = cmp.Or(validate(task), in.fillPaths(&task, template, row))
 		}
 		if err != nil {
 			return u, err

@@ -26,6 +26,9 @@ func TestWhatAWorkspaceRefuses(t *testing.T) {
 		"p/big/1": strings.Repeat("1", 3<<20), "p/big/2": strings.Repeat("2", 3<<20),
 	})
 	testenv.Must(t, os.Symlink(t.TempDir(), filepath.Join(dir, "p/link")))
+	reads := func(name string) tasks.Submission {
+		return tasks.Submission{Workspace: "p", Tasks: []tasks.Spec{{Task: "x", ContextFiles: []string{name}}}}
+	}
 	writes := func(names ...string) tasks.Submission {
 		return tasks.Submission{Workspace: "p", Tasks: []tasks.Spec{{Task: "x", OutputFiles: names}}}
 	}
@@ -34,6 +37,10 @@ func TestWhatAWorkspaceRefuses(t *testing.T) {
 		submission tasks.Submission
 		want       string
 	}{
+		{reads("notes"), "Git"},
+		{reads(".env"), "is a .env file"},
+		{reads("../beside"), "leaves"},
+		{reads("beside"), "beside"},
 		{writes("notes"), "Git"},
 		{writes("logo.png"), "binary"},
 		{writes("link/*.go"), "link"},
@@ -57,11 +64,11 @@ func TestWhatAWorkspaceRefuses(t *testing.T) {
 func TestAPreviewShowsTheWorkspacesFiles(t *testing.T) {
 	dir := writeFiles(t, t.TempDir(), map[string]string{"a.go": "to edit", "guide.md": "to read", "other.md": "unseen", "b.go": "\x00"})
 	dry, err := Preview(t.Context(), nil, tasks.Submission{
-		Workspace: dir, Tasks: []tasks.Spec{{Task: "x", OutputFiles: []string{"*.go"}}},
+		Workspace: dir, Tasks: []tasks.Spec{{Task: "x", OutputFiles: []string{"*.go"}, ContextFiles: []string{"./guide.md"}}},
 	}, nil)
 	testenv.Must(t, err)
 	request := dry.First[0].Request
-	if text := request.System + request.Prompt; !strings.Contains(text, "to edit") || strings.Contains(text, "unseen") {
+	if text := request.System + request.Prompt; !strings.Contains(text, "to edit") || !strings.Contains(text, "to read") || strings.Contains(text, "unseen") {
 		t.Errorf("the prompt is:\n%s", text)
 	}
 }

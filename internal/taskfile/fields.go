@@ -94,6 +94,12 @@ func withDefaults(defaults tasks.Spec, entry *value, firstStep bool) (tasks.Spec
 	if s.Check == "" && len(s.Files) > 0 && inherits("files") {
 		s.Files = nil
 	}
+	switch {
+	case inherits("output_file") && !inherits("output_files"):
+		s.OutputFile = ""
+	case inherits("output_files") && !inherits("output_file"):
+		s.OutputFiles = nil
+	}
 	if s.UsePreviousOutput && inherits("use_previous_output") && !inherits("needs") {
 		s.UsePreviousOutput = false
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/redraft/redraft/internal/charset"
 	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/taskpath"
 	"github.com/redraft/redraft/pipeline"
 	"github.com/redraft/redraft/tasks"
 )
@@ -15,6 +16,7 @@ const commandLine = "command line"
 
 // A loader validates one input and builds its submission.
 type loader struct {
+	options    Options
 	flags      tasks.Spec
 	batchFlags tasks.Submission
 	encoding   charset.Encoding // Of files that are not Unicode, if the user stated it.
@@ -30,6 +32,8 @@ type loader struct {
 	held         []task
 	expanded     int // The footprint of the tasks so far.
 	contextSizes map[string]int
+	folder       *taskpath.Folder
+	files        []string // What each matches.
 }
 
 // A task is a spec with what it was read from, to place errors.
@@ -65,7 +69,9 @@ func (l *loader) load(options Options) {
 		l.file = commandLine
 		entry, _ := textTask("", 0)
 		entry.get("task").text = options.Task
-		l.checkTasks(l.decode(listed(entry), l.flags, &source{}))
+		if l.findPaths() {
+			l.checkTasks(l.decode(listed(entry), l.flags, &source{}))
+		}
 	} else if src := l.open(options.File, options); src != nil {
 		l.input.Dir = src.dir
 		form, err := src.taskFormat()
@@ -73,7 +79,11 @@ func (l *loader) load(options Options) {
 			l.readTasks(src, form)
 		}
 	}
-	if l.templated && !l.report.failed() {
+	switch {
+	case !l.templated || l.report.failed():
+	case options.Rows == "":
+		l.checkFiles()
+	default:
 		if src := l.open(options.Rows, options); src != nil {
 			l.readRows(src)
 		}
@@ -108,6 +118,9 @@ func (l *loader) readTasks(src *source, form format) {
 	}
 	if err != nil {
 		l.report.add(l.file, err)
+		return
+	}
+	if !l.findPaths() {
 		return
 	}
 

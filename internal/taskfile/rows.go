@@ -19,14 +19,19 @@ type row struct {
 	part string
 }
 
-func (l *loader) readRows(src *source) {
+// placeholders lists the names that the templates ask for.
+func (l *loader) placeholders() []string {
 	used := map[string]bool{}
 	for _, t := range l.held {
 		for _, name := range spec.Placeholders(t.Spec) {
 			used[name] = true
 		}
 	}
-	names := slices.Sorted(maps.Keys(used))
+	return slices.Sorted(maps.Keys(used))
+}
+
+func (l *loader) readRows(src *source) {
+	names := l.placeholders()
 	all, err := openRows(src, names)
 	if err != nil {
 		l.report.add(src.name, err)
@@ -35,16 +40,20 @@ func (l *loader) readRows(src *source) {
 
 	count, gaps := 0, newGaps(names)
 	for r, err := range all {
-		if count++; count*len(l.held) > spec.MaxJobs {
+		if count++; count*len(l.held)*max(len(l.files), 1) > spec.MaxJobs {
 			l.report.add(src.name, errors.New("makes more than 1,000,000 jobs, the limit for a batch; split it"))
 			return
 		}
 		if l.report.add(src.name, err); err == nil {
-			if gaps.see(r); count == 1 {
+			joined, clash := l.withFileColumns(r.Row)
+			if l.report.add(src.name, clash); clash != nil {
+				return
+			}
+			if gaps.see(row{joined, r.line, r.part}); count == 1 {
 				l.noteIdleColumns(src, r.Row, names)
 			}
 			// A name that the first row lacks is a mistake in the template, and would be reported for every row.
-			if l.checkRow(src, r); count == 1 && l.report.failed() && lacksColumn(r.Row, names) {
+			if l.checkEachFile(src, r, names); count == 1 && l.report.failed() && lacksColumn(joined, names) {
 				return
 			}
 		}
@@ -70,7 +79,7 @@ func (l *loader) checkRow(src *source, r row) {
 			return
 		}
 		if err == nil {
-			err = l.validate(rendered)
+			err = l.validate(rendered, r.Row)
 		}
 		for _, problem := range fieldErrors(err) {
 			message := problem.Message

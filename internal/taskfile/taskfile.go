@@ -59,7 +59,7 @@ func (in *Input) Close() error {
 // The tasks of a file are in Stream, unless they are Steps or templates for rows, which are in
 // Tasks, as is a task from the command line.
 func Load(options Options) (*Input, error) {
-	l := &loader{flags: options.Defaults, batchFlags: options.Batch, hold: options.Rows != "" || options.File == ""}
+	l := &loader{options: options, flags: options.Defaults, batchFlags: options.Batch, hold: options.Rows != "" || options.File == ""}
 	l.load(options)
 	if err := l.report.err(); err != nil {
 		l.input.Close()

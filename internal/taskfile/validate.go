@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/redraft/redraft/internal/spec"
@@ -19,13 +20,20 @@ func (l *loader) checkTask(t task) {
 		s.OutputFile = "" // It is no file name until a row fills it in.
 		s.Files = nil
 	}
-	for _, problem := range fieldErrors(l.validate(s)) {
+	if l.templated {
+		s.OutputFiles = slices.DeleteFunc(slices.Clone(s.OutputFiles), func(entry string) bool { return strings.Contains(entry, "{{") })
+		s.ContextFiles = l.folder.Fixed(s.ContextFiles)
+	}
+	if len(l.flags.ContextFiles) > 0 && !slices.Equal(t.ContextFiles, l.flags.ContextFiles) {
+		l.report.note(l.file + ": its own context_files replace --context-file")
+	}
+	for _, problem := range fieldErrors(l.validate(s, nil)) {
 		l.report.add(l.file, l.place(t, problem.Field, problem.Message))
 	}
 }
 
-// validate applies the rules for a finished task.
-func (l *loader) validate(s tasks.Spec) error {
+// validate applies the rules for a finished task. The row is nil unless one has filled it in.
+func (l *loader) validate(s tasks.Spec, r tasks.Row) error {
 	validate := spec.ValidateTask
 	if l.isPipeline() {
 		validate = spec.Validate
@@ -36,13 +44,14 @@ func (l *loader) validate(s tasks.Spec) error {
 	if l.remote {
 		return refuseLocalFields(s)
 	}
-	if len(s.ContextFiles) == 0 {
-		return nil
+	names, err := l.folder.Context(s.ContextFiles, r)
+	if err != nil || len(names) == 0 {
+		return err
 	}
 
 	var errs []error
 	size := spec.Size(s)
-	for _, path := range s.ContextFiles {
+	for _, path := range names {
 		n, err := l.contextSize(path)
 		if size += n; size > spec.MaxTaskBytes {
 			err = &spec.FieldError{Field: "context_files", Message: fmt.Sprintf("%s takes the task past its limit of %s", spec.Quote(path), spec.SizeLimit)}
@@ -76,7 +85,7 @@ func (l *loader) contextSize(path string) (int, error) {
 	if size, known := l.contextSizes[path]; known {
 		return size, nil
 	}
-	text, err := spec.ReadContext(l.input.Dir, path)
+	text, err := l.folder.Read(path)
 	if err != nil {
 		return 0, err
 	}

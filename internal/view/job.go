@@ -69,7 +69,7 @@ func showAttempt(number int, attempt loop.Attempt, texts loop.Texts) tasks.Attem
 		Verdict: showVerdict(attempt.Verdict, texts), Person: showVerdict(attempt.Person, texts),
 	}
 	if attempt.ReusedFrom != "" {
-		shown.Call.Usage = ledger.UseOf().Usage() // The earlier batch paid.
+		shown.Usage = ledger.UseOf().Usage() // The earlier batch paid.
 	}
 	if check := attempt.Check; check != nil {
 		shown.Check = &tasks.CheckResult{

@@ -1,0 +1,87 @@
+package taskfile
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/taskpath"
+)
+
+// findPaths settles where the tasks' paths lead, once the batch's fields are known. It reports whether
+// the tasks can be checked.
+func (l *loader) findPaths() (ok bool) {
+	s := &l.input.Submission
+	l.report.add(commandLine, l.readTypedContext())
+	l.report.add(commandLine, l.readStdin())
+	l.folder = taskpath.Of(*s)
+	if s.Each != "" && !l.report.failed() {
+		l.templated, l.hold = true, true
+		var err error
+		if l.files, err = l.folder.Each(); l.batchFlags.Each != "" {
+			l.report.add(commandLine, err)
+		} else {
+			l.report.add(l.file, l.head.wrapField("each", err))
+		}
+	}
+	return !l.report.failed()
+}
+
+// wrapField places an error that already names its field on that field's line. It returns nil for nil.
+func (v *value) wrapField(field string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return errorAt(v.get(field).line, "%v", err)
+}
+
+// readTypedContext reads the context files that are typed whole on the command line, which alone may be
+// anywhere. One that is not in the tasks' folder is looked for in the working folder.
+func (l *loader) readTypedContext() error {
+	folder := taskpath.Of(l.input.Submission)
+	for _, name := range l.flags.ContextFiles {
+		places := []string{folder.Path(name), name}
+		at := slices.IndexFunc(places, func(path string) bool { _, err := os.Stat(path); return err == nil })
+		if at < 0 || name == taskpath.Stdin {
+			continue
+		}
+		text, err := spec.ReadContext("", places[at])
+		if err != nil {
+			return err
+		}
+		l.give(name, text)
+	}
+	return nil
+}
+
+// readStdin reads the list of paths or the context file that "-" stands for.
+func (l *loader) readStdin() error {
+	asPaths, asContext := l.input.Each == taskpath.Stdin, slices.Contains(l.flags.ContextFiles, taskpath.Stdin)
+	switch {
+	case !asPaths && !asContext:
+		return nil
+	case asPaths && asContext, l.options.File == "-", l.options.Rows == "-":
+		return errors.New(`stdin can be read only once; give "-" to one of -f, --rows, --each and --context-file`)
+	case l.options.Stdin == nil:
+		return errors.New("stdin is not available here; name a file")
+	}
+	text, err := spec.ReadText(l.options.Stdin)
+	switch {
+	case err != nil:
+		return fmt.Errorf("stdin %w", err)
+	case asContext && strings.TrimSpace(text) == "":
+		return errors.New("--context-file - reads stdin, which is empty")
+	}
+	l.give(taskpath.Stdin, text)
+	return nil
+}
+
+func (l *loader) give(name, text string) {
+	if l.input.Texts == nil {
+		l.input.Texts = map[string]string{}
+	}
+	l.input.Texts[name] = text
+}
