@@ -102,12 +102,12 @@ func TestEveryFieldIsRead(t *testing.T) {
 	steps := []tasks.Spec{{Task: "first", Name: "a"}, {
 		Task: "t", Name: "n", SystemPrompt: "s", ReviewCriteria: "r", MaxRetries: new(0), AutoRetry: new(false),
 		Review: new(false), RequireApproval: true, Model: "m", EscalateTo: "e", Temperature: new(0.0), MaxTokens: 9,
-		Reviewer: "r", ReviewEffort: "high", Screener: "s", OutputFiles: []string{"*.py"},
+		Reviewer: "r", ReviewEffort: "high", Screener: "s",
 		ReasoningEffort: "low", ContextFiles: []string{"tasks.json"}, OutputFile: "a.py", Check: "true",
 		Files: map[string]string{"b.py": "x"}, CheckTimeout: tasks.Duration(time.Second), Needs: []string{"a"}, Critical: true,
-	}, {Task: "last", UsePreviousOutput: true}}
+	}, {Task: "last", UsePreviousOutput: true, OutputFiles: []string{"*.py"}}}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[tasks.Spec]()) {
-		if reflect.ValueOf(steps[1]).FieldByIndex(field.Index).IsZero() && field.Name != "UsePreviousOutput" {
+		if reflect.ValueOf(steps[1]).FieldByIndex(field.Index).IsZero() && reflect.ValueOf(steps[2]).FieldByIndex(field.Index).IsZero() {
 			t.Errorf("%s is not covered", field.Name)
 		}
 	}
