@@ -15,27 +15,31 @@ import (
 // the tasks can be checked.
 func (l *loader) findPaths() (ok bool) {
 	s := &l.input.Submission
+	if s.Workspace != "" {
+		_, err := spec.WorkspaceDir(*s)
+		l.reportBatchField("workspace", err)
+	}
 	l.report.add(commandLine, l.readTypedContext())
 	l.report.add(commandLine, l.readStdin())
 	l.folder = taskpath.Of(*s)
 	if s.Each != "" && !l.report.failed() {
 		l.templated, l.hold = true, true
 		var err error
-		if l.files, err = l.folder.Each(); l.batchFlags.Each != "" {
-			l.report.add(commandLine, err)
-		} else {
-			l.report.add(l.file, l.head.wrapField("each", err))
-		}
+		l.files, err = l.folder.Each()
+		l.reportBatchField("each", err)
 	}
 	return !l.report.failed()
 }
 
-// wrapField places an error that already names its field on that field's line. It returns nil for nil.
-func (v *value) wrapField(field string, err error) error {
-	if err == nil {
-		return nil
+// reportBatchField reports an error, if there is one, at the flag or the line that set the field.
+func (l *loader) reportBatchField(field string, err error) {
+	switch {
+	case err == nil:
+	case spec.BatchFields.Find(field).IsSet(&l.batchFlags):
+		l.report.add(commandLine, err)
+	default:
+		l.report.add(l.file, errorAt(l.head.get(field).line, "%v", err))
 	}
-	return errorAt(v.get(field).line, "%v", err)
 }
 
 // readTypedContext reads the context files that are typed whole on the command line, which alone may be

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/tree"
 	"github.com/redraft/redraft/tasks"
 )
@@ -37,6 +38,9 @@ func Of(s tasks.Submission) *Folder {
 		f.dir = filepath.Join(s.Dir, f.dir)
 	}
 	f.stored = sync.OnceValues(func() ([]string, error) {
+		if _, err := spec.WorkspaceDir(s); err != nil {
+			return nil, err
+		}
 		names, err := tree.List(f.dir)
 		slices.Sort(names)
 		return names, err
