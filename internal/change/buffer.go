@@ -71,21 +71,6 @@ func (b *buffer) rewrite(content string) error {
 	return nil
 }
 
-// isExcerpt reports whether lines look like a piece of the old file: they are less than half of it and
-// share a line with it, but do not reach from its start to its end.
-func isExcerpt(lines, old []string) bool {
-	const minFile, minShared = 5, 8
-	lines, old = slices.DeleteFunc(slices.Clone(lines), isBlank), slices.DeleteFunc(slices.Clone(old), isBlank)
-	if len(lines) == 0 || len(old) < minFile || 2*len(lines) >= len(old) || lines[0] == old[0] && lines[len(lines)-1] == old[len(old)-1] {
-		return false
-	}
-	places := onlyPlaces(lines)
-	return indentOf(lines[0]) != indentOf(old[0]) || slices.ContainsFunc(old, func(line string) bool {
-		_, shared := places[line]
-		return shared && len(strings.TrimSpace(line)) >= minShared
-	})
-}
-
 // splice makes an edit at a place where it fits.
 func (b *buffer) splice(at place, e edit) {
 	var lines []string

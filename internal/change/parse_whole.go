@@ -41,6 +41,11 @@ func (p *parser) wholeFile(opening fence, labelled string) error {
 		return err
 	}
 	lines := dedent(p.lines[p.at+1:end], opening.indent)
+	if name != "" && saysNoChange(intro) { // The block may only quote the file that the sentence names.
+		if err := checkUnnamed(name, strings.Join(lines, "\n"), p.files.current[p.files.tidy(name)]); err != nil {
+			return err
+		}
+	}
 	p.at, p.prose, p.open = end+1, nil, fence{}
 	if name != "" {
 		return p.addWhole(name, lines)
@@ -143,6 +148,9 @@ func (p *parser) placeUnnamed() error {
 	case len(p.unnamed) == 0:
 		return nil
 	case len(p.unnamed) == 1 && len(p.parts) == 0 && p.files.only != "":
+		if err := checkUnnamed(p.files.only, strings.Join(p.unnamed[0], "\n"), p.files.current[p.files.only]); err != nil {
+			return err
+		}
 		return p.addWhole(p.files.only, p.unnamed[0])
 	}
 	start, _, _ := strings.Cut(strings.TrimSpace(strings.Join(p.unnamed[0], "\n")), "\n")

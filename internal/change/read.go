@@ -41,7 +41,7 @@ func read(reply string, files scope, single bool) (map[string]string, error) {
 	case err == nil && found.blocks == 0 && !found.hasEdits && saysNoChange(answer):
 		written = map[string]string{}
 	case single && files.only != "" && !found.hasEdits:
-		written, err = readSingle(reply, files)
+		written, err = readSingle(reply, found.parts, files)
 	case err == nil:
 		written, err = applyParts(found.parts, files.current)
 	}
@@ -57,7 +57,8 @@ func saysNoChange(answer string) bool {
 	return len(answer) <= maxAnswer && noChange.MatchString(answer)
 }
 
-func readSingle(reply string, files scope) (map[string]string, error) {
+// readSingle takes the parts that the parser accepted, to tell whether the reply gave its text as the file.
+func readSingle(reply string, accepted []part, files scope) (map[string]string, error) {
 	name, err := files.resolve(files.only)
 	if err != nil {
 		return nil, err
@@ -72,6 +73,10 @@ func readSingle(reply string, files scope) (map[string]string, error) {
 	}
 	if !exists {
 		return map[string]string{name: content}, nil
+	}
+	isContent := func(p part) bool { return p.whole != nil && strings.TrimSpace(*p.whole) == strings.TrimSpace(content) }
+	if err := checkUnnamed(name, content, old); err != nil && !slices.ContainsFunc(accepted, isContent) {
+		return nil, err
 	}
 	return applyParts([]part{{path: name, whole: &content}}, files.current)
 }
@@ -125,6 +130,24 @@ func checkWritten(written map[string]string, files scope) error {
 		if _, exists := all[name]; !exists && !strings.HasSuffix(name, "/") {
 			return fmt.Errorf("it did not write %s, which does not exist yet. Send it whole, with the other files again", name)
 		}
+	}
+	return checkCase(written, files.current)
+}
+
+// checkCase refuses a new file that would be the same as another on a disk that ignores case.
+func checkCase(written, current map[string]string) error {
+	taken := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(current)) {
+		taken[strings.ToLower(name)] = name
+	}
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		if _, exists := current[name]; exists {
+			continue
+		}
+		if other, found := taken[strings.ToLower(name)]; found {
+			return fmt.Errorf("it wrote %s, which differs only in case from %s", name, other)
+		}
+		taken[strings.ToLower(name)] = name
 	}
 	return nil
 }

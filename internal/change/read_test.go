@@ -83,6 +83,10 @@ var flawed = map[string]struct{ reply, want string }{
 	"emptied":          {"pkg/a.py\n```\n```", "renamed pkg/a.py"},
 	"omission":         {"pkg/a.py\n" + fenced("", "import new\n# ... rest of the file unchanged ..."), "left out part of pkg/a.py"},
 	"excerpt":          {"pkg/a.py\n" + fenced("", "def a():\n    return new.value()"), "only a part"},
+	"dedented excerpt": {"pkg/a.py\n" + fenced("", "return old.value()"), "only a part"},
+	"quoted snippet":   {"No change is needed, as `pkg/a.py` has:\n" + fenced("", "old.value()"), "only a part"},
+	"case of two":      {"pkg/n.py\n" + fenced("", "a") + "pkg/N.py\n" + fenced("", "b"), "only in case"},
+	"case of one":      {"pkg/A.py\n" + fenced("", "a"), "only in case"},
 	"edit inside file": {"pkg/a.py\n" + fenced("", "import old\n"+callEdit), "markers"},
 	"twice":            {"pkg/n.py\n" + fenced("", "a") + "pkg/n.py\n" + fenced("", "b"), "after another block"},
 	"two in one":       {fenced("python", "# pkg/m.py\nm = 1\n\n# pkg/n.py\nn = 1"), "in one block"},
@@ -124,7 +128,11 @@ func TestReadWithOneName(t *testing.T) {
 		{"pkg/a.py", fenced("python", importEdit), true, imported},
 		{"pkg/a.py", fenced("python", importEdit), false, imported},
 		{"pkg/a.py", "No change is needed.", true, files{}},
-		{"pkg/a.py", "x = 1  # no change is needed\n", true, files{"pkg/a.py": "x = 1  # no change is needed\n"}},
+		{"pkg/a.py", "x = 1  # no change is needed\ny\nz\n", true, files{"pkg/a.py": "x = 1  # no change is needed\ny\nz\n"}},
+		{"pkg/a.py", "The file doesn't use ioutil, so I left it as is.", true, nil},
+		{"pkg/a.py", "No change is needed. It already uses:\n" + fenced("python", "old.value()"), true, nil},
+		{"pkg/a.py", "No change is needed. It already uses:\n" + fenced("python", "old.value()"), false, nil},
+		{"pkg/a.py", "pkg/a.py\n" + fenced("python", "x = 1"), true, files{"pkg/a.py": "x = 1\n"}},
 		{"pkg/a.py", "old.py\n" + fenced("", "x") + "pkg/a.py\n" + fenced("", importEdit), true, nil},
 	} {
 		got, flaw := Read(c.reply, List{c.name}, files{"pkg/a.py": module}, c.single)

@@ -166,7 +166,7 @@ func (e *Engine) revive(ctx context.Context, t *ledger.Txn, unit int, chosen fun
 		isRedone := func(earlier int) bool {
 			return slices.Contains(revived, earlier) || slices.Contains(unreviewed, earlier)
 		}
-		if len(t.Job(n).Layers) > 0 && slices.ContainsFunc(plan.Before(step), isRedone) {
+		if t.ChangesFiles(plan) && slices.ContainsFunc(plan.Before(step), isRedone) {
 			t.Job(n).Reopen()
 		}
 	}

@@ -62,7 +62,7 @@ func sendBack(t *ledger.Txn, plan *ledger.Plan, unit []int, first int, request S
 			return !slices.Contains(request.InTree, unit[earlier]) || !t.Job(unit[earlier]).State.Succeeded()
 		})}
 		if best := job.Best(); best != nil {
-			rebase.Draft = best.Draft
+			rebase.Draft, rebase.Changes = best.Draft, best.Changes
 		}
 		if step == first {
 			rebase.Reason = texts.Add(n, len(job.History), "left-out", textutil.Valid(request.Reason))

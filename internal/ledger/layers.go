@@ -10,7 +10,7 @@ import (
 // Layers returns what the steps that job n waits for, directly or not, changed in the project. It needs the
 // jobs of n's unit.
 func (t *Txn) Layers(plan *Plan, n int) []loop.Layer {
-	if plan.Workspace == nil && !slices.Contains(t.Batch.Features, "output_files") {
+	if !t.ChangesFiles(plan) {
 		return nil
 	}
 	var layers []loop.Layer
@@ -22,4 +22,9 @@ func (t *Txn) Layers(plan *Plan, n int) []loop.Layer {
 		}
 	}
 	return layers
+}
+
+// ChangesFiles reports whether the batch's steps can leave changed files for later ones.
+func (t *Txn) ChangesFiles(plan *Plan) bool {
+	return plan.Workspace != nil || slices.Contains(t.Batch.Features, "output_files")
 }

@@ -15,9 +15,10 @@ type Rebase struct {
 	Tree string `json:"tree"`
 	// Applied lists the earlier steps whose changes Tree already holds.
 	Applied []int `json:"applied,omitempty"`
-	// Draft is the one that was left out.
-	Draft  Text `json:"draft,omitzero"`
-	Reason Text `json:"reason"`
+	// Draft is the one that was left out, and Changes is what it did to the files.
+	Draft   Text `json:"draft,omitzero"`
+	Changes Text `json:"changes,omitzero"`
+	Reason  Text `json:"reason"`
 }
 
 // Lay pins the changes that a waiting job starts from. If its attempts were made on others, it begins anew.

@@ -70,6 +70,7 @@ func (p *page) explain(s Rework) {
 		case s.LeftOut != "":
 			p.say("It could not be applied to the project, which has changed since and does not hold it:")
 			p.quote("reason", s.LeftOut)
+			p.say("Start from the files as they stand now, and keep what others have changed in them.")
 		case s.CheckOutput != nil:
 			p.say("It failed the automatic check:")
 			p.quote("check", *s.CheckOutput)

@@ -1,10 +1,14 @@
 package stage
 
 import (
+	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/redraft/redraft/internal/change"
 	"github.com/redraft/redraft/internal/check"
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/spec"
@@ -16,8 +20,8 @@ type runCheck struct{}
 func (runCheck) Prepare(in Input) Request {
 	request := &check.Request{Command: in.Task.Check, Files: map[string]string{}, Timeout: time.Duration(in.Task.CheckTimeout)}
 	if in.Project != nil {
-		for _, path := range in.Project.laid {
-			request.Files[path] = in.Project.start[path]
+		for _, name := range in.Project.laid {
+			request.Files[name] = in.Project.start[name]
 		}
 	}
 	maps.Copy(request.Files, in.Task.Files)
@@ -26,6 +30,7 @@ func (runCheck) Prepare(in Input) Request {
 		// A draft that changes nothing is checked on the files that it let stand.
 		if drafted = in.changes().Files(); len(drafted) == 0 {
 			drafted = in.currentFiles()
+			maps.DeleteFunc(drafted, func(name, _ string) bool { return in.isCheckFile(name) })
 		}
 	}
 	maps.Copy(request.Files, drafted)
@@ -40,4 +45,25 @@ func (runCheck) Apply(in Input, response Response) (Result, error) {
 		Output: in.remark(texts, "check", ran.Output),
 	}
 	return Result{Change: func(job *loop.Job) { job.Checked(checked) }, Texts: texts}, nil
+}
+
+// isCheckFile reports whether one of the task's files has this path. Case is ignored, as some disks ignore it.
+func (in Input) isCheckFile(name string) bool {
+	for own := range in.Task.Files {
+		if strings.EqualFold(path.Clean(own), name) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkFileFlaw returns the flaw of a change that would replace one of the check's files. A glob does not
+// permit that: the list must name the file.
+func (in Input) checkFileFlaw(set change.Set) string {
+	for _, file := range set {
+		if in.isCheckFile(file.Path) && !slices.Contains(in.Project.Writable.Names(), file.Path) {
+			return fmt.Sprintf("it writes %q, which belongs to the automatic check. Leave that file out", file.Path)
+		}
+	}
+	return ""
 }

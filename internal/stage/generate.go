@@ -56,8 +56,8 @@ func Flaw(reply model.Reply, draft string) string {
 // rework says why the job is being drafted again, or nil if this is its first attempt. A reply that was
 // not whole does not displace the draft and the feedback before it.
 func rework(in Input) *prompt.Rework {
-	if rebase := in.Job.Rebase; in.Job.Newest() == nil && rebase != nil {
-		return &prompt.Rework{Draft: in.Texts.Of(rebase.Draft), LeftOut: in.Texts.Of(rebase.Reason)}
+	if in.Job.Rebase != nil && in.Job.LastWhole() == nil {
+		return reworkLeftOut(in)
 	} else if in.Job.Newest() == nil {
 		return nil
 	}

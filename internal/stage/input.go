@@ -40,7 +40,7 @@ func Reads(job *loop.Job) []loop.Text {
 		texts = append(texts, layer.Changes)
 	}
 	if job.Rebase != nil && job.Stage == tasks.StageGenerate {
-		texts = append(texts, job.Rebase.Draft, job.Rebase.Reason)
+		texts = append(texts, job.Rebase.Draft, job.Rebase.Changes, job.Rebase.Reason)
 	}
 	last := job.LastWhole()
 	if last == nil {

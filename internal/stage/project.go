@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -106,5 +107,9 @@ func (in Input) readChange(reply string) (set change.Set, flaw string) {
 		}
 	}
 	maps.Copy(files, written)
-	return change.Between(in.Project.start, files), ""
+	set = change.Between(in.Project.start, files)
+	if flaw := cmp.Or(in.checkFileFlaw(set), in.revertFlaw(set)); flaw != "" {
+		return nil, flaw
+	}
+	return set, ""
 }

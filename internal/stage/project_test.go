@@ -98,3 +98,20 @@ func TestStepsSideBySideAreMergedOrConflict(t *testing.T) {
 		t.Error("two steps changed one line, and there was no conflict")
 	}
 }
+
+func TestADraftCannotReplaceTheChecksFiles(t *testing.T) {
+	task := tasks.Spec{Task: "x", OutputFiles: []string{"*.py"}, Check: "true", Files: map[string]string{"test_x.py": "strict\n"}}
+	project, weaken := map[string]string{"a.py": "a\n", "test_x.py": "older\n"}, reply("test_x.py\n```\npass\n```")
+	in, err := inProject(t, task, project)
+	testenv.Must(t, err)
+	respond(t, in, weaken)
+	holds(t, in.Job.Newest().Flaw, "belongs to the automatic check")
+	respond(t, in, reply(prompt.NoChange))
+	testenv.Same(t, ask(in).Check.Files, map[string]string{"a.py": "a\n", "test_x.py": "strict\n"})
+
+	task.OutputFiles = []string{"*.py", "test_x.py"}
+	in, err = inProject(t, task, project)
+	testenv.Must(t, err)
+	respond(t, in, weaken)
+	testenv.Same(t, ask(in).Check.Files, map[string]string{"test_x.py": "pass\n"})
+}
