@@ -166,7 +166,7 @@ func (b *backend) sendBack(ctx context.Context, batch string, outcome apply.Outc
 	if !slices.ContainsFunc(outcome.LeftOut, func(o apply.Omission) bool { return o.Mendable }) {
 		return nil
 	}
-	stored, err := b.ledger.PutTree(ctx, batch, result.Dir)
+	stored, err := b.ledger.PutTree(ctx, batch, result.Dir, outcome.Drafted)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,9 @@ type Outcome struct {
 	Applied []int
 	// InFolder lists all the jobs whose changes the folder holds afterwards.
 	InFolder []int
-	LeftOut  []Omission
+	// Drafted has the paths that the batch has written in the folder, this time or earlier.
+	Drafted []string
+	LeftOut []Omission
 	// Undone are the jobs that went in earlier, and that a person has taken out since.
 	Undone []Omission
 	// CheckFailure is set if the final check fails both with all the changes and with none. Nothing is written then.
@@ -70,7 +72,7 @@ func (f *Folder) Apply(ctx context.Context, work *Work, options Options) (Outcom
 			}
 		}
 		if len(failed) == 0 {
-			return merged.outcome(start.undone, failure), nil
+			return merged.outcome(work.earlier, failure), nil
 		}
 		for path, err := range failed {
 			if savedOnce[path] || !errors.Is(err, errSaved) {
@@ -81,12 +83,17 @@ func (f *Folder) Apply(ctx context.Context, work *Work, options Options) (Outcom
 	}
 }
 
-func (m *merge) outcome(undone []Omission, checkFailure string) Outcome {
+func (m *merge) outcome(earlier []Change, checkFailure string) Outcome {
 	outcome := Outcome{
-		Written: m.changes(), InFolder: slices.Sorted(maps.Keys(m.in)), LeftOut: m.leftOut, Undone: undone, CheckFailure: checkFailure,
+		Written: m.changes(), InFolder: slices.Sorted(maps.Keys(m.in)), LeftOut: m.leftOut, Undone: m.start.undone, CheckFailure: checkFailure,
 	}
 	for _, kept := range m.kept {
 		outcome.Applied = append(outcome.Applied, kept.Job)
+	}
+	for _, c := range slices.Concat(earlier, m.kept) {
+		for _, file := range c.Files {
+			outcome.Drafted = append(outcome.Drafted, file.Path)
+		}
 	}
 	return outcome
 }

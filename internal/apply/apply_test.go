@@ -148,3 +148,21 @@ func TestASecondApplyWaitsForTheFirst(t *testing.T) {
 	testenv.Must(t, err)
 	second.Close()
 }
+
+func TestAJobIsNotSentBackForADeletedFileOrOneOfTheStore(t *testing.T) {
+	p := newProject(t, files{"renamed": lines})
+	p.job(files{"a": lines}, files{"a": shout("one")})
+	p.job(nil, files{"data/redraft.db-wal": "x"})
+	leftOut := p.apply(Options{}, 1, 2).LeftOut
+	testenv.Same(t, leftOut[0].Reason, "changes a, which has been deleted")
+	testenv.Same(t, []bool{leftOut[0].Mendable, leftOut[1].Mendable}, []bool{false, false})
+}
+
+func TestDraftedHasWhatEarlierAppliesWroteAndNothingThatIsLeftOut(t *testing.T) {
+	p := newProject(t, files{"mine": "x"})
+	p.job(nil, files{".gitignore": "!mine\n"})
+	p.apply(Options{})
+	p.job(nil, files{"new": "x"})
+	p.job(nil, files{"mine": "y"})
+	testenv.Same(t, p.apply(Options{}, 3).Drafted, []string{".gitignore", "new"})
+}

@@ -27,6 +27,8 @@ func (f *Folder) stat(name string) (info fs.FileInfo, err error) {
 		return nil, errors.New("is not a path inside the folder")
 	case tree.IsPrivate(name):
 		return nil, errors.New("is inside .git or is a .env file")
+	case tree.IsStoreFile(name):
+		return nil, errors.New("is a file of Redraft's store")
 	case f.root == nil:
 		return nil, nil
 	}

@@ -55,6 +55,9 @@ func (m *merge) obstacle(c Change) (reason string, mendable bool) {
 		if err := m.start.unwritable[file.Path]; err != nil {
 			return fmt.Sprintf("changes %s, which %v", file.Path, err), false
 		}
+		if _, exists := m.files[file.Path]; !exists && file.Before != nil { // Another draft would put the file back.
+			return fmt.Sprintf("changes %s, which has been deleted", file.Path), false
+		}
 		if other, found := m.spellings[strings.ToLower(file.Path)]; found && other != file.Path && file.Before == nil {
 			return fmt.Sprintf("makes %s, which differs only in case from %s", file.Path, other), true
 		}

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/cli/display"
+	"github.com/redraft/redraft/internal/tree"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -76,6 +78,10 @@ func (a *app) applyOnce(ctx context.Context, client *redraft.Client, id string, 
 		_, _ = a.out.Data().Write([]byte(result.Patch)) // Main reports a write that failed.
 	}
 	a.err.Printf("%s %s to %s, changing %s\n", verb, display.Count(len(result.Jobs), "job"), display.Clean(result.Dir), display.Count(len(result.Files), "file"))
+	if prefix := tree.RepositoryPrefix(result.Dir); prefix != "" && result.Patch != "" {
+		a.err.Printf("The folder is below the top of its repository, where a plain git apply skips the files. Use: git apply --directory=%s\n",
+			display.Clean(shellWord(prefix)))
+	}
 	for _, job := range result.LeftOut {
 		label := "Left out:"
 		if job.SentBack {
@@ -100,6 +106,16 @@ func (a *app) printUnapplied(label string, job redraft.UnappliedJob) {
 	if details := strings.TrimSpace(strings.Join(job.Files, ", ") + "\n" + job.CheckOutput); details != "" {
 		a.err.Printf("%s\n", indented(details))
 	}
+}
+
+// shellWord quotes a path if a shell would not take it as it is.
+func shellWord(path string) string {
+	if !strings.ContainsFunc(path, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-", r)
+	}) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
 func indented(text string) string {

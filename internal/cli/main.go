@@ -31,7 +31,7 @@ const exitCodesHelp = `Exit codes:
   0    done; for a command that waits, every job was approved or completed
   1    it could not work: the store is out of reach, or the id is unknown
   2    bad flags, settings or input; nothing was enqueued
-  3    finished, with some job rejected, failed, skipped, cancelled or left out
+  3    finished, with some job rejected, failed, skipped, cancelled or left out by apply
   4    nothing can move until a person acts: login, key, credit, budget, approval
   130  interrupted`
 

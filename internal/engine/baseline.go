@@ -18,8 +18,11 @@ import (
 // TryChecks looks at this many jobs, and runs this many different commands.
 const maxTriedJobs, maxTriedChecks = 100, 4
 
-// TryChecks runs the first checks of a batch on its untouched project, and says if one fails in a way that no
-// draft can mend. The batch has this many jobs.
+// finalCheckTrial is time enough to miss a tool, and spares the wait for a whole project's tests.
+const finalCheckTrial = 5 * time.Second
+
+// TryChecks runs the first checks of a batch and its final check on its untouched project, and says if one fails in
+// a way that no draft can mend. The batch has this many jobs.
 func (e *Engine) TryChecks(ctx context.Context, batch string, jobs int) error {
 	plan, err := e.ledger.Plan(ctx, batch)
 	if err != nil || plan.Workspace == nil {
@@ -35,13 +38,34 @@ func (e *Engine) TryChecks(ctx context.Context, batch string, jobs int) error {
 			continue
 		}
 		tried[baseline.Request.Command] = true
-		if err := tryBaseline(ctx, e.checks, baseline); ctx.Err() != nil || errors.As(err, new(check.ReadError)) {
-			return err
-		} else if err != nil {
-			return fault.Invalidf("checks cannot run: %w", err)
+		if err := tryBaseline(ctx, e.checks, baseline); err != nil {
+			return refusal(ctx, "checks", err)
 		}
 	}
-	return nil
+	if tried[plan.Workspace.FinalCheck] {
+		return nil
+	}
+	workspace, err := e.ledger.Tree(ctx, batch, plan.Workspace.Tree)
+	if err != nil {
+		return err
+	}
+	project := &check.Project{Tree: workspace, Blobs: e.ledger.Blobs(batch), Dir: plan.Workspace.Dir}
+	return tryFinalCheck(ctx, e.checks, plan.Workspace.FinalCheck, project)
+}
+
+// tryFinalCheck objects only to what no change of any file could mend, since the check follows the drafts of all jobs.
+func tryFinalCheck(ctx context.Context, runner checker, command string, project *check.Project) error {
+	return refusal(ctx, "the final check", tryBaseline(ctx, runner, check.Baseline{
+		Writable: change.List{"**"}, Request: check.Request{Command: command, Project: project, Timeout: finalCheckTrial},
+	}))
+}
+
+// refusal makes the failure of a trial a reason to refuse the batch, unless an interrupt or the store caused it.
+func refusal(ctx context.Context, what string, err error) error {
+	if err == nil || ctx.Err() != nil || errors.As(err, new(check.ReadError)) {
+		return err
+	}
+	return fault.Invalidf("%s cannot run: %w", what, err)
 }
 
 // check runs a draft's check, and waits for the store if the project cannot be read from it.

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/internal/tree"
@@ -36,14 +37,25 @@ func (s *Staging) PutPlan(ctx context.Context, plan *Plan) error {
 }
 
 // PutTree stores a later state of a folder in a published batch. It writes only the blobs that are new.
-func (l *Ledger) PutTree(ctx context.Context, batch, dir string) (*tree.Tree, error) {
-	submitted, err := l.submittedBlobs(ctx, batch)
+//
+// Drafted has the paths that drafts have written in the folder. If a .gitignore is among them, only those and the
+// submitted paths are taken, so that no draft can let an ignored file into the store.
+func (l *Ledger) PutTree(ctx context.Context, batch, dir string, drafted []string) (*tree.Tree, error) {
+	submitted, err := l.submittedTree(ctx, batch)
 	if err != nil {
 		return nil, err
 	}
+	stored, known := map[string]bool{}, map[string]bool{}
+	for _, entry := range submitted.Under("") {
+		stored[entry.Hash], known[entry.Path] = true, true
+	}
+	for _, path := range drafted {
+		known[path] = true
+	}
+	trustRules := !slices.ContainsFunc(drafted, tree.IsIgnoreFile)
 	w := &batchWriter{ledger: l, batch: batch}
 	put := func(hash string, content []byte) error {
-		if submitted[hash] {
+		if stored[hash] {
 			return nil
 		}
 		if first, _, err := l.get(ctx, pieceKey(batch, hash, 0)); err != nil || first.Exists() {
@@ -51,7 +63,7 @@ func (l *Ledger) PutTree(ctx context.Context, batch, dir string) (*tree.Tree, er
 		}
 		return putPieces(batch, hash, content, func(key store.Key, piece []byte) error { return w.put(ctx, key, piece) })
 	}
-	t, err := tree.Scan(dir, put)
+	t, err := tree.ScanOnly(dir, func(path string) bool { return trustRules || known[path] }, put)
 	if err != nil {
 		return nil, err
 	}
@@ -61,18 +73,13 @@ func (l *Ledger) PutTree(ctx context.Context, batch, dir string) (*tree.Tree, er
 	return t, w.flush(ctx)
 }
 
-// submittedBlobs returns the hashes of the files that a batch was submitted with.
-func (l *Ledger) submittedBlobs(ctx context.Context, batch string) (map[string]bool, error) {
+// submittedTree is nil, which is an empty tree, for a batch without a workspace.
+func (l *Ledger) submittedTree(ctx context.Context, batch string) (*tree.Tree, error) {
 	plan, err := l.Plan(ctx, batch)
 	if err != nil || plan.Workspace == nil {
 		return nil, err
 	}
-	t, err := l.Tree(ctx, batch, plan.Workspace.Tree)
-	hashes := map[string]bool{}
-	for _, entry := range t.Under("") {
-		hashes[entry.Hash] = true
-	}
-	return hashes, err
+	return l.Tree(ctx, batch, plan.Workspace.Tree)
 }
 
 // A batchWriter adds records to a published batch in chunks. Each commit is guarded by the batch's record,

@@ -58,12 +58,12 @@ func TestATreeComesBackWholeAndGrowsWithItsChanges(t *testing.T) {
 			t.Errorf("one commit holds %d bytes", written-before)
 		}
 	}
-	_, err := l.PutTree(t.Context(), batch, dir)
+	_, err := l.PutTree(t.Context(), batch, dir, nil)
 	testenv.Must(t, err)
 
 	written, want["1"] = 0, "changed"
 	testenv.Must(t, os.WriteFile(filepath.Join(dir, "1"), []byte(want["1"]), 0o644))
-	later, err := l.PutTree(t.Context(), batch, dir)
+	later, err := l.PutTree(t.Context(), batch, dir, nil)
 	testenv.Must(t, err)
 	testenv.Same(t, written, len("changed")+len(later.Encode()))
 	stored, err := l.Tree(t.Context(), batch, later.ID)
@@ -85,10 +85,26 @@ func TestABatchThatIsDeletedMeanwhileGetsNoBlob(t *testing.T) {
 		})
 		testenv.Must(t, errors.Join(err, l.Delete(t.Context(), batch)))
 	}
-	if _, err := l.PutTree(t.Context(), batch, dir); !errors.Is(err, fault.ErrNotFound) {
+	if _, err := l.PutTree(t.Context(), batch, dir, nil); !errors.Is(err, fault.ErrNotFound) {
 		t.Errorf("storing gave %v", err)
 	}
 	if _, err := l.Blobs(batch).Read(t.Context(), []tree.Entry{{Hash: tree.Hash([]byte("text"))}}); !errors.Is(err, ledger.ErrDamaged) {
 		t.Errorf("reading gave %v", err)
+	}
+}
+
+func TestADraftsIgnoreFileLetsNothingIntoTheStore(t *testing.T) {
+	l, _, batch := watchedBatch(t)
+	dir := t.TempDir()
+	for name, content := range map[string]string{".gitignore": "", "key.pem": "secret", "new": "drafted"} {
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
+	}
+	stored, err := l.PutTree(t.Context(), batch, dir, []string{".gitignore", "new"})
+	testenv.Must(t, err)
+	got, err := l.Blobs(batch).Read(t.Context(), stored.Entries)
+	testenv.Must(t, err)
+	testenv.Same(t, got, map[string]string{".gitignore": "", "new": "drafted"})
+	if _, err := l.Blobs(batch).Read(t.Context(), []tree.Entry{{Hash: tree.Hash([]byte("secret"))}}); !errors.Is(err, ledger.ErrDamaged) {
+		t.Errorf("reading the ignored file gave %v", err)
 	}
 }

@@ -17,15 +17,23 @@ type rule struct {
 	anchored, foldersOnly, negated bool
 }
 
-// rules are in rising order of precedence.
-type rules []rule
+// rules are those that hold in one folder.
+type rules struct {
+	// list is in rising order of precedence.
+	list []rule
+	// foldCase is Git's core.ignoreCase.
+	foldCase bool
+}
 
 // ignores reports whether the last rule that matches an absolute path excludes it.
 func (rs rules) ignores(path string, isFolder bool) bool {
-	for _, r := range slices.Backward(rs) {
+	for _, r := range slices.Backward(rs.list) {
 		name := strings.ReplaceAll(strings.TrimPrefix(path, r.base), separator, "/")
 		if !r.anchored {
 			name = name[strings.LastIndexByte(name, '/')+1:]
+		}
+		if rs.foldCase {
+			r.glob, name = strings.ToLower(r.glob), strings.ToLower(name)
 		}
 		if (isFolder || !r.foldersOnly) && doublestar.MatchUnvalidated(r.glob, name) {
 			return !r.negated
@@ -42,11 +50,11 @@ func (rs rules) with(file, folder string) (rules, error) {
 		return rs, nil
 	}
 	content, err := os.ReadFile(file)
-	rs = slices.Clip(rs)
+	rs.list = slices.Clip(rs.list)
 	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
 		if r, ok := parseRule(strings.TrimRight(line, "\r\n")); ok {
 			r.base = strings.TrimSuffix(folder, separator) + separator
-			rs = append(rs, r)
+			rs.list = append(rs.list, r)
 		}
 	}
 	return rs, err

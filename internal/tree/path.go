@@ -17,12 +17,24 @@ func IsPrivate(name string) bool {
 	})
 }
 
+// IsStoreFile reports whether a path is named like a file of the local store. A process that opens and closes one
+// loses SQLite's locks on it.
+func IsStoreFile(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return base == "redraft.db" || strings.HasPrefix(base, "redraft.db-")
+}
+
+// IsIgnoreFile reports whether a path is a .gitignore, in any case.
+func IsIgnoreFile(name string) bool { return strings.EqualFold(path.Base(name), ".gitignore") }
+
 // CheckWritable says why a draft may not write a file at this path of the tree. The error reads on from
 // the path.
 func (t *Tree) CheckWritable(name string) error {
 	switch entry, exists := t.Find(name); {
 	case IsPrivate(name):
 		return errors.New("is inside .git or is a .env file")
+	case IsStoreFile(name):
+		return errors.New("is a file of Redraft's store")
 	case entry.IsLink():
 		return errors.New("is a symbolic link")
 	case exists:

@@ -12,25 +12,22 @@ import (
 // ignore is no part of that repository, so it inherits none.
 func inheritedRules(folder string) (rules, error) {
 	if isRepository(folder) {
-		return rules(nil).with(userIgnoreFile(folder), folder)
+		return rules{}.with(userIgnoreFile(folder), folder)
 	}
-	top := folder
-	for !isRepository(top) {
-		if top == filepath.Dir(top) {
-			return nil, nil
-		}
-		top = filepath.Dir(top)
+	top, found := repositoryOf(folder)
+	if !found {
+		return rules{}, nil
 	}
 	rs, err := inheritedRules(top)
 	if err != nil {
-		return nil, err
+		return rules{}, err
 	}
 	for name := range strings.SplitSeq(strings.Trim(folder[len(top):], separator), separator) {
 		if rs, err = rs.enter(top); err != nil {
-			return nil, err
+			return rules{}, err
 		}
 		if top = filepath.Join(top, name); rs.ignores(top, true) {
-			return nil, nil
+			return rules{}, nil
 		}
 	}
 	return rs, nil
@@ -39,8 +36,9 @@ func inheritedRules(folder string) (rules, error) {
 // enter adds a folder's own rules. Like Git, it does not follow a .gitignore that is a link.
 func (rs rules) enter(folder string) (_ rules, err error) {
 	if isRepository(folder) {
+		rs.foldCase = rs.foldCase || gitSetting(folder, "--bool", "core.ignoreCase") == "true"
 		if rs, err = rs.with(filepath.Join(gitFolder(folder), "info", "exclude"), folder); err != nil {
-			return nil, err
+			return rules{}, err
 		}
 	}
 	file := filepath.Join(folder, ".gitignore")
@@ -48,6 +46,25 @@ func (rs rules) enter(folder string) (_ rules, err error) {
 		return rs, nil
 	}
 	return rs.with(file, folder)
+}
+
+// RepositoryPrefix returns the path, with slashes, from the top of its repository to an absolute folder. It is empty
+// at the top, and outside any repository.
+func RepositoryPrefix(folder string) string {
+	top, found := repositoryOf(folder)
+	if !found {
+		return ""
+	}
+	return filepath.ToSlash(strings.Trim(folder[len(top):], separator))
+}
+
+func repositoryOf(folder string) (top string, found bool) {
+	for top = folder; !isRepository(top); top = filepath.Dir(top) {
+		if top == filepath.Dir(top) {
+			return "", false
+		}
+	}
+	return top, true
 }
 
 func isRepository(folder string) bool {
@@ -75,11 +92,16 @@ func readPointer(file, prefix string) string {
 	return filepath.Join(filepath.Dir(file), target)
 }
 
-// userIgnoreFile returns the file of rules that the user has for all repositories. No setting makes
-// "git config" run a program. Without Git or the setting, the file is in Git's usual place.
+// gitSetting is empty without Git or the setting. No setting makes "git config" run a program.
+func gitSetting(top, kind, name string) string {
+	value, _ := exec.Command("git", "-C", top, "config", kind, name).Output()
+	return strings.TrimSpace(string(value))
+}
+
+// userIgnoreFile returns the file of rules that the user has for all repositories. Without a setting, the file is
+// in Git's usual place.
 func userIgnoreFile(top string) string {
-	if set, err := exec.Command("git", "-C", top, "config", "--path", "core.excludesFile").Output(); err == nil {
-		file := strings.TrimSpace(string(set))
+	if file := gitSetting(top, "--path", "core.excludesFile"); file != "" {
 		if filepath.IsAbs(file) {
 			return file
 		}

@@ -17,7 +17,12 @@ import (
 //
 // As in Git, a file's mode says only whether it is executable.
 func Scan(dir string, put func(hash string, content []byte) error) (*Tree, error) {
-	entries, err := survey(dir)
+	return ScanOnly(dir, func(string) bool { return true }, put)
+}
+
+// ScanOnly is [Scan] for the paths that keep accepts. The others are neither read nor counted.
+func ScanOnly(dir string, keep func(path string) bool, put func(hash string, content []byte) error) (*Tree, error) {
+	entries, err := survey(dir, keep)
 	if err != nil {
 		return nil, unusable(dir, err)
 	}
@@ -34,9 +39,12 @@ func Scan(dir string, put func(hash string, content []byte) error) (*Tree, error
 func unusable(dir string, err error) error { return fault.Invalidf("workspace %s: %w", dir, err) }
 
 // survey lists the entries, without their hashes, and checks all that can be known before any is read.
-func survey(dir string) ([]Entry, error) {
+func survey(dir string, keep func(path string) bool) ([]Entry, error) {
 	var entries []Entry
 	err := walk(dir, func(name string, file fs.DirEntry) error {
+		if !keep(name) {
+			return nil
+		}
 		info, err := file.Info()
 		if err != nil {
 			return err

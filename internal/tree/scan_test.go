@@ -106,3 +106,26 @@ func TestScanRefusesBeforeItReads(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesFoldCaseWhereGitDoes(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("needs git")
+	}
+	dir := project(t, map[string]string{".gitignore": "*.pem\nKeys/\n", "sub/Server.PEM": "", "sub/keys/a": "", "sub/b": ""})
+	testenv.Must(t, exec.Command("git", "init", "-q", dir).Run())
+	for setting, want := range map[string][]string{"yes": {"b"}, "no": {"Server.PEM", "b", "keys/a"}} {
+		testenv.Must(t, exec.Command("git", "-C", dir, "config", "core.ignoreCase", setting).Run())
+		testenv.Same(t, list(t, filepath.Join(dir, "sub")), want)
+	}
+}
+
+func TestTheStoresFilesAreLeftOut(t *testing.T) {
+	dir := project(t, map[string]string{"data/redraft.db": "", "data/redraft.db-wal": "", "redraft.db-shm": "", "redraft.dbml": ""})
+	testenv.Same(t, list(t, dir), []string{"redraft.dbml"})
+}
+
+func TestThePrefixLeadsFromTheTopOfTheRepository(t *testing.T) {
+	dir := project(t, map[string]string{".git/HEAD": "", "a/b/c": ""})
+	testenv.Same(t, tree.RepositoryPrefix(dir), "")
+	testenv.Same(t, tree.RepositoryPrefix(filepath.Join(dir, "a", "b")), "a/b")
+}

@@ -24,7 +24,7 @@ func List(dir string) ([]string, error) {
 
 type visitor func(name string, file fs.DirEntry) error
 
-// walk visits the regular files and links under dir that are neither ignored nor private. It follows no
+// walk visits the regular files and links under dir that are not ignored, private or the store's. It follows no
 // link but dir itself.
 func walk(dir string, visit visitor) error {
 	dir, err := filepath.Abs(dir)
@@ -57,6 +57,7 @@ func (visit visitor) folder(dir, relative string, inherited rules) error {
 		case IsPrivate(file.Name()) || rs.ignores(full, file.IsDir()):
 		case file.IsDir():
 			err = visit.folder(full, name, rs)
+		case IsStoreFile(name):
 		case file.Type().IsRegular() || file.Type() == fs.ModeSymlink:
 			err = visit(name, file)
 		}
