@@ -137,7 +137,7 @@ func TestTheDemoNeedsNothingAndLeavesNothing(t *testing.T) {
 	r := parallel(t)
 	scratch := t.TempDir()
 	r.With("PATH=", "REDRAFT_SANDBOX", "TMPDIR="+scratch, "TMP="+scratch).Run("demo").Exits(ok).
-		Prints("scripted", "without the sandbox", "Check failed", "Rejected", "Attempt 2", "Approved", "500 generate", "cost less")
+		Prints("scripted", "without the sandbox", "Check failed", "Rejected", "Attempt 2", "Approved", "completed unreviewed", "cost less")
 	same(t, "calls to the user's models", len(r.Calls()), 0)
 	for _, folder := range []string{scratch, r.Dir, r.DataDir} {
 		same(t, "files in "+folder, files(t, folder), map[string]string{})

@@ -31,7 +31,7 @@ func TestTheCommandsOfTheREADMEWork(t *testing.T) {
 	prints := map[string][]string{
 		"Redraft":                        {"scripted", "draft 1 of"},
 		"A spreadsheet in, a folder out": {"Dining chair", "Approved"},
-		"A change to a project":          {"Changes a.go"},
+		"A change to a project":          {"+const New"},
 		"A fleet":                        {"Release note,approved"},
 	}
 	for section := range strings.SplitSeq(strings.TrimPrefix(page(t, "README.md"), "# "), "\n## ") {
@@ -65,7 +65,7 @@ func follow(t *testing.T, section string) rig.Result {
 		testenv.Must(t, os.CopyFS(r.Path("examples"), os.DirFS("../examples")))
 	}
 	// The rig has built and installed the programs, and this is one of the tests.
-	typed := strings.NewReplacer(usualRedis, redis, "go run ./cmd/", "", "go install ./cmd/...", "", "go test ./...", "")
+	typed := strings.NewReplacer(usualRedis, redis, "go run ./cmd/", "", "go install ./cmd/...", "", "\ngo test ./...", "")
 	script := "trap 'for job in $(jobs -p); do kill $job; done; wait' EXIT\n"
 	for _, block := range codeBlock.FindAllStringSubmatch(section, -1) {
 		if language, text := block[1], block[2]; language == "sh" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"strings"
 )
 
 // claudeAgent is the User-Agent of [ClaudeMain].
@@ -72,6 +73,8 @@ func (r chatRequest) call(header http.Header) Call {
 			call.Prompt += string(message.Content)
 		}
 	}
+	// Without response_format, the schema of a verdict is in the system prompt.
+	call.WantsVerdict = call.WantsVerdict || strings.Contains(call.System, `"approved"`)
 	return call
 }
 

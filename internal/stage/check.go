@@ -34,7 +34,9 @@ func (runCheck) Prepare(in Input) Request {
 		}
 	}
 	maps.Copy(request.Files, drafted)
-	request.Changed = slices.Sorted(maps.Keys(drafted))
+	if in.Project != nil {
+		request.Changed = slices.Sorted(maps.Keys(drafted))
+	}
 	return Request{Check: request}
 }
 
