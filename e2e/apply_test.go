@@ -66,3 +66,14 @@ func TestApplyWritesWhatHoldsTogetherAndSendsBackTheRest(t *testing.T) {
 		holds(t, "the file in another folder", r.ReadFile("copy/a.txt"), "draft 1 of #a")
 	})
 }
+
+func TestADryRunBelowTheTopOfARepositoryNamesTheOptionForGit(t *testing.T) {
+	rig.OnBothBackEnds(t, func(t *testing.T, r *rig.Rig) {
+		r.Script(func(context.Context, rig.Call) scripted.Reply { return scripted.Reply{Text: "```\nnew\n```"} })
+		r.Staff()
+		r.WriteFile("top/.git/HEAD", "")
+		r.WriteFile("top/my part/own.txt", "mine\n")
+		id := batchOf(runJSON(r, ok, "run", "#a", "--no-review", "--workspace", "top/my part", "--output-file", "a.txt")[0])
+		r.Run("apply", id, "--dry-run").Exits(ok).Says("git apply --directory='my part'")
+	})
+}
