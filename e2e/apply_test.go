@@ -68,7 +68,7 @@ func TestApplyWritesWhatHoldsTogetherAndSendsBackTheRest(t *testing.T) {
 }
 
 func TestADryRunBelowTheTopOfARepositoryNamesTheOptionForGit(t *testing.T) {
-	rig.OnBothBackEnds(t, func(t *testing.T, r *rig.Rig) {
+	rig.OnBothBackEnds(t, func(_ *testing.T, r *rig.Rig) {
 		r.Script(func(context.Context, rig.Call) scripted.Reply { return scripted.Reply{Text: "```\nnew\n```"} })
 		r.Staff()
 		r.WriteFile("top/.git/HEAD", "")
