@@ -38,6 +38,13 @@ type Job struct {
 	Task       string `json:"task"`
 	OutputFile string `json:"output_file,omitempty"`
 
+	// Attachments names the images and PDFs that the models were shown.
+	Attachments []string `json:"attachments,omitempty"`
+	// OutputSchema is the task's. It is the same for many jobs, so their JSON leaves it out.
+	OutputSchema json.RawMessage `json:"-"`
+	// Data is FinalOutput as JSON, if that fits OutputSchema. Decode it into your own type with [json.Unmarshal].
+	Data json.RawMessage `json:"data,omitempty"`
+
 	// Files maps each file that the final output changes to its whole content, and Diff is that change as a
 	// unified diff. They are set for a job that works on files. With output_files, FinalOutput is Diff.
 	Files map[string]string `json:"files,omitzero"`

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 )
@@ -45,6 +46,10 @@ type Spec struct {
 
 	// ContextFiles are names or globs. They are read at submission and shown to both models.
 	ContextFiles []string `json:"context_files,omitempty"`
+	// Attachments name images (PNG, JPEG, WebP, GIF) and PDFs. They are read at submission and shown to both models.
+	Attachments []string `json:"attachments,omitempty"`
+	// OutputSchema is a JSON Schema that each draft must fit. The result is then in [Job.Data].
+	OutputSchema json.RawMessage `json:"output_schema,omitempty"`
 	// OutputFile is a relative file name. With it, the draft is the code in the reply.
 	OutputFile string `json:"output_file,omitempty"`
 	// OutputFiles are the files that the worker may write or edit, as names or globs. The draft is then a change to them.

@@ -38,8 +38,13 @@ type Request struct {
 	// Cache asks the provider to keep System and the shared bytes. Without it nothing is to be kept, since
 	// writing to a cache costs more than plain input.
 	Cache bool
+	// Attachments go with the part of the prompt that is not shared. A model that cannot see one gives an error.
+	Attachments []Attachment
 	// Schema asks for structured output: the reply's Text is then JSON, which the caller checks.
 	Schema json.RawMessage
+	// UserSchema marks a Schema that is a task's and not the verdict's. It may be any valid JSON Schema, and Prompt
+	// states it too, so a provider that cannot take it goes without. The reply's Text is left for the caller to read.
+	UserSchema bool
 	// Loose asks for the Schema in the prompt only, with no response_format.
 	Loose bool
 
@@ -48,6 +53,14 @@ type Request struct {
 	ReasoningEffort string
 	// ExtraBody is a JSON object that is merged into an OpenAI-style request. It cannot set model or messages.
 	ExtraBody json.RawMessage
+}
+
+// An Attachment is an image or a PDF that has been validated.
+type Attachment struct {
+	Name string
+	// MediaType is image/png, image/jpeg, image/webp, image/gif or application/pdf.
+	MediaType string
+	Data      []byte
 }
 
 // Split returns the part of the prompt that other requests share, which may be empty, and the rest.
