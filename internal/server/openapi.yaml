@@ -265,6 +265,7 @@ components:
         screener: {type: string, description: A cheap model that sends poor drafts back before the review.}
         output_file: {type: string, description: A relative file name. The draft is then the code in the reply.}
         output_files: {type: array, items: {type: string}, description: The files that the worker may write as names or globs.}
+        output_schema: {type: object, description: A JSON Schema that each draft must fit.}
         check: {type: string, description: A shell command that must exit 0. The server needs --allow-checks.}
         files: {type: object, additionalProperties: {type: string}, description: File name to content for the check.}
         check_timeout: {type: string, examples: [90s]}
@@ -386,6 +387,8 @@ components:
         row: {type: object}
         task: {type: string}
         output_file: {type: string}
+        attachments: {type: array, items: {type: string}, description: The images and PDFs that the models were shown.}
+        data: {description: The final output as JSON if it fits the task's output_schema.}
         files: {type: object, additionalProperties: {type: string}, description: The whole content of each file that the final output changes.}
         diff: {type: string, description: That change as a unified diff.}
         error: {type: [string, "null"]}

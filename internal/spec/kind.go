@@ -1,6 +1,10 @@
 package spec
 
-import "github.com/redraft/redraft/tasks"
+import (
+	"encoding/json"
+
+	"github.com/redraft/redraft/tasks"
+)
 
 // A Kind says how a field is written, read and checked. Each kind has one Go type.
 type Kind int
@@ -25,6 +29,7 @@ const (
 	Names                     // []string: an empty list differs from none.
 	Paths                     // []string
 	Files                     // map[string]string: file name to content.
+	Schema                    // json.RawMessage: a JSON Schema.
 )
 
 // A Value is a field's kind and its place in T. The functions below make one, and each accepts only
@@ -57,3 +62,5 @@ func duration[T any](in func(*T) *tasks.Duration) Value[T] { return value(Durati
 func names[T any](in func(*T) *[]string) Value[T]          { return value(Names, in) }
 func paths[T any](in func(*T) *[]string) Value[T]          { return value(Paths, in) }
 func files[T any](in func(*T) *map[string]string) Value[T] { return value(Files, in) }
+
+func jsonSchema[T any](in func(*T) *json.RawMessage) Value[T] { return value(Schema, in) }

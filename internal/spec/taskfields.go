@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/redraft/redraft/tasks"
@@ -154,6 +155,17 @@ var TaskFields = Table[tasks.Spec]{
 		Remote: Refused, Instead: "put the text in the task", Templated: true, Shapes: Draft,
 		Help: "Text files to show both models, as names or globs.",
 		Flag: Flag{Name: "context-file", Usage: "a text `FILE` or glob to show both models; repeat it for more; - is stdin"},
+	},
+	{
+		Name: "attachments", Value: paths(func(s *tasks.Spec) *[]string { return &s.Attachments }),
+		Remote: Refused, Instead: "describe the picture in the task", Templated: true, Shapes: Draft, Feature: "attachments",
+		Help: "Images and PDFs to show both models.",
+		Flag: Flag{Name: "attach", Usage: "an image or PDF `FILE` to show both models; repeat it for more"},
+	},
+	{
+		Name: "output_schema", Value: jsonSchema(func(s *tasks.Spec) *json.RawMessage { return &s.OutputSchema }),
+		Remote: Always, Shapes: Draft, Feature: "output_schema",
+		Help: "A JSON Schema that each draft must fit. The result is then in data.",
 	},
 	{
 		Name: "require_approval", Value: boolean(func(s *tasks.Spec) *bool { return &s.RequireApproval }),

@@ -3,6 +3,7 @@ package taskfile_test
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -105,9 +106,10 @@ func TestEveryFieldIsRead(t *testing.T) {
 		Reviewer: "r", ReviewEffort: "high", Screener: "s",
 		ReasoningEffort: "low", ContextFiles: []string{"tasks.json"}, OutputFile: "a.py", Check: "true",
 		Files: map[string]string{"b.py": "x"}, CheckTimeout: tasks.Duration(time.Second), Needs: []string{"a"}, Critical: true,
-	}, {Task: "last", UsePreviousOutput: true, OutputFiles: []string{"*.py"}}}
+	}, {Task: "last", UsePreviousOutput: true, OutputFiles: []string{"*.py"}},
+		{Task: "data", Attachments: []string{"a.png"}, OutputSchema: json.RawMessage(`{"type":"object"}`)}}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[tasks.Spec]()) {
-		if reflect.ValueOf(steps[1]).FieldByIndex(field.Index).IsZero() && reflect.ValueOf(steps[2]).FieldByIndex(field.Index).IsZero() {
+		if !slices.ContainsFunc(steps, func(s tasks.Spec) bool { return !reflect.ValueOf(s).FieldByIndex(field.Index).IsZero() }) {
 			t.Errorf("%s is not covered", field.Name)
 		}
 	}

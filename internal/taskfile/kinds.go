@@ -1,8 +1,10 @@
 package taskfile
 
 import (
+	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/tasks"
@@ -40,6 +42,10 @@ func readField[T any](field *spec.Field[T], into *T, v *value) (err error) {
 		} else {
 			*to, err = v.asNames()
 		}
+	case *json.RawMessage:
+		var out strings.Builder
+		v.writeJSON(&out)
+		*to = json.RawMessage(out.String())
 	case *map[string]string:
 		*to, err = v.asFiles()
 	default:

@@ -17,6 +17,7 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 	record := t.Job(n)
 	job := tasks.Job{
 		ID: ledger.JobID{Batch: t.ID, N: n}.String(), Name: task.Name, Task: task.Task, OutputFile: task.OutputFile, Row: row,
+		Attachments: task.Attachments, OutputSchema: task.OutputSchema,
 		State: t.State(n), Stage: record.Stage, Approved: record.State == tasks.Approved, Error: tasks.Optional(record.Error),
 		Unreviewed: record.Unreviewed(), Attempts: len(record.History), History: make([]tasks.Attempt, len(record.History)),
 		Usage: ledger.UseOf(record.Calls()...).Usage(), ReusedFrom: record.ReusedFrom(),

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"encoding/json"
 	"maps"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -48,6 +49,8 @@ func schemaOf[T any](f *spec.Field[T]) *jsonschema.Schema {
 		return field("number", f.Help)
 	case *[]string:
 		return list(field("string", ""), f.Help)
+	case *json.RawMessage:
+		return field("object", f.Help)
 	case *map[string]string:
 		return &jsonschema.Schema{Type: "object", Description: f.Help, AdditionalProperties: field("string", "")}
 	}

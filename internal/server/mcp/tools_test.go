@@ -23,6 +23,7 @@ func TestTheSchemasOfferWhatIsAccepted(t *testing.T) {
 	spec, err := jsonschema.For[tasks.Spec](nil)
 	testenv.Must(t, err)
 	delete(spec.Properties, "context_files")
+	delete(spec.Properties, "attachments")
 	testenv.Same(t, slices.Sorted(maps.Keys(enqueueSchema(true).Properties["steps"].Items.Properties)), slices.Sorted(maps.Keys(spec.Properties)))
 
 	for _, allowed := range []bool{false, true} {
