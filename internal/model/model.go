@@ -5,6 +5,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/redraft/redraft/tasks"
 )
@@ -62,6 +63,21 @@ type Attachment struct {
 	MediaType string
 	Data      []byte
 }
+
+// IsPDF tells a PDF from an image.
+func (a Attachment) IsPDF() bool { return a.MediaType == "application/pdf" }
+
+// AttachmentNames lists the attachments for a message.
+func (r Request) AttachmentNames() string {
+	var names []string
+	for _, attachment := range r.Attachments {
+		names = append(names, attachment.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// WantsVerdict reports whether the request has a Schema that is not a task's.
+func (r Request) WantsVerdict() bool { return len(r.Schema) > 0 && !r.UserSchema }
 
 // Split returns the part of the prompt that other requests share, which may be empty, and the rest.
 func (r Request) Split() (shared, own string) { return r.Prompt[:r.Shared], r.Prompt[r.Shared:] }

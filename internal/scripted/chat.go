@@ -17,28 +17,21 @@ type chatRequest struct {
 }
 
 type responseFormat struct {
-	Type string `json:"type"`
+	Type       string      `json:"type"`
+	JSONSchema namedSchema `json:"json_schema,omitzero"`
 }
+
+type namedSchema struct {
+	Name   string          `json:"name"`
+	Schema json.RawMessage `json:"schema"`
+}
+
+// outputSchema is the name under which Redraft sends a task's schema.
+const outputSchema = "output"
 
 type chatMessage struct {
 	Role    string  `json:"role"`
 	Content content `json:"content"`
-}
-
-// A content is a message's text, which a request may send as a list of parts.
-type content string
-
-// UnmarshalJSON joins the texts of the parts.
-func (c *content) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		return json.Unmarshal(data, (*string)(c))
-	}
-	var parts []struct{ Text content }
-	err := json.Unmarshal(data, &parts)
-	for _, part := range parts {
-		*c += part.Text
-	}
-	return err
 }
 
 type chatResponse struct {
@@ -65,16 +58,21 @@ type chatError struct {
 }
 
 func (r chatRequest) call(header http.Header) Call {
-	call := Call{Model: r.Model, WantsVerdict: r.ResponseFormat != nil, Claude: header.Get("User-Agent") == claudeAgent, Header: header}
+	call := Call{Model: r.Model, Claude: header.Get("User-Agent") == claudeAgent, Header: header}
 	for _, message := range r.Messages {
+		call.Attachments = append(call.Attachments, message.Content.attachments...)
 		if message.Role == "system" {
-			call.System += string(message.Content)
+			call.System += message.Content.text
 		} else {
-			call.Prompt += string(message.Content)
+			call.Prompt += message.Content.text
 		}
 	}
-	// Without response_format, the schema of a verdict is in the system prompt.
-	call.WantsVerdict = call.WantsVerdict || strings.Contains(call.System, `"approved"`)
+	if format := r.ResponseFormat; format != nil && format.JSONSchema.Name == outputSchema {
+		call.Schema = format.JSONSchema.Schema
+	} else {
+		// Without response_format, the schema of a verdict is in the system prompt.
+		call.WantsVerdict = format != nil || strings.Contains(call.System, `"approved"`)
+	}
 	return call
 }
 
@@ -87,7 +85,7 @@ func responseTo(call Call, reply Reply) chatResponse {
 	return chatResponse{
 		Object:  "chat.completion",
 		Model:   call.Model,
-		Choices: []chatChoice{{Message: chatMessage{"assistant", content(reply.Text)}, Finish: cmp.Or(reply.Finish, "stop")}},
+		Choices: []chatChoice{{Message: chatMessage{"assistant", content{text: reply.Text}}, Finish: cmp.Or(reply.Finish, "stop")}},
 		Usage:   chatUsage{Input: input, Output: output, Total: input + output},
 	}
 }

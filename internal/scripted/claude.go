@@ -62,9 +62,12 @@ func claudeRequest(args []string, stdin io.Reader) (chatRequest, error) {
 		}
 		system = string(text)
 	}
-	request := chatRequest{Model: flagValue(args, "--model"), Messages: []chatMessage{{"system", content(system)}, line.Message}}
-	if flagValue(args, "--json-schema") != "" {
+	request := chatRequest{Model: flagValue(args, "--model"), Messages: []chatMessage{{"system", content{text: system}}, line.Message}}
+	if schema := flagValue(args, "--json-schema"); schema != "" {
 		request.ResponseFormat = &responseFormat{Type: "json_schema"}
+		if slices.Contains(args, "--include-partial-messages") { // Redraft asks for them only with a task's schema.
+			request.ResponseFormat.JSONSchema = namedSchema{outputSchema, json.RawMessage(schema)}
+		}
 	}
 	return request, nil
 }
@@ -83,7 +86,7 @@ type rawResponse struct {
 }
 
 func post(serverURL string, chat chatRequest) (rawResponse, []byte, error) {
-	payload, _ := json.Marshal(chat) // It holds only strings.
+	payload, _ := json.Marshal(chat) // It holds only strings and valid JSON.
 	request, err := http.NewRequest(http.MethodPost, serverURL+"/chat/completions", bytes.NewReader(payload))
 	if err != nil {
 		return rawResponse{}, nil, err

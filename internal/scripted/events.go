@@ -63,9 +63,9 @@ var causes = map[int]string{
 	http.StatusTooManyRequests:       "rate_limit",
 }
 
-func answer(reply chatResponse, wantsVerdict bool) []event {
+func answer(reply chatResponse, structured bool) []event {
 	choice := reply.Choices[0]
-	text := string(choice.Message.Content)
+	text := choice.Message.Content.text
 	r := &result{Text: text, StopReason: "end_turn"}
 	r.Usage.Input, r.Usage.Output = reply.Usage.Input, reply.Usage.Output
 	r.CostUSD = float64(r.Usage.Input)*inputPrice + float64(r.Usage.Output)*outputPrice
@@ -77,7 +77,7 @@ func answer(reply chatResponse, wantsVerdict bool) []event {
 		events = append(events, assistant(r.Text, r.APIError))
 	case choice.Finish == "content_filter":
 		r.IsError, r.StopReason, r.Text = true, "refusal", "The model refused"
-	case wantsVerdict && json.Valid([]byte(text)):
+	case structured && json.Valid([]byte(text)):
 		r.StructuredOutput, r.StopReason = json.RawMessage(text), "tool_use"
 	}
 	return append(events, event{Type: "result", Subtype: "success", result: r})

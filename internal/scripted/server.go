@@ -19,8 +19,12 @@ import (
 // A Call is one request to a scripted model.
 type Call struct {
 	Model, System, Prompt string
-	// WantsVerdict marks a request for structured output.
+	// WantsVerdict marks a request for a review.
 	WantsVerdict bool
+	// Schema is a task's output schema, if the provider was asked for it.
+	Schema json.RawMessage
+	// Attachments are the images and PDFs of the request, in order.
+	Attachments []Attachment
 	// Claude marks a call that came through [ClaudeMain].
 	Claude bool
 	Header http.Header

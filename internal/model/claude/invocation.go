@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -45,12 +44,14 @@ type invocation struct {
 	args  []string
 	env   []string
 	stdin []byte
+	// attachments fill the placeholders in stdin.
+	attachments []model.Attachment
 	// systemFile is the text to write to systemFilePath, if any.
 	systemFile string
 }
 
 func (m *Model) invocation(request model.Request) invocation {
-	in := invocation{args: slices.Clone(isolation), stdin: userLine(request)}
+	in := invocation{args: slices.Clone(isolation), stdin: userLine(request), attachments: request.Attachments}
 	if system := cmp.Or(strings.TrimSpace(request.System), defaultSystem); !m.program.viaShell() && fitsArgument(system) {
 		in.args = append(in.args, "--system-prompt", system)
 	} else {
@@ -59,6 +60,9 @@ func (m *Model) invocation(request model.Request) invocation {
 	in.args = append(in.args, "--model", m.name, "--max-turns", "3")
 	if len(request.Schema) > 0 {
 		in.args = append(in.args, "--json-schema", m.program.jsonArgument(request.Schema))
+	}
+	if len(request.Schema) > 0 && request.UserSchema {
+		in.args = append(in.args, "--include-partial-messages")
 	}
 	if slices.Contains(efforts, request.ReasoningEffort) {
 		in.args = append(in.args, "--effort", request.ReasoningEffort)
@@ -77,42 +81,4 @@ func (m *Model) invocation(request model.Request) invocation {
 func fitsArgument(text string) bool {
 	odd := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
 	return len(text) <= maxSystemArgument && text[0] != '-' && utf8.ValidString(text) && !strings.ContainsFunc(text, odd)
-}
-
-// userLine wraps the prompt for stdin. With Cache, the shared part is a marked block of its own.
-func userLine(request model.Request) []byte {
-	if !request.Cache {
-		return encodeLine(firstLine + request.Prompt)
-	}
-	shared, own := request.Split()
-	return encodeLine([]textBlock{
-		{Type: "text", Text: firstLine + shared, CacheControl: cacheControl{Type: "ephemeral"}},
-		{Type: "text", Text: own},
-	})
-}
-
-type textBlock struct {
-	Type         string       `json:"type"`
-	Text         string       `json:"text"`
-	CacheControl cacheControl `json:"cache_control,omitzero"`
-}
-
-type cacheControl struct {
-	Type string `json:"type"`
-}
-
-type userMessage[Content any] struct {
-	Role    string  `json:"role"`
-	Content Content `json:"content"`
-}
-
-// encodeLine sets client_composed, without which an @/path anywhere in the prompt would read that file
-// into the request.
-func encodeLine[Content string | []textBlock](content Content) []byte {
-	line, _ := json.Marshal(struct { // Strings and booleans always marshal.
-		Type           string               `json:"type"`
-		Message        userMessage[Content] `json:"message"`
-		ClientComposed bool                 `json:"client_composed"`
-	}{"user", userMessage[Content]{"user", content}, true})
-	return append(line, '\n')
 }

@@ -55,7 +55,8 @@ func (m *Model) run(ctx context.Context, in invocation) *outcome {
 	cmd := exec.Command(m.program.path, append(m.program.args(), in.args...)...)
 	cmd.Dir = filepath.Join(scratch, "empty")
 	cmd.Env = slices.Concat(in.env, m.env, m.scratchEnv(scratch))
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(in.stdin), stdout, &out.stderr
+	cmd.Stdin, _ = model.Inline(in.stdin, in.attachments)
+	cmd.Stdout, cmd.Stderr = stdout, &out.stderr
 
 	out.err = os.Mkdir(cmd.Dir, 0o700)
 	if out.err == nil && in.systemFile != "" {

@@ -39,7 +39,7 @@ func (d dialect) adapt(request model.Request, p problem) (change func(*dialect),
 	if p.status == http.StatusPaymentRequired {
 		return d.afford(request, p), true
 	}
-	if d.parameters(request).Provider.RequireParameters && noRoute.MatchString(p.text) {
+	if d.parameters(request).Provider.RequireParameters && noRoute.MatchString(p.text) && !namesAttachment.MatchString(p.text) {
 		return func(d *dialect) { d.routesByParameters = false }, true
 	}
 	if !p.mayRefuseParameter() {
@@ -61,10 +61,10 @@ func (d dialect) adapt(request model.Request, p problem) (change func(*dialect),
 			return d.replaceLimit(lasting || strings.Contains(p.text, "instead"))
 		case sent.ReasoningEffort != "" && namesEffort.MatchString(text):
 			return func(d *dialect) { d.noEffort = true }, lasting && !strings.Contains(p.text, "value")
-		case d.responseFormat(request.Schema) != nil && namesFormat.MatchString(text):
+		case request.WantsVerdict() && d.responseFormat(request) != nil && namesFormat.MatchString(text):
 			next := d.format + 1
 			return func(d *dialect) { d.format = max(d.format, next) }, true
-		case !d.noSystemRole && (request.System != "" || len(request.Schema) > 0) && namesSystem.MatchString(text):
+		case !d.noSystemRole && (request.System != "" || request.WantsVerdict()) && namesSystem.MatchString(text):
 			return func(d *dialect) { d.noSystemRole = true }, lasting
 		}
 	}

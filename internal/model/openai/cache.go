@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strings"
 
-	goopenai "github.com/sashabaranov/go-openai"
-
 	"github.com/redraft/redraft/internal/model"
 )
 
@@ -25,39 +23,28 @@ type cacheMode struct {
 
 var explicit = cacheMode{"explicit"}
 
-// A partedMessage has its content as a list, in which a part can end a cached prefix.
-type partedMessage struct {
-	Role    string     `json:"role"`
-	Content []textPart `json:"content"`
-}
-
-type textPart struct {
-	Type       string    `json:"type"`
-	Text       string    `json:"text"`
-	Breakpoint cacheMode `json:"prompt_cache_breakpoint,omitzero"`
-}
-
 // controlsCache reports whether to ask for the explicit mode, in which only a breakpoint writes to the cache.
 func (d dialect) controlsCache(request model.Request) bool {
 	return d.explicitCache && len(request.System)+len(request.Prompt)+len(request.Schema) >= minCachedTokens
 }
 
-// markCache returns the request's messages with a breakpoint after what is shared, or nil if none is to be set.
-func (d dialect) markCache(request model.Request, messages []goopenai.ChatCompletionMessage) []partedMessage {
-	if !request.Cache || !d.explicitCache || len(request.System)+request.Shared < minMarkedBytes {
-		return nil
-	}
-	var marked []partedMessage
-	for _, message := range messages {
-		marked = append(marked, partedMessage{message.Role, []textPart{{Type: "text", Text: message.Content}}})
-	}
+// marksCache reports whether the request gets a breakpoint.
+func (d dialect) marksCache(request model.Request) bool {
+	return request.Cache && d.explicitCache && len(request.System)+request.Shared >= minMarkedBytes
+}
+
+// markCache sets a breakpoint after what is shared, in messages of one part each.
+func markCache(request model.Request, messages []partedMessage) {
 	_, own := request.Split()
-	user := &marked[len(marked)-1]
+	user := &messages[len(messages)-1]
 	// The user's message begins with the system prompt if the model takes no system role.
-	if shared := strings.TrimSuffix(user.Content[0].Text, own); shared != "" {
-		user.Content = []textPart{{"text", shared, explicit}, {Type: "text", Text: own}}
-	} else {
-		marked[0].Content[0].Breakpoint = explicit
+	shared := strings.TrimSuffix(user.Content[0].Text, own)
+	if shared == "" {
+		messages[0].Content[0].Breakpoint = explicit
+		return
 	}
-	return marked
+	user.Content = []part{{Type: "text", Text: shared, Breakpoint: explicit}}
+	if own != "" {
+		user.Content = append(user.Content, part{Type: "text", Text: own})
+	}
 }

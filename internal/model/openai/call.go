@@ -3,6 +3,7 @@ package openai
 import (
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"github.com/redraft/redraft/internal/model"
@@ -12,7 +13,7 @@ import (
 const (
 	// maxSends bounds the requests that a call makes to find what the server accepts. It allows one more
 	// try for each parameter that may be refused.
-	maxSends = 13
+	maxSends = 14
 	// longSilence is less than any proxy waits before it cuts a silent connection.
 	longSilence = 20 * time.Second
 )
@@ -36,31 +37,36 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 			"the extra body is not a JSON object. Check REDRAFT_WORKER_EXTRA_BODY and REDRAFT_REVIEWER_EXTRA_BODY")
 	}
 	c := call{Model: m, request: request, extra: extra, dialect: m.knownDialect()}
+	if err := c.checkAttachments(); err != nil {
+		return model.Reply{}, err
+	}
+	if request.UserSchema {
+		c.dialect.format = m.schemaFormat(request.Schema)
+	}
 	if request.Loose {
-		dropFormat(&c.dialect)
+		c.dialect.format = formatPromptOnly
 	}
 	if stream, set := extra["stream"]; set {
 		c.dialect.stream = string(stream) == "true"
 	}
 	first, err := c.negotiate(ctx)
-	if err != nil || first.Text != "" || first.Truncated || c.dialect.responseFormat(request.Schema) == nil {
+	if err != nil || first.Text != "" || first.Truncated || c.dialect.responseFormat(request) == nil {
 		return first, err
 	}
 
 	// Some servers hold a model's reasoning to the format, so that the answer lands there. Reasoning may
 	// hold a verdict that the model only considered, so it is never read.
-	dropFormat(&c.dialect)
+	c.dialect.format = formatPromptOnly
 	second, err := c.negotiate(ctx)
 	if second.Text != "" {
-		m.remember(dropFormat)
+		c.rememberFormat()
 	}
 	return addUsage(second, first), err
 }
 
-func dropFormat(d *dialect) { d.format = formatPromptOnly }
-
 // negotiate sends the request, and again without each parameter that the server refuses.
 func (c *call) negotiate(ctx context.Context) (model.Reply, error) {
+	relaxed := false
 	for sends := 1; ; sends++ {
 		e, err := c.sendWhenThereIsRoom(ctx)
 		if err != nil {
@@ -73,21 +79,39 @@ func (c *call) negotiate(ctx context.Context) (model.Reply, error) {
 		case e.overflowed:
 			return oversized(c.request), nil
 		case e.completed():
+			if relaxed { // Only now is it known that the schema was the cause.
+				c.rememberFormat()
+			}
 			return c.read(c.request, c.dialect, e.completion, e)
 		}
 
 		problem := parseProblem(e)
 		change, lasting := c.dialect.adapt(c.request, problem)
-		if change == nil || sends == maxSends {
-			failure := c.classifyCall(problem)
-			failure.BrokeOff = failure.Class == model.Retry && (e.streamed || e.cutShort() || model.IsGatewayTimeout(problem.status))
-			return model.Reply{Tokens: reportedTokens(e.completion.Usage)}, failure
+		if change == nil && c.relaxSchema(problem) {
+			relaxed = true
+			continue
+		}
+		if change == nil || sends >= maxSends {
+			return model.Reply{Tokens: reportedTokens(e.completion.Usage)}, c.failure(e, problem)
 		}
 		change(&c.dialect)
 		if lasting {
 			c.remember(change)
 		}
 	}
+}
+
+// failure classifies a refusal that no change to the request can avoid.
+func (c *call) failure(e *exchange, p problem) *model.Error {
+	if c.refusesAttachment(p) {
+		return c.cannotSee(c.said(p))
+	}
+	failure := c.classifyCall(p)
+	failure.BrokeOff = failure.Class == model.Retry && (e.streamed || e.cutShort() || model.IsGatewayTimeout(p.status))
+	if p.status == http.StatusRequestEntityTooLarge && len(c.request.Attachments) > 0 {
+		failure.Message = c.said(p) + ". Attach fewer or smaller files than " + c.request.AttachmentNames()
+	}
+	return failure
 }
 
 // sendWhenThereIsRoom sends the request until the server does not refuse it for being crowded. Each such
@@ -124,7 +148,7 @@ func (c *call) crowdedOut(ctx context.Context) error {
 
 func (c *call) send(ctx context.Context) *exchange {
 	chat, parameters := c.dialect.compose(c.config.Model, c.request)
-	e := &exchange{config: &c.config, parameters: parameters, extra: c.extra, marked: c.dialect.markCache(c.request, chat.Messages)}
+	e := &exchange{config: &c.config, parameters: parameters, extra: c.extra, parted: c.parts(chat.Messages), attachments: c.request.Attachments}
 	e.wantsStream = c.dialect.parameters(c.request).Stream
 	for _, message := range chat.Messages {
 		e.texts = append(e.texts, message.Content)

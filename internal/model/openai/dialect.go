@@ -17,15 +17,6 @@ const (
 	maxCompletionTokens = "max_completion_tokens"
 )
 
-// A format is a way to ask for JSON. Each is the fallback for the one before.
-type format int
-
-const (
-	formatSchema format = iota
-	formatObject
-	formatPromptOnly
-)
-
 // A dialect is what one model accepts, as far as its refusals have shown.
 type dialect struct {
 	noTemperature bool
@@ -89,7 +80,7 @@ func (d dialect) compose(name string, request model.Request) (goopenai.ChatCompl
 	chat := goopenai.ChatCompletionRequest{
 		Model:          name,
 		Messages:       d.messages(request),
-		ResponseFormat: d.responseFormat(request.Schema),
+		ResponseFormat: d.responseFormat(request),
 	}
 	sent := d.parameters(request)
 	if sent == (parameters{}) {
@@ -102,7 +93,7 @@ func (d dialect) compose(name string, request model.Request) (goopenai.ChatCompl
 func (d dialect) parameters(request model.Request) parameters {
 	p := parameters{Stream: d.stream && !d.noStream}
 	p.StreamOptions.IncludeUsage = p.Stream && !d.noStreamUsage
-	p.Provider.RequireParameters = d.routesByParameters && d.responseFormat(request.Schema) != nil
+	p.Provider.RequireParameters = d.routesByParameters && d.responseFormat(request) != nil
 	if !d.noTemperature {
 		p.Temperature = request.Temperature
 	}
@@ -139,7 +130,7 @@ func (d dialect) creditBinds(request model.Request) bool {
 
 func (d dialect) messages(request model.Request) []goopenai.ChatCompletionMessage {
 	system, prompt := request.System, request.Prompt
-	if len(request.Schema) > 0 {
+	if request.WantsVerdict() {
 		// Also beside response_format: some servers ignore it, and others enforce it without
 		// showing the model the schema.
 		system = strings.TrimLeft(system+"\n\nReply with one JSON object that fits this schema, and nothing else:\n", "\n") +
@@ -156,19 +147,4 @@ func (d dialect) messages(request model.Request) []goopenai.ChatCompletionMessag
 		return []goopenai.ChatCompletionMessage{user}
 	}
 	return []goopenai.ChatCompletionMessage{{Role: goopenai.ChatMessageRoleSystem, Content: system}, user}
-}
-
-func (d dialect) responseFormat(schema json.RawMessage) *goopenai.ChatCompletionResponseFormat {
-	switch {
-	case len(schema) == 0 || d.format == formatPromptOnly:
-		return nil
-	case d.format == formatObject:
-		return &goopenai.ChatCompletionResponseFormat{Type: goopenai.ChatCompletionResponseFormatTypeJSONObject}
-	default:
-		return &goopenai.ChatCompletionResponseFormat{
-			Type: goopenai.ChatCompletionResponseFormatTypeJSONSchema,
-			// Not strict, because OpenAI's strict mode refuses a schema with an optional property.
-			JSONSchema: &goopenai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Schema: schema},
-		}
-	}
 }

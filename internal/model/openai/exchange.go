@@ -63,8 +63,10 @@ type exchange struct {
 	extra      members
 	// wantsStream marks a request that asks for a stream.
 	wantsStream bool
-	// marked, if set, are sent in place of the library's messages, which cannot hold a cache breakpoint.
-	marked []partedMessage
+	// parted, if set, are sent in place of the library's messages, which cannot hold a cache breakpoint or a PDF.
+	parted []partedMessage
+	// attachments fill the placeholders in parted.
+	attachments []model.Attachment
 	// texts are the contents of the request's messages, which an error may quote.
 	texts []string
 

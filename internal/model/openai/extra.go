@@ -1,12 +1,13 @@
 package openai
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"maps"
 	"net/http"
 	"strings"
+
+	"github.com/redraft/redraft/internal/model"
 )
 
 // members are those of a JSON object.
@@ -25,7 +26,7 @@ func parseExtraBody(object json.RawMessage) (extra members, err error) {
 
 // editBody adds to the library's request what the library cannot express.
 func (e *exchange) editBody(request *http.Request) error {
-	if len(e.parameters) == 0 && e.marked == nil && len(e.extra) == 0 {
+	if len(e.parameters) == 0 && e.parted == nil && len(e.extra) == 0 {
 		return nil
 	}
 	var all members
@@ -33,8 +34,8 @@ func (e *exchange) editBody(request *http.Request) error {
 		return err
 	}
 	_ = json.Unmarshal(e.parameters, &all) // There may be none.
-	if e.marked != nil {
-		all["messages"], _ = json.Marshal(e.marked) // They hold only strings.
+	if e.parted != nil {
+		all["messages"], _ = json.Marshal(e.parted) // They hold only strings.
 	}
 	for name, value := range e.extra {
 		if name == "provider" { // The user's routing preferences join require_parameters.
@@ -43,9 +44,12 @@ func (e *exchange) editBody(request *http.Request) error {
 		all[name] = value
 	}
 	body, err := json.Marshal(all)
-	request.ContentLength = int64(len(body))
-	request.Body = io.NopCloser(bytes.NewReader(body))
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	reader, size := model.Inline(body, e.attachments)
+	request.Body, request.ContentLength = io.NopCloser(reader), size
+	request.GetBody = func() (io.ReadCloser, error) {
+		again, _ := model.Inline(body, e.attachments)
+		return io.NopCloser(again), nil
+	}
 	return err
 }
 

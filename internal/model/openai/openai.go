@@ -6,6 +6,7 @@ package openai
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"net/http"
 	"net/url"
@@ -36,6 +37,8 @@ type Config struct {
 	CompletionTokens bool
 	// GitHub marks GitHub Models, for which a dead address means that the service is retired.
 	GitHub bool
+	// PDF is the form in which the server takes a PDF.
+	PDF PDFForm
 }
 
 // A Model implements [model.Model].
@@ -49,6 +52,8 @@ type Model struct {
 
 	mu      sync.Mutex
 	dialect dialect
+	// schemaFormats has, by digest, the format that works for each task's schema that was refused.
+	schemaFormats map[[sha256.Size]byte]format
 }
 
 // New returns a model. It makes no request.
@@ -72,6 +77,7 @@ func New(config Config) *Model {
 	return &Model{
 		config: config, library: library, secrets: secrets,
 		limiter: limiterFor(config), longSilence: longSilence, dialect: firstDialect(config),
+		schemaFormats: map[[sha256.Size]byte]format{},
 	}
 }
 

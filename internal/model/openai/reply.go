@@ -65,7 +65,7 @@ func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatC
 			"%s ended the reply with the finish_reason %q, so it may not be whole", m.host(), m.quote(finish))}
 	}
 
-	if len(request.Schema) > 0 {
+	if request.WantsVerdict() {
 		text = bareJSON(text)
 	}
 	text, clipped := textutil.Clip(text, model.MaxReplyBytes)

@@ -3,6 +3,8 @@ package provider
 import (
 	"cmp"
 	"slices"
+
+	"github.com/redraft/redraft/internal/model/openai"
 )
 
 // DefaultReviewer is the reviewer's model for a user who named none.
@@ -64,11 +66,11 @@ var table = []row{
 	},
 	{
 		name: "gemini", keySetting: "GEMINI_API_KEY",
-		open: chatAPI{defaultURL: "https://generativelanguage.googleapis.com/v1beta/openai"}.open,
+		open: chatAPI{defaultURL: "https://generativelanguage.googleapis.com/v1beta/openai", pdf: openai.PDFAsImage}.open,
 	},
 	{
 		name: "ollama", urlSetting: "OLLAMA_HOST", free: ollamaRunsLocally,
-		open: chatAPI{defaultURL: "localhost", expandURL: ollamaURL}.open,
+		open: chatAPI{defaultURL: "localhost", expandURL: ollamaURL, pdf: openai.NoPDF}.open,
 	},
 	{
 		name: "github", keySetting: "GITHUB_TOKEN", urlSetting: "GITHUB_MODELS_URL", sharedKey: true,
