@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/pflag"
 
 	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/taskfile"
 )
 
 // addFieldFlags adds the flag of each field that has one. The flags write into v.
@@ -45,6 +47,8 @@ func addFieldFlag(flags *pflag.FlagSet, flag spec.Flag, kind spec.Kind, pointer 
 		}
 	case *[]string:
 		flags.StringArrayVar(value, flag.Name, nil, flag.Usage)
+	case *json.RawMessage:
+		flags.Var(schemaFlag(value), flag.Name, flag.Usage)
 	default:
 		panic("cli: no flag type for the kind of --" + flag.Name)
 	}
@@ -57,6 +61,17 @@ func folderFlag(value *string) pflag.Value {
 			return "", err
 		}
 		return filepath.Abs(text)
+	}}
+}
+
+// schemaFlag reads its file at once, so that the path is never taken as relative to a task file.
+func schemaFlag(value *json.RawMessage) pflag.Value {
+	path := new(string)
+	return checkedFlag[string]{path, "FILE", func(text string) (_ string, err error) {
+		if err = pathFlag(path).Set(text); err == nil {
+			*value, err = taskfile.ReadSchema(text)
+		}
+		return text, err
 	}}
 }
 

@@ -236,6 +236,7 @@ components:
         tasks: {type: array, items: {$ref: "#/components/schemas/Task"}, description: Independent tasks.}
         steps: {type: array, items: {$ref: "#/components/schemas/Task"}, description: A pipeline.}
         defaults: {$ref: "#/components/schemas/Task"}
+        rows: {type: array, minItems: 1, items: {type: object}, description: "The tasks or steps run once for each row, with {{column}} filled in."}
         name: {type: string}
         max_workers: {type: integer, minimum: 0, description: The most jobs that are queued or running at once.}
         budget: {type: number, exclusiveMinimum: 0, description: The batch's total in dollars.}
@@ -244,7 +245,7 @@ components:
         reuse: {type: string, description: The id of a finished batch whose results are taken over where nothing has changed.}
     Task:
       type: object
-      description: Each task needs `task`, of its own or from the defaults. `context_files` is refused.
+      description: Each task needs `task`, of its own or from the defaults. `context_files` and `attachments` are refused.
       additionalProperties: false
       properties:
         task: {type: string, description: What to make.}
@@ -265,7 +266,7 @@ components:
         screener: {type: string, description: A cheap model that sends poor drafts back before the review.}
         output_file: {type: string, description: A relative file name. The draft is then the code in the reply.}
         output_files: {type: array, items: {type: string}, description: The files that the worker may write as names or globs.}
-        output_schema: {type: object, description: A JSON Schema that each draft must fit.}
+        output_schema: {type: object, description: A JSON Schema that each draft must fit. A file's name is refused.}
         check: {type: string, description: A shell command that must exit 0. The server needs --allow-checks.}
         files: {type: object, additionalProperties: {type: string}, description: File name to content for the check.}
         check_timeout: {type: string, examples: [90s]}

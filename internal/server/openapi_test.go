@@ -99,7 +99,7 @@ func TestOpenAPIHasTheFieldsThatACallerMaySet(t *testing.T) {
 	doc := served(start(t, servertest.New(t, "")))
 	for name, want := range map[string][]string{
 		"Task":     remoteNames(spec.TaskFields),
-		"Document": append(remoteNames(spec.BatchFields), "tasks", "steps", "defaults"),
+		"Document": append(remoteNames(spec.BatchFields), "tasks", "steps", "defaults", "rows"),
 	} {
 		got := doc.schema(t, name)
 		testenv.Same(t, slices.Sorted(maps.Keys(got.Properties)), slices.Sorted(slices.Values(want)))

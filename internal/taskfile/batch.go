@@ -8,7 +8,7 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-var documentKeys = append([]string{"tasks", "steps", "defaults"}, spec.BatchFields.Names()...)
+var documentKeys = append([]string{"tasks", "steps", "defaults", "rows"}, spec.BatchFields.Names()...)
 
 // readHead applies the batch fields of a file to the submission, and its defaults over those given.
 func (l *loader) readHead(defaults *tasks.Spec) error {
@@ -30,6 +30,8 @@ func (l *loader) readHead(defaults *tasks.Spec) error {
 			if m.kind != kindList && m.kind != kindNull {
 				errs = append(errs, m.wrap(want("a list", m.value)))
 			}
+		case "rows":
+			errs = append(errs, checkRowsField(m))
 		default:
 			errs = append(errs, l.readBatchField(m))
 		}
@@ -87,10 +89,11 @@ func (d document) liftBatchFields() document {
 			task.members = append(task.members, m)
 		}
 	}
-	return document{head, listed(task)}
+	d.head, d.entries = head, listed(task)
+	return d
 }
 
 // isBatchField is false for a key that tasks have too, such as name.
 func (m member) isBatchField() bool {
-	return spec.BatchFields.Find(m.key) != nil && taskFields[m.key] == nil
+	return m.key == "rows" || spec.BatchFields.Find(m.key) != nil && taskFields[m.key] == nil
 }

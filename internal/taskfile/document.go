@@ -5,6 +5,8 @@ type document struct {
 	// head holds the batch fields and the defaults. It is nil for a bare list, and for a task without batch fields.
 	head    *value
 	entries entries
+	// streamedRows stands in for the items of "rows", where the reader has not kept them.
+	streamedRows entries
 }
 
 func isDocument(top *value) bool { return top.has("tasks") || top.has("steps") }
@@ -30,9 +32,9 @@ func yamlDocument(src *source) (document, error) {
 	case err != nil:
 		return document{}, err
 	case isDocument(top) && top.has("steps"):
-		return document{top, listed(top.get("steps").items...)}, nil
+		return document{head: top, entries: listed(top.get("steps").items...)}, nil
 	case isDocument(top):
-		return document{top, listed(top.get("tasks").items...)}, nil
+		return document{head: top, entries: listed(top.get("tasks").items...)}, nil
 	case top.kind == kindList || top.kind == kindNull:
 		return document{entries: listed(top.items...)}, nil
 	}

@@ -16,9 +16,10 @@ const (
 	maxRequestHeld = 1000
 )
 
+const useCLI = `, or submit it with "redraft enqueue -f"`
+
 // countExpanded adds a task to what the input expands to, and refuses the one that passes the limit.
 func (l *loader) countExpanded(s tasks.Spec) error {
-	const useCLI = `, or submit it with "redraft enqueue -f"`
 	var limit int
 	var what, fix string
 	switch {
@@ -34,6 +35,14 @@ func (l *loader) countExpanded(s tasks.Spec) error {
 	size, _ := spec.Footprint(s) // Only an invalid task cannot be encoded, and validation says why.
 	if l.expanded += size; l.expanded > limit {
 		return fmt.Errorf("expands past %d MiB with its defaults filled in, the limit for %s; %s", limit>>20, what, fix)
+	}
+	return nil
+}
+
+// checkFilled refuses a request whose rows have taken it past the limit.
+func (l *loader) checkFilled() error {
+	if l.remote && l.filled > maxRequestTaskBytes {
+		return fmt.Errorf("expands past %d MiB with its rows filled in, the limit for a request; split the rows%s", maxRequestTaskBytes>>20, useCLI)
 	}
 	return nil
 }

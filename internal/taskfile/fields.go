@@ -25,10 +25,15 @@ var otherWords = map[string]string{
 	"prompt": "task", "instruction": "task", "question": "task", "input": "task", "text": "task",
 	"id": "name", "title": "name", "custom_id": "name",
 	"depends_on": "needs", "after": "needs", "test": "check",
+	"schema": schemaField, "json_schema": schemaField, "response_format": schemaField,
+	"attach": "attachments", "image": "attachments", "images": "attachments",
 }
 
-// sets reports whether m gives its field a value. An empty list is a value only for needs.
-func (m member) sets() bool { return !m.unset() || m.key == "needs" && m.kind == kindList }
+// sets reports whether m gives its field a value. An empty list is a value only for needs, and an
+// empty object only as a schema, where it allows any JSON.
+func (m member) sets() bool {
+	return !m.unset() || m.key == "needs" && m.kind == kindList || m.key == schemaField && m.kind == kindObject
+}
 
 // wrap gives err the line and the key of m. It returns nil for nil.
 func (m member) wrap(err error) error {
@@ -61,10 +66,10 @@ func setFields(s *tasks.Spec, object *value) error {
 }
 
 // candidates lists the keys to suggest for the unknown key of m. No field of a task takes a list of
-// objects, so such a list was probably meant as tasks or steps.
+// objects, so such a list was probably meant as tasks, steps or rows.
 func candidates(m member) []string {
 	if len(m.items) > 0 && m.items[0].kind == kindObject {
-		return []string{"tasks", "steps"}
+		return []string{"tasks", "steps", "rows"}
 	}
 	return fieldNames
 }

@@ -10,7 +10,10 @@ import (
 // errStopped ends a walk whose visitor has seen enough.
 var errStopped = errors.New("stopped")
 
-// jsonDocument finds the shape of a JSON task file. A document's settings may follow its tasks,
+// skip is the visitor that reads past a list.
+func skip(*value) bool { return true }
+
+// jsonDocument finds the shape of a JSON task file. A document's settings may follow its tasks and rows,
 // so this reads past them once without keeping any.
 func jsonDocument(src *source) (document, error) {
 	doc := document{entries: jsonEntries(src, true)}
@@ -18,7 +21,8 @@ func jsonDocument(src *source) (document, error) {
 	if token, err := r.token(); err != nil || token != json.Delim('{') {
 		return doc, err
 	}
-	top, err := r.topObject(func(*value) bool { return true })
+	doc.streamedRows = jsonRows(src)
+	top, err := r.topObject(skip, skip)
 	if err == nil && isDocument(top) {
 		doc.head = top
 	}
@@ -67,7 +71,7 @@ func (r *jsonReader) walk(documents bool, visit func(*value) bool) error {
 		}
 		return r.end()
 	case token == json.Delim('{') && documents:
-		if entry, err = r.topObject(visit); err == nil && isDocument(entry) {
+		if entry, err = r.topObject(visit, skip); err == nil && isDocument(entry) {
 			return r.end()
 		}
 	default:
@@ -90,15 +94,17 @@ func (r *jsonReader) walk(documents bool, visit func(*value) bool) error {
 	return err
 }
 
-// topObject reads an object, but hands the items of its tasks or steps to visit, and leaves an
-// empty list in their place.
-func (r *jsonReader) topObject(visit func(*value) bool) (*value, error) {
+// topObject reads an object, but hands the items of its tasks or steps to visitTask and those of its
+// rows to visitRow, and leaves empty lists in their place.
+func (r *jsonReader) topObject(visitTask, visitRow func(*value) bool) (*value, error) {
+	visitors := map[string]func(*value) bool{"tasks": visitTask, "steps": visitTask, "rows": visitRow}
 	return r.object(func(key string) (*value, error) {
 		token, err := r.token()
 		if err != nil {
 			return nil, err
 		}
-		if key != "tasks" && key != "steps" || token != json.Delim('[') {
+		visit := visitors[key]
+		if visit == nil || token != json.Delim('[') {
 			return r.from(token, 1)
 		}
 		// Each item has its own limits, so restore what was left of the outer object's after the list.

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/tasks"
@@ -43,9 +42,9 @@ func readField[T any](field *spec.Field[T], into *T, v *value) (err error) {
 			*to, err = v.asNames()
 		}
 	case *json.RawMessage:
-		var out strings.Builder
-		v.writeJSON(&out)
-		*to = json.RawMessage(out.String())
+		if !v.namesFile() { // The loader reads a file, once it knows the folder.
+			*to, err = v.asSchema()
+		}
 	case *map[string]string:
 		*to, err = v.asFiles()
 	default:

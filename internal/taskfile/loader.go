@@ -31,6 +31,8 @@ type loader struct {
 	templated    bool   // Rows will fill the tasks in.
 	held         []task
 	expanded     int // The footprint of the tasks so far.
+	filled       int // The size of the tasks that the rows so far have filled in.
+	schemas      schemaFiles
 	contextSizes map[string]int
 	folder       *taskpath.Folder
 	files        []string // What each matches.
@@ -80,7 +82,7 @@ func (l *loader) load(options Options) {
 		}
 	}
 	switch {
-	case !l.templated || l.report.failed():
+	case !l.templated || l.report.failed() || l.input.Rows != nil:
 	case options.Rows == "":
 		l.checkFiles()
 	default:
@@ -124,9 +126,13 @@ func (l *loader) readTasks(src *source, form format) {
 		return
 	}
 
-	all := l.decode(doc.entries, defaults, src)
-	l.hold = l.hold || l.isPipeline()
+	all, rows := l.decode(doc.entries, defaults, src), l.ownRows(src, doc)
+	l.templated = l.templated || rows != nil
+	l.hold = l.hold || l.templated || l.isPipeline()
 	l.checkTasks(all)
+	if rows != nil && !l.report.failed() {
+		l.checkRows(src, makeRows(src, rows), l.placeholders())
+	}
 	if !l.hold {
 		l.input.Stream = reread(src, all, func(t task) tasks.Spec { return t.Spec })
 	}
@@ -160,7 +166,11 @@ func (l *loader) decodeOne(entry *value, n int, defaults tasks.Spec, src *source
 	if err == nil {
 		t.Spec, err = withDefaults(defaults, t.entry, l.isPipeline() && n == 1)
 	}
-	return t, inPart(t.part, err)
+	if err != nil {
+		return t, inPart(t.part, err)
+	}
+	err = l.fillSchema(&t)
+	return t, err
 }
 
 func (l *loader) checkTasks(all iter.Seq2[task, error]) {

@@ -37,7 +37,11 @@ func (l *loader) readRows(src *source) {
 		l.report.add(src.name, err)
 		return
 	}
+	l.checkRows(src, all, names)
+}
 
+// checkRows validates the tasks for every row, and gives the submission its rows.
+func (l *loader) checkRows(src *source, all iter.Seq2[row, error], names []string) {
 	count, gaps := 0, newGaps(names)
 	for r, err := range all {
 		if count++; count*len(l.held)*max(len(l.files), 1) > spec.MaxJobs {
@@ -57,7 +61,8 @@ func (l *loader) readRows(src *source) {
 				return
 			}
 		}
-		if l.report.full {
+		if err := l.checkFilled(); err != nil || l.report.full {
+			l.report.add(src.name, err)
 			return
 		}
 	}
@@ -74,6 +79,7 @@ func (l *loader) checkRow(src *source, r row) {
 	size := 0
 	for _, t := range l.held {
 		rendered, err := spec.Render(t.Spec, r.Row)
+		l.filled += max(spec.Size(t.Spec), spec.Size(rendered))
 		if size += spec.Size(rendered); size > spec.MaxTemplateBytes {
 			l.report.add(src.name, &Error{Line: r.line, Part: r.part, Message: spec.ErrRowExpands.Error()})
 			return
@@ -141,6 +147,10 @@ func openRows(src *source, names []string) (iter.Seq2[row, error], error) {
 			return nil, err
 		}
 	}
+	return makeRows(src, all), nil
+}
+
+func makeRows(src *source, all entries) iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
 		n := 0
 		for entry, err := range all {
@@ -154,7 +164,7 @@ func openRows(src *source, names []string) (iter.Seq2[row, error], error) {
 				return
 			}
 		}
-	}, nil
+	}
 }
 
 func openRowTable(src *source, names []string) (*table, error) {

@@ -76,6 +76,9 @@ func scoreTaskHeader(rec record) int {
 func looksLikeTaskTable(src *source) bool {
 	l, err := findLayout(src, func(rec record) int {
 		known := knownFields(rec)
+		if !slices.Contains(known, "task") { // A newer field must not turn a list that starts "Attachments, receipts" into a table.
+			known = slices.DeleteFunc(known, func(name string) bool { return taskFields[name].Feature != "" })
+		}
 		wordy := slices.ContainsFunc(rec.cells, func(c cell) bool { return len(strings.Fields(c.text)) > 3 })
 		if wordy || 2*len(known) < rec.filled() && !slices.Contains(known, "task") {
 			return 0

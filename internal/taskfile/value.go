@@ -16,11 +16,12 @@ type entries = iter.Seq2[*value, error]
 // A value is a piece of input in any format. Scalars stay as they were written until a field says
 // what they are, so nothing is ever retyped.
 type value struct {
-	kind    kind
-	line    int
-	text    string   // Of text or a literal.
-	items   []*value // Of a list.
-	members []member // Of an object, in order.
+	kind     kind
+	unquoted bool // Of a YAML scalar, which may then be meant as a number, true or false.
+	line     int
+	text     string   // Of text or a literal.
+	items    []*value // Of a list.
+	members  []member // Of an object, in order.
 }
 
 type kind int
@@ -88,7 +89,7 @@ func (v *value) repeatedKey() error {
 
 // writeJSON writes v compactly. Numbers keep their digits.
 func (v *value) writeJSON(out *strings.Builder) {
-	switch v.kind {
+	switch v = v.typed(); v.kind {
 	case kindNull:
 		out.WriteString("null")
 	case kindLiteral:

@@ -98,7 +98,7 @@ func (r *yamlReader) read(node *yaml.Node, depth int) (*value, error) {
 	case node.Kind == yaml.MappingNode:
 		err = r.object(v, node, depth)
 	case node.Tag != "!!null":
-		v.kind, v.text = kindText, node.Value
+		v.kind, v.text, v.unquoted = kindText, node.Value, node.Style == 0
 		if comment := node.LineComment; node.Style == 0 && len(comment) > 1 && comment[1] != ' ' {
 			r.src.notef("%s on line %d is a comment; put the text in quotes to keep it", spec.Quote(comment), node.Line)
 		}

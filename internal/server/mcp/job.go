@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -37,8 +38,10 @@ type jobView struct {
 	// Diff is the change to a project that Output makes, where Output is not that diff itself.
 	Diff string `json:"diff,omitempty"`
 	// Output is set only for an approved or completed job.
-	Output          string `json:"output,omitempty"`
-	UnapprovedDraft string `json:"unapproved_draft,omitempty"`
+	Output string `json:"output,omitempty"`
+	// Data is Output as JSON, where the task has a schema and Output is not clipped.
+	Data            json.RawMessage `json:"data,omitempty"`
+	UnapprovedDraft string          `json:"unapproved_draft,omitempty"`
 	// NextOffset is where the rest of a clipped text starts.
 	NextOffset int `json:"next_offset,omitempty"`
 }
@@ -101,6 +104,9 @@ func (v jobView) withText(job tasks.Job, want excerpt) jobView {
 	case job.State.Succeeded():
 		if v.Output = text[from:to]; job.Diff != text && from == 0 {
 			v.Diff = shorten(job.Diff, want.size)
+		}
+		if v.Output == text {
+			v.Data = job.Data
 		}
 		if job.Files != nil && len(job.Files) == 0 {
 			v.Note = sentences(v.Note, present.Output(job))

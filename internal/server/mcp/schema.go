@@ -73,8 +73,12 @@ func bareTaskFields(allowChecks bool) fields {
 }
 
 func runSchema(allowChecks bool) *jsonschema.Schema {
-	return object(taskFields(allowChecks), "", "task")
+	task := taskFields(allowChecks)
+	task["rows"] = rowsSchema("A few rows: the task runs once for each, with {{column}} filled in. The answer is then a page of jobs.")
+	return object(task, "", "task")
 }
+
+func rowsSchema(description string) *jsonschema.Schema { return list(field("object", ""), description) }
 
 func enqueueSchema(allowChecks bool) *jsonschema.Schema {
 	step := bareTaskFields(allowChecks)
@@ -83,6 +87,7 @@ func enqueueSchema(allowChecks bool) *jsonschema.Schema {
 		"tasks":    list(object(taskFields(allowChecks), "", "task"), "Independent tasks, run in parallel. Give this or steps."),
 		"steps":    list(object(step, "", "task"), "A pipeline. Each step is a task, and waits for the one before unless it has needs."),
 		"defaults": object(bareTaskFields(allowChecks), "Fields for every task or step that does not set them."),
+		"rows":     rowsSchema("The tasks or steps run once for each row, with {{column}} filled in."),
 		"key":      field("string", "Makes the call safe to repeat: the same key and tasks return the same batch, and go on with it if it was interrupted."),
 	}
 	maps.Copy(document, offered(spec.BatchFields, allowChecks, false))

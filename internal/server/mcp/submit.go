@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/internal/server/remote"
 	"github.com/redraft/redraft/tasks"
 )
@@ -26,40 +27,53 @@ const (
 type runOutcome struct{ jobView }
 
 func (s *session) run(ctx context.Context, request *sdk.CallToolRequest) (any, error) {
-	batch, err := s.startOne(ctx, request.Params.Arguments)
+	batch, hasRows, err := s.startOne(ctx, request.Params.Arguments)
 	if err != nil {
 		return nil, err
 	}
-	id := batch.ID + ".1"
+	id, noun := batch.ID+".1", "job"
+	if hasRows {
+		id, noun = batch.ID, "batch"
+	}
 	err = s.wait(ctx, request, id, stallLimit, func(batch tasks.Batch) bool { return batch.ReasonCode == "" })
 	if err != nil {
 		s.dropIfWithdrawn(ctx, id)
-		return nil, fmt.Errorf("waiting for job %s: %w", id, err)
+		return nil, fmt.Errorf("waiting for %s %s: %w", noun, id, err)
+	}
+	outcome, err := s.readOutcome(ctx, id)
+	if err != nil {
+		return nil, fmt.Errorf("%s %s is stored, but cannot be read; call status with this id later, and do not run it again: %w", noun, id, err)
+	}
+	return outcome, nil
+}
+
+// readOutcome returns run's answer: a job, or the first page of a batch.
+func (s *session) readOutcome(ctx context.Context, id string) (any, error) {
+	if !present.IsJob(id) {
+		return s.page(ctx, resultsArguments{ID: id})
 	}
 	job, view, err := s.readJob(ctx, id)
-	if err != nil {
-		return nil, fmt.Errorf("job %s is stored, but cannot be read; call status with this id later, and do not run it again: %w", id, err)
-	}
-	return runOutcome{view.withText(job, excerpt{size: pageBytes})}, nil
+	return runOutcome{view.withText(job, excerpt{size: pageBytes})}, err
 }
 
 // startOne starts a batch of the one task that run was given.
-func (s *session) startOne(ctx context.Context, arguments json.RawMessage) (tasks.Batch, error) {
+func (s *session) startOne(ctx context.Context, arguments json.RawMessage) (batch tasks.Batch, hasRows bool, err error) {
 	if err := s.submissions.Acquire(ctx); err != nil {
-		return tasks.Batch{}, err
+		return batch, false, err
 	}
 	defer s.submissions.Release()
 	submission, err := remote.Parse(arguments, s.allowChecks)
 	if err != nil {
-		return tasks.Batch{}, err
+		return batch, false, err
 	}
 	if len(submission.Tasks) != 1 {
-		return tasks.Batch{}, errors.New("run takes the fields of one task; use enqueue for several, or for steps")
+		return batch, false, errors.New("run takes the fields of one task; use enqueue for several, or for steps")
 	}
-	return s.start(submission)
+	batch, err = s.start(submission)
+	return batch, submission.Rows != nil, err
 }
 
-// dropIfWithdrawn cancels the job of a call that the client has cancelled, since nobody has its id
+// dropIfWithdrawn cancels the work of a call that the client has cancelled, since nobody has its id
 // and it would go on spending. The end of a session is not that: its jobs stay to be resumed.
 func (s *session) dropIfWithdrawn(call context.Context, id string) {
 	if errors.Is(context.Cause(call), context.Canceled) && s.life.Err() == nil {

@@ -29,7 +29,7 @@ func (s *session) addTools(server *sdk.Server) {
 	server.AddTool(&sdk.Tool{
 		Name: "enqueue", Title: "Start a batch", Annotations: additive, InputSchema: enqueueSchema(s.allowChecks),
 		Description: `Start many independent tasks ("tasks") or one pipeline ("steps"), and get the batch's id at once; the work goes on in the background. ` +
-			`Put what the tasks share in "defaults". This costs money, so try one task with run first, and set "budget" on a large batch. ` +
+			`Put what the tasks share in "defaults", or send one template and its "rows". This costs money, so try one task with run first, and set "budget" on a large batch. ` +
 			`Then call status with wait_seconds, and results.`,
 	}, unvalidated(s.enqueue))
 

@@ -1,0 +1,35 @@
+package taskfile
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+// yamlNumber captures a decimal number's minus sign, whole part, fraction and exponent. 007 is none, since
+// its zeros would be lost.
+var yamlNumber = regexp.MustCompile(`^(?:\+|(-))?(0|[1-9]\d*)?(\.\d*)?([eE][+-]?\d+)?$`)
+
+// typed returns v as JSON would hold it: a YAML number, true or false without quotes is a literal.
+// A number keeps its digits.
+func (v *value) typed() *value {
+	if !v.unquoted {
+		return v
+	}
+	literal := &value{kind: kindLiteral, line: v.line}
+	switch v.text {
+	case "true", "True", "TRUE", "false", "False", "FALSE":
+		literal.text = strings.ToLower(v.text)
+		return literal
+	}
+	parts := yamlNumber.FindStringSubmatch(v.text)
+	if parts == nil {
+		return v
+	}
+	sign, whole, fraction, exponent := parts[1], parts[2], strings.TrimSuffix(parts[3], "."), parts[4]
+	if whole+fraction == "" {
+		return v
+	}
+	literal.text = sign + cmp.Or(whole, "0") + fraction + exponent
+	return literal
+}
