@@ -85,6 +85,24 @@ func TestDraftsAndVerdicts(t *testing.T) {
 	})
 }
 
+func TestSchemasAndAttachments(t *testing.T) {
+	t.Parallel()
+	const schema, answer = `{"type":"object","required":["approved"]}`, `{"approved":1.10}`
+	eachClient(t, func(_ context.Context, call scripted.Call) scripted.Reply {
+		if call.WantsVerdict || string(call.Schema) != schema || fmt.Sprintf("%s", call.Attachments) != "[{image/png pixels} {application/pdf pages}]" {
+			t.Errorf("got the call %+v", call)
+		}
+		return scripted.Reply{Text: answer}
+	}, func(t *testing.T, target provider.Target) {
+		reply, err := target.Call(t.Context(), model.Request{Prompt: "Write.", Schema: json.RawMessage(schema), UserSchema: true, Attachments: []model.Attachment{
+			{MediaType: "image/png", Data: []byte("pixels")}, {MediaType: "application/pdf", Data: []byte("pages")},
+		}})
+		if err != nil || reply.Text != answer {
+			t.Errorf("got %+v, %v", reply, err)
+		}
+	})
+}
+
 func TestScriptedFailures(t *testing.T) {
 	t.Parallel()
 	cases := map[string]struct {

@@ -5,6 +5,7 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,14 +74,18 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 	switch {
 	case run.err != nil && ctx.Err() != nil:
 		return reply, interrupted(ctx, model.TimeoutAdvice, transcript.began && transcript.result == nil)
-	case len(request.Schema) == 0 && (run.stdout.overflowed || transcript.hitOutputLimit()):
-		reply.Text, _ = textutil.Clip(transcript.text(), model.MaxReplyBytes)
+	case transcript.lostAttachment(request):
+		return reply, &model.Error{Class: model.Fail, Message: "Claude could not read an attachment (" + request.AttachmentNames() +
+			"), so its answer is not used. Save the file again, smaller and with no password, or remove it"}
+	case !request.WantsVerdict() && (run.stdout.overflowed || transcript.hitOutputLimit()):
+		reply.Text, _ = textutil.Clip(cmp.Or(string(transcript.streamed), transcript.text()), model.MaxReplyBytes)
 		reply.Truncated = true
 		return reply, nil
 	case run.stdout.overflowed:
 		return reply, noVerdict("claude's reply was too large")
 	case transcript.result == nil:
 		return reply, m.classifyNoResult(run, transcript)
+	case request.UserSchema && transcript.missedSchema(): // The caller tells the worker what does not fit.
 	case transcript.result.IsError || run.err != nil:
 		problem := m.classifyResult(request, transcript)
 		if problem.Code == tasks.ReasonUsageLimit {
@@ -89,19 +94,26 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 		return reply, problem
 	}
 
-	text, err := transcript.answer(len(request.Schema) > 0)
+	text, err := transcript.answer(request)
 	reply.Text, reply.Truncated = textutil.Clip(text, model.MaxReplyBytes)
 	return reply, err
 }
 
 // ask runs the CLI, and once more after a bad start. Such a start costs nothing, and one alone is no reason
-// to stop the account.
+// to stop the account. A task's schema that the CLI cannot take is left to the prompt.
 func (m *Model) ask(ctx context.Context, request model.Request) (*outcome, transcript) {
+	if request.UserSchema && !m.program.takesSchema(request.Schema) {
+		request.Schema = nil
+	}
 	for first := true; ; first = false {
 		run := m.run(ctx, m.invocation(request))
 		t := parseTranscript(run.stdout.kept)
 		if t.result != nil && run.killed() {
 			run.err = nil // The result is whole and paid for, although the process stayed.
+		}
+		if request.UserSchema && request.Schema != nil && t.mayHaveRefusedSchema(run) {
+			request.Schema = nil
+			continue
 		}
 		if !first || t.began || t.result != nil || run.lacksFlag() || m.classifyExit(run).Class != model.Stop {
 			return run, t

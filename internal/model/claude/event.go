@@ -17,15 +17,23 @@ type event struct {
 	Message struct {
 		ID      string `json:"id"`
 		Content []struct {
+			Type string `json:"type"`
 			Text string `json:"text"`
-			// Name is that of a tool that the model calls. IsError, in a user event, marks a call that failed.
-			Name    string `json:"name"`
-			IsError bool   `json:"is_error"`
+			// Name and Input are those of a tool that the model calls. IsError, in a user event, marks a call that failed.
+			Name    string          `json:"name"`
+			Input   json.RawMessage `json:"input"`
+			IsError bool            `json:"is_error"`
 		} `json:"content"`
 	} `json:"message"`
 
 	// RefusedID is set in the user event with which the CLI asks again after a refusal.
 	RefusedID string `json:"refused_message_id"`
+
+	// IsReplay marks a user event that holds the prompt as the CLI will send it.
+	IsReplay bool `json:"isReplay"`
+
+	// Set in a stream_event.
+	Stream streamEvent `json:"event"`
 
 	// Set in a rate_limit_event.
 	Limits limits `json:"rate_limit_info"`

@@ -57,18 +57,26 @@ func (m *Model) invocation(request model.Request) invocation {
 	} else {
 		in.args, in.systemFile = append(in.args, "--system-prompt-file", systemFilePath), system
 	}
-	in.args = append(in.args, "--model", m.name, "--max-turns", "3")
+	in.args = append(in.args, "--model", m.name)
+	if request.UserSchema && len(request.Schema) > 0 {
+		// One turn, because the caller judges the answer and the CLI's own retries would be paid for too.
+		// Only the stream has the answer's exact digits.
+		in.args = append(in.args, "--max-turns", "1", "--include-partial-messages")
+		in.env = append(in.env, "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK=1")
+	} else {
+		in.args = append(in.args, "--max-turns", "3")
+	}
 	if len(request.Schema) > 0 {
 		in.args = append(in.args, "--json-schema", m.program.jsonArgument(request.Schema))
 	}
-	if len(request.Schema) > 0 && request.UserSchema {
-		in.args = append(in.args, "--include-partial-messages")
+	if len(request.Attachments) > 0 { // Only the replay shows an image that the CLI dropped.
+		in.args = append(in.args, "--replay-user-messages")
 	}
 	if slices.Contains(efforts, request.ReasoningEffort) {
 		in.args = append(in.args, "--effort", request.ReasoningEffort)
 	}
 	if request.MaxTokens > 0 {
-		in.env = []string{"CLAUDE_CODE_MAX_OUTPUT_TOKENS=" + strconv.Itoa(request.MaxTokens)}
+		in.env = append(in.env, "CLAUDE_CODE_MAX_OUTPUT_TOKENS="+strconv.Itoa(request.MaxTokens))
 		if request.MaxTokens <= leastThinking {
 			in.env = append(in.env, "MAX_THINKING_TOKENS=0")
 		}

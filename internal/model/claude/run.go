@@ -18,6 +18,8 @@ const (
 	// maxStdout holds a reply of MaxReplyBytes, which the CLI prints up to three times, escaped.
 	maxStdout = 16 * model.MaxReplyBytes
 	maxStderr = 16 << 10
+	// usualStdout holds the events of most runs.
+	usualStdout = 256 << 10
 	// exitTime is how long the CLI may stay after its result. Killed at once, it could leave its settings
 	// half written.
 	exitTime = 2 * time.Second
@@ -55,8 +57,11 @@ func (m *Model) run(ctx context.Context, in invocation) *outcome {
 	cmd := exec.Command(m.program.path, append(m.program.args(), in.args...)...)
 	cmd.Dir = filepath.Join(scratch, "empty")
 	cmd.Env = slices.Concat(in.env, m.env, m.scratchEnv(scratch))
-	cmd.Stdin, _ = model.Inline(in.stdin, in.attachments)
-	cmd.Stdout, cmd.Stderr = stdout, &out.stderr
+	stdin, size := model.Inline(in.stdin, in.attachments)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &out.stderr
+	if len(in.attachments) > 0 { // They are replayed, and a buffer that grew to hold them would copy them many times.
+		out.stdout.kept = make([]byte, 0, size+usualStdout)
+	}
 
 	out.err = os.Mkdir(cmd.Dir, 0o700)
 	if out.err == nil && in.systemFile != "" {

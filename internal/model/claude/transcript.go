@@ -23,9 +23,14 @@ type transcript struct {
 	// texts has the text of each of the model's messages that has some.
 	texts      []string
 	lastTextID string
-	// submitted marks a run in which the model sent structured output, and schemaRefused one in which the
-	// CLI sent some back.
-	submitted, schemaRefused bool
+	// submitted is the CLI's copy of the model's structured output, and streamed is the model's own text of it.
+	submitted, streamed []byte
+	// schemaRefused marks a run in which the CLI sent structured output back. What follows is not kept.
+	schemaRefused bool
+	// attached counts the attachments of the prompt, if the CLI replayed it. mediaRemoved marks a run in
+	// which the API refused one, and the CLI asked again without it.
+	attached               int
+	replayed, mediaRemoved bool
 }
 
 // parseTranscript skips the lines, events and fields that it does not know, as new versions add them.
@@ -43,6 +48,8 @@ func parseTranscript(stdout []byte) transcript {
 			t.addMessage(&e)
 		case "user":
 			t.addResponse(&e)
+		case "stream_event":
+			t.addPiece(e.Stream)
 		case "rate_limit_event":
 			t.limits = e.Limits
 		case "result":
@@ -54,14 +61,15 @@ func parseTranscript(stdout []byte) transcript {
 
 // addMessage joins the blocks of one message, which arrive as separate events.
 func (t *transcript) addMessage(e *event) {
+	t.mediaRemoved = t.mediaRemoved || e.APIError == "media_removed"
 	if t.cause = e.Error; t.cause != "" {
 		return
 	}
 	t.began = true
 	for _, block := range e.Message.Content {
 		switch {
-		case block.Name == "StructuredOutput":
-			t.submitted = true
+		case block.Name == outputTool && !t.schemaRefused:
+			t.submitted = block.Input
 		case block.Text == "":
 		case len(t.texts) > 0 && e.Message.ID == t.lastTextID:
 			t.texts[len(t.texts)-1] += block.Text
@@ -77,19 +85,31 @@ func (t *transcript) addResponse(e *event) {
 	if e.RefusedID != "" && e.RefusedID == t.lastTextID {
 		t.texts, t.lastTextID = t.texts[:len(t.texts)-1], ""
 	}
+	t.replayed = t.replayed || e.IsReplay
 	for _, block := range e.Message.Content {
-		t.schemaRefused = t.schemaRefused || t.submitted && block.IsError
+		t.schemaRefused = t.schemaRefused || t.submitted != nil && block.IsError
+		if e.IsReplay && (block.Type == "image" || block.Type == "document") {
+			t.attached++
+		}
 	}
+}
+
+// lostAttachment reports whether the CLI put a note in place of an attachment. It then goes on, and succeeds.
+func (t transcript) lostAttachment(request model.Request) bool {
+	return t.mediaRemoved || t.replayed && t.attached < len(request.Attachments)
 }
 
 // finished lists the stop reasons of an answer that the model ended itself.
 var finished = []string{"end_turn", "stop_sequence", "tool_use"}
 
 // answer returns the text of a result that reports success, unless the run puts it in doubt.
-func (t transcript) answer(structured bool) (string, error) {
+func (t transcript) answer(request model.Request) (string, error) {
+	structured := request.WantsVerdict()
 	switch output := string(t.result.StructuredOutput); {
 	case !structured && !slices.Contains(finished, t.result.StopReason):
 		return "", &model.Error{Class: model.Retry, Message: "claude's answer broke off before its end"}
+	case request.UserSchema:
+		return t.output(), nil
 	case !structured:
 		return t.result.Result, nil
 	case output == "" || output == "null":

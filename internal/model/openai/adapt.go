@@ -42,7 +42,8 @@ func (d dialect) adapt(request model.Request, p problem) (change func(*dialect),
 	if d.parameters(request).Provider.RequireParameters && noRoute.MatchString(p.text) && !namesAttachment.MatchString(p.text) {
 		return func(d *dialect) { d.routesByParameters = false }, true
 	}
-	if !p.mayRefuseParameter() {
+	// The words of a refused schema may name any of its properties, such as "temperature".
+	if !p.mayRefuseParameter() || request.UserSchema && strings.HasPrefix(p.param, "response_format") {
 		return nil, false
 	}
 	lasting = unsupported.MatchString(p.text) && !outOfRange.MatchString(p.text)

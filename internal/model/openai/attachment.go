@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -12,15 +13,8 @@ import (
 	"github.com/redraft/redraft/internal/model"
 )
 
-// A PDFForm is how a server takes a PDF.
-type PDFForm int
-
-// Most servers that take a PDF follow OpenAI.
-const (
-	PDFAsFile PDFForm = iota
-	PDFAsImage
-	NoPDF
-)
+// geminiHost takes a PDF as an image_url, and not as a file.
+const geminiHost = "generativelanguage.googleapis.com"
 
 // A partedMessage has its content as a list, which can hold attachments and end a cached prefix.
 type partedMessage struct {
@@ -60,14 +54,14 @@ func (c *call) parts(messages []goopenai.ChatCompletionMessage) []partedMessage 
 	}
 	user := &parted[len(parted)-1]
 	for _, attachment := range c.request.Attachments {
-		user.Content = append(user.Content, c.config.PDF.part(attachment))
+		user.Content = append(user.Content, c.attach(attachment))
 	}
 	return parted
 }
 
-func (form PDFForm) part(attachment model.Attachment) part {
+func (m *Model) attach(attachment model.Attachment) part {
 	dataURL := "data:" + attachment.MediaType + ";base64," + model.Placeholder
-	if attachment.IsPDF() && form == PDFAsFile {
+	if attachment.IsPDF() && m.config.URL.Hostname() != geminiHost {
 		return part{Type: "file", File: filePart{attachment.Name, dataURL}}
 	}
 	return part{Type: "image_url", Image: imagePart{dataURL}}
@@ -80,11 +74,17 @@ var (
 )
 
 // checkAttachments fails a call that the server is known not to take.
-func (c *call) checkAttachments() error {
-	if c.config.PDF == NoPDF && slices.ContainsFunc(c.request.Attachments, model.Attachment.IsPDF) {
-		return c.cannotSee(c.host() + " takes no PDF")
+func (c *call) checkAttachments(ctx context.Context) error {
+	switch {
+	case !c.config.Ollama || len(c.request.Attachments) == 0:
+		return nil
+	case slices.ContainsFunc(c.request.Attachments, model.Attachment.IsPDF):
+		return c.cannotSee("Ollama takes no PDF")
+	case c.ollamaLacksVision(ctx):
+		return c.cannotSee("Ollama lists it without vision")
+	default:
+		return nil
 	}
-	return nil
 }
 
 // refusesAttachment reports whether the server blames an attachment. llama.cpp and Ollama say so with a 500

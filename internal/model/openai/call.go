@@ -37,7 +37,7 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 			"the extra body is not a JSON object. Check REDRAFT_WORKER_EXTRA_BODY and REDRAFT_REVIEWER_EXTRA_BODY")
 	}
 	c := call{Model: m, request: request, extra: extra, dialect: m.knownDialect()}
-	if err := c.checkAttachments(); err != nil {
+	if err := c.checkAttachments(ctx); err != nil {
 		return model.Reply{}, err
 	}
 	if request.UserSchema {

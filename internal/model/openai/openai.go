@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	goopenai "github.com/sashabaranov/go-openai"
@@ -37,8 +38,8 @@ type Config struct {
 	CompletionTokens bool
 	// GitHub marks GitHub Models, for which a dead address means that the service is retired.
 	GitHub bool
-	// PDF is the form in which the server takes a PDF.
-	PDF PDFForm
+	// Ollama marks a server that takes no PDF, and that can say whether a model sees images.
+	Ollama bool
 }
 
 // A Model implements [model.Model].
@@ -49,6 +50,8 @@ type Model struct {
 	limiter *limiter
 	// longSilence is a field so that a test need not wait for it.
 	longSilence time.Duration
+	// hasVision is set once Ollama has said so.
+	hasVision atomic.Bool
 
 	mu      sync.Mutex
 	dialect dialect

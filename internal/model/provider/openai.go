@@ -18,9 +18,8 @@ type chatAPI struct {
 	expandURL func(address string) string
 	// defaultPublisher goes before a model's name that has none, as in "openai/o3".
 	defaultPublisher string
-	// completionTokens, gitHub and pdf are passed on in [openai.Config].
-	completionTokens, gitHub bool
-	pdf                      openai.PDFForm
+	// completionTokens, gitHub and ollama are passed on in [openai.Config].
+	completionTokens, gitHub, ollama bool
 }
 
 func (api chatAPI) open(c *Catalog, provider row, name string) (Target, error) {
@@ -39,7 +38,7 @@ func (api chatAPI) open(c *Catalog, provider row, name string) (Target, error) {
 	chat := openai.New(openai.Config{
 		URL: base, Key: endpoint.Key, Headers: headers, Model: name, HTTP: c.http,
 		KeySetting: provider.keyHint(), URLSetting: provider.urlHint(),
-		CompletionTokens: api.completionTokens, GitHub: api.gitHub, PDF: api.pdf,
+		CompletionTokens: api.completionTokens, GitHub: api.gitHub, Ollama: api.ollama,
 	})
 	target := Target{Model: chat, Name: name, Account: endpointAccount(base, endpoint.Key, headers)}
 	if usual, _ := api.baseURL(provider, Endpoint{Key: endpoint.Key}); usual == nil || *usual != *base {

@@ -3,8 +3,6 @@ package provider
 import (
 	"cmp"
 	"slices"
-
-	"github.com/redraft/redraft/internal/model/openai"
 )
 
 // DefaultReviewer is the reviewer's model for a user who named none.
@@ -66,11 +64,11 @@ var table = []row{
 	},
 	{
 		name: "gemini", keySetting: "GEMINI_API_KEY",
-		open: chatAPI{defaultURL: "https://generativelanguage.googleapis.com/v1beta/openai", pdf: openai.PDFAsImage}.open,
+		open: chatAPI{defaultURL: "https://generativelanguage.googleapis.com/v1beta/openai"}.open,
 	},
 	{
 		name: "ollama", urlSetting: "OLLAMA_HOST", free: ollamaRunsLocally,
-		open: chatAPI{defaultURL: "localhost", expandURL: ollamaURL, pdf: openai.NoPDF}.open,
+		open: chatAPI{defaultURL: "localhost", expandURL: ollamaURL, ollama: true}.open,
 	},
 	{
 		name: "github", keySetting: "GITHUB_TOKEN", urlSetting: "GITHUB_MODELS_URL", sharedKey: true,
