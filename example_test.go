@@ -2,6 +2,7 @@ package redraft_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log"
 
@@ -34,6 +35,36 @@ func Example() {
 	// "Hey.": Too curt.
 	// "Good morning!": Fine.
 	// approved Good morning!
+}
+
+// With a schema, the job's Data is JSON that fits it.
+func ExampleClient_Run_outputSchema() {
+	client, done := scriptedClient()
+	defer done()
+
+	job, err := client.Run(context.Background(), tasks.Spec{
+		Task: "Describe the stool.",
+		OutputSchema: json.RawMessage(`{
+			"type": "object",
+			"properties": {"material": {"enum": ["oak", "steel"]}, "weight_kg": {"type": "number"}},
+			"required": ["material", "weight_kg"]
+		}`),
+	})
+	if err != nil || !job.State.Succeeded() {
+		log.Fatal(job.State, err)
+	}
+	var listing struct {
+		Material string  `json:"material"`
+		WeightKg float64 `json:"weight_kg"`
+	}
+	if err := json.Unmarshal(job.Data, &listing); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(job.History[0].Flaw)
+	fmt.Printf("%+v\n", listing)
+	// Output:
+	// it does not fit the schema: weight_kg: got string, want number
+	// {Material:oak WeightKg:4.5}
 }
 
 func ExampleClient_RunParallel() {

@@ -132,6 +132,7 @@ func (c *Client) submit(ctx context.Context, submission tasks.Submission, confir
 }
 
 // Review asks the reviewer about a text that already exists, in this process and with no record.
+// A text that does not fit the task's OutputSchema is rejected with no call.
 func (c *Client) Review(ctx context.Context, task tasks.Spec, text string) (tasks.Verdict, error) {
 	return c.parts.Models.Review(ctx, task, text)
 }

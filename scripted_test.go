@@ -21,6 +21,10 @@ func script(_ context.Context, call scripted.Call) scripted.Reply {
 		return scripted.Verdict(true, "Fine.")
 	case has("Too curt."):
 		return scripted.Reply{Text: "Good morning!"}
+	case has("stool") && has("want number"):
+		return scripted.Reply{Text: `{"material": "oak", "weight_kg": 4.5}`}
+	case has("stool"):
+		return scripted.Reply{Text: `{"material": "oak", "weight_kg": "heavy"}`}
 	case has("Greet"):
 		return scripted.Reply{Text: "Hey."}
 	case has("Translate") && has("Green"):

@@ -27,7 +27,7 @@ type Rework struct {
 // Generate asks for a draft. The rework is nil for a first attempt.
 func Generate(brief Brief, rework *Rework) model.Request {
 	var p page
-	shared, cache := p.open(workerOpening(brief), brief.SharedPrefixes)
+	shared, cache := p.open(workerOpening(brief).withSchema(brief), brief.SharedPrefixes)
 	if p.Len() > 0 {
 		p.say("The task:\n%s", brief.Task)
 	} else {
@@ -37,13 +37,16 @@ func Generate(brief Brief, rework *Rework) model.Request {
 	if rework != nil {
 		p.explain(*rework)
 	}
-	edits := len(brief.OutputFiles) > 0 || len(brief.Writable) > 0
+	schema := brief.outputSchema()
+	edits := schema == nil && (len(brief.OutputFiles) > 0 || len(brief.Writable) > 0)
 	if rework != nil && !edits {
 		p.say("Do the task again and mend every point. Reply with the complete result, with no remarks on what changed.")
 	} else if rework != nil {
 		p.say("Mend every point.")
 	}
 	switch extension := strings.ToLower(path.Ext(brief.OutputFile)); {
+	case schema != nil:
+		p.askForJSON(brief)
 	case edits:
 		p.askForEdits(brief)
 	case extension == ".md" || extension == ".markdown":
@@ -56,6 +59,8 @@ func Generate(brief Brief, rework *Rework) model.Request {
 		Prompt:          p.String(),
 		Shared:          shared,
 		Cache:           cache,
+		Schema:          schema,
+		UserSchema:      schema != nil,
 		Temperature:     brief.Temperature,
 		MaxTokens:       brief.MaxTokens,
 		ReasoningEffort: brief.ReasoningEffort,

@@ -24,12 +24,15 @@ const verdictSchema = `{"type":"object","properties":{"feedback":{"type":"string
 func Review(brief Brief, draft string, checkPassed bool) model.Request {
 	var p page
 	p.say("Review the draft for the task below.")
-	shared, cache := p.open(reviewOpening(brief), brief.SharedPrefixes)
+	shared, cache := p.open(reviewOpening(brief).withSchema(brief), brief.SharedPrefixes)
 	p.say("The task:")
 	p.quote("task", brief.Task)
 	p.show(brief)
 	if brief.OutputFile != "" && !brief.IsDiff {
 		p.say("The draft is the content of the file %q.", brief.OutputFile)
+	}
+	if len(brief.OutputSchema) > 0 {
+		p.say("The result has been validated against the schema, so its shape is right. Judge what its values say.")
 	}
 	if checkPassed {
 		p.say("The draft has passed the task's automatic check. Look for what a check can miss.")

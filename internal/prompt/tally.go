@@ -38,9 +38,9 @@ func (t *Tally) Add(task tasks.Spec, fileSizes map[string]int) {
 	for _, path := range task.ContextFiles {
 		brief.Context = append(brief.Context, Document{Name: path})
 	}
-	t.count(workerOpening(brief), fileSizes)
+	t.count(workerOpening(brief).withSchema(brief), fileSizes)
 	if *task.Review {
-		t.count(reviewOpening(brief), fileSizes)
+		t.count(reviewOpening(brief).withSchema(brief), fileSizes)
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/redraft/redraft/internal/prompt"
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/stage"
-	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -32,7 +31,11 @@ func (m *Models) Review(ctx context.Context, task tasks.Spec, text string) (verd
 	if err != nil {
 		return verdict, err
 	}
-	request := prompt.Review(brief, textutil.Valid(text), false)
+	text, flaw := stage.Conform(task, text)
+	if flaw != "" {
+		return tasks.Verdict{Feedback: "The text cannot be used: " + flaw + "."}, nil
+	}
+	request := prompt.Review(brief, text, false)
 	request.ReasoningEffort = task.ReviewEffort
 	err = m.ask(ctx, task.Reviewer, request, func(reply model.Reply) (err error) {
 		verdict, err = stage.Verdict(reply, text)

@@ -35,7 +35,7 @@ func (s *Schema) Find(reply string) (string, error) {
 	if err != nil {
 		return text, err
 	}
-	values = slices.DeleteFunc(values, func(value string) bool { return compact(value) == s.text })
+	values = slices.DeleteFunc(values, func(value string) bool { return unescaped(compact(value)) == s.text })
 	if len(values) == 0 {
 		return text, errors.New("it holds no JSON, so it must instead be one JSON value that fits the schema")
 	}

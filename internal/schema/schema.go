@@ -10,7 +10,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 	"sync"
+	"unicode/utf8"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -18,6 +21,9 @@ import (
 
 // MaxBytes is the most that a schema may take, without the space between its tokens.
 const MaxBytes = 64 << 10
+
+// maxEscaped is the size of such a schema if every byte is written as a \u escape.
+const maxEscaped = 6 * MaxBytes
 
 // A Schema is compiled, and safe for concurrent use.
 type Schema struct {
@@ -43,7 +49,7 @@ func Compile(text json.RawMessage) (*Schema, error) {
 	result, found := cache.Get(string(text))
 	if !found {
 		result.schema, result.err = compile(text)
-		if len(text) <= 4*MaxBytes {
+		if len(text) <= maxEscaped {
 			cache.Add(string(text), result)
 		}
 	}
@@ -55,10 +61,13 @@ func compile(text []byte) (*Schema, error) {
 	if err := json.Compact(&compact, text); err != nil {
 		return nil, fmt.Errorf("is not valid JSON: %s", syntaxProblem(string(text)))
 	}
-	if compact.Len() > MaxBytes {
-		return nil, fmt.Errorf("is %d bytes, and the limit is %d KiB; shorten its descriptions and lists", compact.Len(), MaxBytes>>10)
-	}
 	s, order := &Schema{text: compact.String()}, map[string]int{}
+	if len(s.text) <= maxEscaped {
+		s.text = unescaped(s.text)
+	}
+	if len(s.text) > MaxBytes {
+		return nil, fmt.Errorf("is %d bytes, and the limit is %d KiB; shorten its descriptions and lists", len(s.text), MaxBytes>>10)
+	}
 	document, err := parse(s.text, order)
 	if err != nil {
 		return nil, err
@@ -73,7 +82,24 @@ func compile(text []byte) (*Schema, error) {
 	return s, nil
 }
 
-// String returns the schema as it was written, without the space between its tokens.
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// unescaped writes the \u escapes of valid JSON as letters, which a model reads better. Storing a task adds some.
+func unescaped(text string) string {
+	return jsonString.ReplaceAllStringFunc(text, func(literal string) string {
+		var value string
+		if !strings.Contains(literal, `\u`) || !utf8.ValidString(literal) || json.Unmarshal([]byte(literal), &value) != nil {
+			return literal
+		}
+		var out strings.Builder
+		encoder := json.NewEncoder(&out)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(value) // Any string can be encoded.
+		return strings.TrimSpace(out.String())
+	})
+}
+
+// String returns the schema as it was written, without the space between its tokens or needless escapes.
 func (s *Schema) String() string { return s.text }
 
 // Validate says why text is not one JSON value that fits the schema, or returns nil.

@@ -147,3 +147,11 @@ func TestProperties(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestStoringASchemaChangesNeitherItsTextNorItsSize(t *testing.T) {
+	want := `{"title":"ç \\u003c ` + strings.Repeat("<", schema.MaxBytes/2) + `","type":"object"}`
+	stored := strings.NewReplacer("<", `\u003c`, "ç", `\u00e7`, ",", ",\n ").Replace(want)
+	if got := compile(t, stored).String(); got != want {
+		t.Errorf("got %.100s", got)
+	}
+}

@@ -99,7 +99,7 @@ const (
 // IsSet reports whether v gives the field a value. An empty list is a value only for [Names].
 func (f *Field[T]) IsSet(v *T) bool {
 	value := f.reflect(v)
-	if kind := f.Value.Kind; kind == Paths || kind == Files {
+	if kind := f.Value.Kind; kind == Paths || kind == Files || kind == Schema {
 		return value.Len() > 0
 	}
 	return !value.IsZero()

@@ -164,7 +164,7 @@ var TaskFields = Table[tasks.Spec]{
 	},
 	{
 		Name: "output_schema", Value: jsonSchema(func(s *tasks.Spec) *json.RawMessage { return &s.OutputSchema }),
-		Remote: Always, Shapes: Draft, Feature: "output_schema",
+		Remote: Always, Shapes: Draft, Feature: "output_schema", validate: outputSchemaProblem,
 		Help: "A JSON Schema that each draft must fit. The result is then in data.",
 		Flag: Flag{Name: "output-schema", Usage: "a JSON Schema `FILE`, in JSON or YAML, that each draft must fit"},
 	},

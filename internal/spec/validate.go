@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -39,6 +40,8 @@ func sizeOf(s *tasks.Spec) (size int) {
 			if kind := f.Value.Kind; kind != Model && kind != Level { // These have small limits of their own.
 				size += len(*value)
 			}
+		case *json.RawMessage:
+			size += len(*value)
 		case *[]string:
 			for _, item := range *value {
 				size += len(item)

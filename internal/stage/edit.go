@@ -4,6 +4,7 @@ import (
 	"github.com/redraft/redraft/internal/change"
 	"github.com/redraft/redraft/internal/draft"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/textutil"
 )
 
@@ -12,7 +13,9 @@ func applyEdits(in Input, response Response) Result {
 	reply := textutil.Valid(response.Reply.Text)
 	attempt, texts, number := loop.Attempt{Call: response.Call}, loop.Texts{}, len(in.Job.History)+1
 	var changes change.Set
-	if attempt.Flaw = Flaw(response.Reply, draft.WithoutReasoning(reply)); attempt.Flaw == "" {
+	if len(in.Task.OutputSchema) > 0 {
+		changes, attempt.Flaw = in.readJSONFile(response.Reply, reply)
+	} else if attempt.Flaw = Flaw(response.Reply, draft.WithoutReasoning(reply)); attempt.Flaw == "" {
 		changes, attempt.Flaw = in.readChange(reply)
 	}
 	text := changes.Diff(change.UsualContext)
@@ -29,4 +32,13 @@ func applyEdits(in Input, response Response) Result {
 	attempt.Digest = loop.Digest(text)
 	attempt.Reply, attempt.Draft = texts.AddReply(in.N, number, reply, text)
 	return Result{Change: func(job *loop.Job) { job.Drafted(attempt) }, Texts: texts}
+}
+
+// readJSONFile returns the change that makes the JSON in a reply the content of output_file, or the reply's flaw.
+func (in Input) readJSONFile(reply model.Reply, text string) (set change.Set, flaw string) {
+	content, flaw := in.readDraft(reply, text)
+	if flaw != "" {
+		return nil, flaw
+	}
+	return in.changeAfter(in.currentFiles(), map[string]string{in.Project.Writable.Names()[0]: content})
 }

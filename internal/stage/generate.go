@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/redraft/redraft/internal/draft"
@@ -22,14 +23,24 @@ func (generate) Apply(in Input, response Response) (Result, error) {
 		return applyEdits(in, response), nil
 	}
 	reply := textutil.Valid(response.Reply.Text)
-	extracted := draft.Extract(reply, in.Task.OutputFile)
-	attempt := loop.Attempt{Call: response.Call, Digest: loop.Digest(extracted), Flaw: Flaw(response.Reply, extracted)}
-	if attempt.Flaw == "" {
-		attempt.Flaw = draft.Partial(reply, in.Task.OutputFile, sources(in))
-	}
+	extracted, flaw := in.readDraft(response.Reply, reply)
+	attempt := loop.Attempt{Call: response.Call, Digest: loop.Digest(extracted), Flaw: flaw}
 	texts := loop.Texts{}
 	attempt.Reply, attempt.Draft = texts.AddReply(in.N, len(in.Job.History)+1, reply, extracted)
 	return Result{Change: func(job *loop.Job) { job.Drafted(attempt) }, Texts: texts}, nil
+}
+
+// readDraft returns the draft in a reply whose valid text is given, and why it is unfit to use, or nothing.
+func (in Input) readDraft(reply model.Reply, text string) (extracted, flaw string) {
+	if len(in.Task.OutputSchema) > 0 {
+		extracted, flaw = Conform(in.Task, text)
+		return extracted, cmp.Or(Flaw(reply, extracted), flaw)
+	}
+	extracted = draft.Extract(text, in.Task.OutputFile)
+	if flaw = Flaw(reply, extracted); flaw == "" {
+		flaw = draft.Partial(text, in.Task.OutputFile, sources(in))
+	}
+	return extracted, flaw
 }
 
 // sources returns the texts that the worker was given to work from.

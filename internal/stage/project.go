@@ -98,6 +98,12 @@ func (in Input) readChange(reply string) (set change.Set, flaw string) {
 	if flaw != "" {
 		return nil, flaw
 	}
+	return in.changeAfter(files, written)
+}
+
+// changeAfter returns the job's whole change once written is laid over its current files, or why it cannot be.
+// It modifies files.
+func (in Input) changeAfter(files, written map[string]string) (set change.Set, flaw string) {
 	for _, path := range slices.Sorted(maps.Keys(written)) {
 		_, shown := files[path]
 		if err := in.Project.Tree.CheckWritable(path); err != nil {

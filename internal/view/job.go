@@ -1,7 +1,9 @@
 package view
 
 import (
+	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/redraft/redraft/internal/change"
 	"github.com/redraft/redraft/internal/ledger"
@@ -30,6 +32,9 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 	}
 	if best := record.Best(); best != nil {
 		job.FinalOutput, job.WorkerOutput = texts.Of(best.Draft), texts.Of(record.Newest().Reply)
+		if len(task.OutputSchema) > 0 && best.Flaw == "" { // A draft that does not fit has a flaw.
+			job.Data = json.RawMessage(strings.TrimSpace(job.FinalOutput))
+		}
 		if best.Changes.Key != "" {
 			changes, err := change.Decode(texts.Of(best.Changes))
 			if err != nil {

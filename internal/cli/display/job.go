@@ -1,7 +1,9 @@
 package display
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"strings"
@@ -31,6 +33,9 @@ func Job(s *Screen, job tasks.Job) {
 	}
 	s.field("Task", lines(job.Task)...)
 	for _, attempt := range job.History {
+		if len(job.OutputSchema) > 0 {
+			attempt.Draft = indented(attempt.Draft)
+		}
 		showAttempt(s, attempt)
 	}
 	if job.Files != nil && (job.Diff == "" || job.Diff != job.FinalOutput) {
@@ -41,6 +46,16 @@ func Job(s *Screen, job tasks.Job) {
 		seen := fmt.Sprintf("%s --digest %.12s", job.ID, job.History[len(job.History)-1].Digest)
 		s.Printf("\nApprove this draft:  redraft approve %s\nor send it back:     redraft reject %[1]s --feedback TEXT\n", seen)
 	}
+}
+
+// indented gives each member of a JSON value a line. It returns any other text as it is.
+func indented(text string) string {
+	var out bytes.Buffer
+	// Indentation takes space that grows with the square of the depth.
+	if strings.Count(text, "[")+strings.Count(text, "{") > 1000 || json.Indent(&out, []byte(text), "", "  ") != nil {
+		return text
+	}
+	return out.String()
 }
 
 func showAttempt(s *Screen, attempt tasks.Attempt) {
