@@ -9,7 +9,7 @@ import (
 func checkRowsField(m member) error {
 	switch m.kind {
 	case kindList, kindNull:
-		return nil
+		return m.strayKey()
 	case kindText:
 		return m.wrap(fmt.Errorf("%w; a file of rows is given with --rows", want("a list of objects", m.value)))
 	}

@@ -66,6 +66,7 @@ func TestBadRowsInAFileAreRefusedWithTheirPlace(t *testing.T) {
 	for content, want := range map[string]string{
 		"task: x {{idd}}\nrows:\n- id: 1":           `line 3: task: `,
 		"task: x {{a b}}\nrows:\n- a b: 1\n- c: 2":  `line 4: `,
+		"task: x\nrows:\n- {price: 1,50}":           `line 3: YAML takes "50" for a key`,
 		"task: x\nrows: []":                         "has no rows",
 		"task: x\nrows: [a]":                        `line 2: has "a" where a row belongs`,
 		"task: x\nrows: {id: [1]}":                  "line 2: rows: must be a list of objects",

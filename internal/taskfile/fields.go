@@ -35,10 +35,13 @@ func (m member) sets() bool {
 	return !m.unset() || m.key == "needs" && m.kind == kindList || m.key == schemaField && m.kind == kindObject
 }
 
-// wrap gives err the line and the key of m. It returns nil for nil.
+// wrap gives err the key of m, and its line unless err has one. It returns nil for nil.
 func (m member) wrap(err error) error {
 	if err == nil {
 		return nil
+	}
+	if inner, ok := errors.AsType[*Error](err); ok {
+		return &Error{Line: inner.Line, Field: m.key, Message: inner.Message}
 	}
 	return &Error{Line: m.line, Field: m.key, Message: err.Error()}
 }

@@ -47,6 +47,9 @@ func (v *value) asSchema() (_ json.RawMessage, err error) {
 	if v.has("json_schema") || v.has("name") && v.has("schema") && !v.has("properties") {
 		return nil, errors.New(`is a response_format; give only what stands under its "schema"`)
 	}
+	if err := v.strayKey(); err != nil {
+		return nil, err
+	}
 	var out strings.Builder
 	v.writeJSON(&out)
 	return json.RawMessage(out.String()), nil

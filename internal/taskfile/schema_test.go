@@ -70,15 +70,16 @@ func TestABadSchemaIsRefusedWithItsPlace(t *testing.T) {
 	writeIn(t, dir, "list.yaml", "- a")
 	writeIn(t, dir, "empty.json", "\n")
 	for given, want := range map[string]string{
-		"comma.json":            "comma.json line ",
-		"list.yaml":             "list.yaml: must be a JSON Schema",
-		"empty.json":            "empty.json: is empty",
-		"missing.json":          `"missing.json" cannot be read`,
-		"../s.json":             `"../s.json" leaves the task file's folder`,
-		"'{{schema}}'":          "is the same for every row",
-		`'{"type": '`:           "is not valid JSON",
-		"false":                 "must be a JSON Schema",
-		"{name: n, schema: {}}": "is a response_format",
+		"comma.json":             "comma.json line ",
+		"list.yaml":              "list.yaml: must be a JSON Schema",
+		"empty.json":             "empty.json: is empty",
+		"missing.json":           `"missing.json" cannot be read`,
+		"../s.json":              `"../s.json" leaves the task file's folder`,
+		"'{{schema}}'":           "is the same for every row",
+		`'{"type": '`:            "is not valid JSON",
+		"{title: Height, in cm}": `YAML takes "in cm" for a key`,
+		"false":                  "must be a JSON Schema",
+		"{name: n, schema: {}}":  "is a response_format",
 	} {
 		file := writeIn(t, dir, "a.yaml", "task: x\noutput_schema: "+given)
 		mentions(t, refusal(t, taskfile.Options{File: file}), "a.yaml line 2: output_schema: "+want)

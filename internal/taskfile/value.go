@@ -18,6 +18,7 @@ type entries = iter.Seq2[*value, error]
 type value struct {
 	kind     kind
 	unquoted bool // Of a YAML scalar, which may then be meant as a number, true or false.
+	stray    bool // Of the null that YAML gives to "b" in {x: a, b}.
 	line     int
 	text     string   // Of text or a literal.
 	items    []*value // Of a list.

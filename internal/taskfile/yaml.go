@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -138,6 +139,9 @@ func (r *yamlReader) object(v *value, node *yaml.Node, depth int) error {
 			return err
 		case key.Tag != "!!merge":
 			r.weight += valueWeight + len(key.Value)
+			if node.Style&yaml.FlowStyle != 0 && child.Kind == yaml.ScalarNode && item.kind == kindNull {
+				item.stray = r.lacksColon(key)
+			}
 			v.members = append(v.members, member{key.Value, key.Line, item})
 		case item.kind == kindList:
 			merged = append(merged, item.items...)
@@ -154,13 +158,27 @@ func (r *yamlReader) object(v *value, node *yaml.Node, depth int) error {
 // lostBang finds `check: ! grep TODO`, which YAML reads as the opposite command. The node keeps no
 // trace of it but its column.
 func (r *yamlReader) lostBang(node *yaml.Node) bool {
+	return strings.HasPrefix(r.written(node), "!")
+}
+
+// lacksColon reports whether a key in braces has no colon after it.
+func (r *yamlReader) lacksColon(key *yaml.Node) bool {
+	rest, found := strings.CutPrefix(r.written(key), key.Value)
+	return found && strings.IndexAny(strings.TrimSpace(rest), ",}") == 0
+}
+
+// written returns the line from where a node without quotes starts, or "".
+func (r *yamlReader) written(node *yaml.Node) string {
 	if node.Style != 0 || node.Line > len(r.lines) {
-		return false
+		return ""
 	}
 	const farthest = 1024 // Keeps a file of one long line from taking quadratic time.
+	if node.Column > farthest {
+		return ""
+	}
 	line := r.lines[node.Line-1]
 	chars := bytes.Runes(line[:min(len(line), farthest)])
-	return node.Column <= len(chars) && chars[node.Column-1] == '!'
+	return string(chars[min(node.Column-1, len(chars)):])
 }
 
 // merge applies "<<": v gains the members that it lacks, from the first object that has them.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+
+	"github.com/redraft/redraft/internal/spec"
 )
 
 // yamlNumber captures a decimal number's minus sign, whole part, fraction and exponent. 007 is none, since
@@ -32,4 +34,23 @@ func (v *value) typed() *value {
 	}
 	literal.text = sign + cmp.Or(whole, "0") + fraction + exponent
 	return literal
+}
+
+// strayKey finds the text that a comma has cut off in {price: 1,50}. Where any key is allowed, as in a row or
+// a schema, nothing else would notice it.
+func (v *value) strayKey() error {
+	for _, item := range v.items {
+		if err := item.strayKey(); err != nil {
+			return err
+		}
+	}
+	for _, m := range v.members {
+		if m.stray {
+			return errorAt(m.line, "YAML takes %s for a key; between { and }, put text that holds a comma in quotes", spec.Quote(m.key))
+		}
+		if err := m.strayKey(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
