@@ -31,6 +31,8 @@ type Batch struct {
 	// Processes are the live workers and reviewers that may take this batch's jobs.
 	Processes []Process `json:"processes"`
 
+	// TasksPerRow is set where each row repeats several tasks that are no pipeline. A row's jobs follow each other.
+	TasksPerRow int `json:"-"`
 	// Existing is set by a submission that returned an earlier batch.
 	Existing bool `json:"-"`
 }

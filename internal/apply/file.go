@@ -1,15 +1,14 @@
 package apply
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
+	"github.com/redraft/redraft/internal/atomicfile"
 	"github.com/redraft/redraft/internal/change"
 	"github.com/redraft/redraft/internal/tree"
 )
@@ -77,40 +76,21 @@ func (f *Folder) expect(name string, content *string) error {
 
 // replace puts content in a file in one step and keeps its mode, provided that it still holds before.
 func (f *Folder) replace(name string, before *string, content string) error {
-	old, err := f.stat(name)
-	if err != nil {
+	if _, err := f.stat(name); err != nil {
 		return err
 	}
-	temp := path.Join(path.Dir(name), tempName)
-	defer func() { _ = f.root.Remove(temp) }() // It is gone already after the rename.
-	if err = f.writeTemp(temp, content, old); err == nil {
-		if err := f.expect(name, before); err != nil {
-			return err
+	var changed error
+	commit := func(temp string) error {
+		if changed = f.expect(name, before); changed != nil {
+			return changed
 		}
-		err = f.root.Rename(temp, name)
+		return f.root.Rename(temp, name)
 	}
-	if err != nil {
+	err := atomicfile.Write(f.root, name, atomicfile.Options{TempName: tempName, Sync: true, Commit: commit}, atomicfile.Text(content))
+	if err != nil && changed == nil {
 		return fmt.Errorf("cannot be written: %w", err)
 	}
-	return nil
-}
-
-func (f *Folder) writeTemp(name, content string, old fs.FileInfo) error {
-	if err := f.root.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return err
-	}
-	_ = f.root.Remove(name) // If one is there and stays, the open fails.
-	file, err := f.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if old != nil {
-		err = file.Chmod(old.Mode())
-	}
-	if err == nil {
-		_, err = file.WriteString(content)
-	}
-	return cmp.Or(err, file.Sync(), file.Close())
+	return err
 }
 
 // restore takes a write out of a file, if it happened. A person's edits since then stay, and where they

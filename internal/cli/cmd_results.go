@@ -20,13 +20,19 @@ func (a *app) results() *cobra.Command {
 		Long: `Print every job as it stands, in input order. CSV keeps each job's row beside it.
 
 With --out, write each approved or completed output to DIR/output_file, or to
-DIR/N.txt for a job with none, and print the jobs only if --format is given.`,
+DIR/N.txt (N.json with a schema) for a job with none. With --table, write the
+whole batch as a table for people. With either, print the jobs only if --format
+is given.`,
 		Example: `  redraft results last | jq -r .final_output
   redraft results $id --format csv > results.csv
   redraft results $id --state rejected
-  redraft results $id --out generated/`,
+  redraft results $id --out generated/
+  redraft results $id --table results.xlsx`,
 		Args: arguments("the id of a batch"),
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
+			if err := out.tableWritable(); err != nil {
+				return err
+			}
 			batch, err := client.Batch(ctx, args[0])
 			if err != nil {
 				return err
@@ -35,13 +41,11 @@ DIR/N.txt for a job with none, and print the jobs only if --format is given.`,
 				a.err.Warn("the batch has not finished, so these are its results so far")
 			}
 			id := pinned(args[0], batch)
-			if out.dir != "" { // First, since a reader such as "head" may end this process.
-				err = a.writeOutputs(ctx, client, id, out)
-			}
+			err = a.writeFiles(ctx, client, id, out) // First, since a reader such as "head" may end this process.
 			switch jobs := client.Results(ctx, id, redraft.Filter{State: tasks.State(state)}); {
 			case format == "csv":
 				err = errors.Join(err, export.CSV(a.out.Data(), batch, jobs))
-			case format == "jsonl" || out.dir == "":
+			case format == "jsonl" || out.dir == "" && out.table == "":
 				err = errors.Join(err, export.JSONL(a.out.Data(), jobs))
 			}
 			return err

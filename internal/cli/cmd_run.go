@@ -28,8 +28,12 @@ once. In local mode, running the same command again goes on where it stopped.
 ` + exitCodesHelp,
 		Example: `  redraft run "Write a Python function that validates a CPF." --criteria "Docstring, edge cases"
   redraft run -f tasks.yaml --budget 5
-  redraft run "Describe {{name}} in one line." --rows products.csv --out descriptions/`,
+  redraft run "Describe {{name}} in one line." --rows products.csv --out descriptions/
+  redraft run "Describe {{name}} in one line." --rows products.xlsx --table described.xlsx`,
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
+			if err := flags.tableSpares(input.file, input.rows); err != nil {
+				return err
+			}
 			loaded, err := a.load(ctx, &input, args)
 			if err != nil {
 				return err
@@ -40,6 +44,9 @@ once. In local mode, running the same command again goes on where it stopped.
 				return fault.Invalidf("--apply needs a project to write into; name it with --workspace DIR, or write the results with --out DIR")
 			}
 			if input.dryRun {
+				if err := flags.tableWritable(); err != nil {
+					return err
+				}
 				return a.dryRun(client, submission)
 			}
 			if err := flags.writable(); err != nil { // A batch that is resumed gets no preflight.

@@ -93,10 +93,7 @@ func (a *app) conclude(ctx context.Context, client *redraft.Client, id string, b
 		err = nil // The reader has all that it wants, as "head" does.
 	}
 	display.Summary(a.err, batch)
-	if flags.dir != "" {
-		err = errors.Join(err, a.writeOutputs(ctx, client, id, flags.outFlags))
-	}
-	if err != nil {
+	if err := errors.Join(err, a.writeFiles(ctx, client, id, flags.outFlags)); err != nil {
 		return err
 	}
 	return a.outcome(batch, waitErr, succeeded)

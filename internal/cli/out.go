@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
@@ -17,21 +18,25 @@ import (
 
 // outFlags are for writing results as files.
 type outFlags struct {
-	dir   string
-	force bool
+	dir, table string
+	force      bool
 }
 
 func (f *outFlags) addFlags(flags *pflag.FlagSet) {
 	flags.Var(pathFlag(&f.dir), "out", "write each approved or completed output to a file in `DIR`")
-	flags.BoolVar(&f.force, "force", false, "with --out, replace files that hold something else")
+	flags.Var(pathFlag(&f.table), "table", "write each row with its results to this `FILE`, as .xlsx or .csv")
+	flags.BoolVar(&f.force, "force", false, "let --out replace files that hold something else, and --table a workbook of several sheets")
 }
 
 // preflight finds out, before anything is paid for, whether a new batch's files could be written.
 func (f *outFlags) preflight(submission tasks.Submission) error {
+	if err := export.TableFile(f.table).Fits(submission); err != nil {
+		return err
+	}
 	if f.dir == "" {
 		return nil
 	}
-	dir, err := export.NewDir(f.dir, f.force, planned(submit.Tasks(submission), func(task tasks.Spec) string { return task.OutputFile }))
+	dir, err := export.NewDir(f.dir, f.force, planned(submit.Tasks(submission), plannedTask))
 	if err != nil {
 		return err
 	}
@@ -40,14 +45,25 @@ func (f *outFlags) preflight(submission tasks.Submission) error {
 
 // writable is the part of preflight that suits a batch whose own files may be there already.
 func (f *outFlags) writable() error {
-	if f.dir == "" {
-		return nil
+	if err := f.tableWritable(); err != nil || f.dir == "" {
+		return err
 	}
 	dir, err := export.NewDir(f.dir, f.force, func(func(export.Planned, error) bool) {})
 	if err == nil {
 		err = dir.Preflight()
 	}
 	return fault.Invalid(err)
+}
+
+// writeFiles does what --out and --table ask for. A failure of one does not stop the other.
+func (a *app) writeFiles(ctx context.Context, client *redraft.Client, id string, flags outFlags) (err error) {
+	if flags.dir != "" {
+		err = a.writeOutputs(ctx, client, id, flags)
+	}
+	if flags.table != "" {
+		err = errors.Join(err, a.writeTable(ctx, client, id, flags.table))
+	}
+	return err
 }
 
 // writeOutputs writes the files of a batch or of one job. A file's path depends on the whole batch.
@@ -57,7 +73,7 @@ func (a *app) writeOutputs(ctx context.Context, client *redraft.Client, id strin
 		return err
 	}
 	id = pinned(id, batch)
-	all := planned(client.Results(ctx, batch.ID, redraft.Filter{}), func(job tasks.Job) string { return job.OutputFile })
+	all := planned(client.Results(ctx, batch.ID, redraft.Filter{}), plannedJob)
 	dir, err := export.NewDir(flags.dir, flags.force, all)
 	if err != nil {
 		return err
@@ -74,12 +90,20 @@ func (a *app) writeOutputs(ctx context.Context, client *redraft.Client, id strin
 	return nil
 }
 
+func plannedTask(n int, task tasks.Spec) export.Planned {
+	return export.Planned{N: n, OutputFile: task.OutputFile, JSON: len(task.OutputSchema) > 0}
+}
+
+func plannedJob(n int, job tasks.Job) export.Planned {
+	return export.Planned{N: n, OutputFile: job.OutputFile, JSON: len(job.OutputSchema) > 0}
+}
+
 // planned numbers all the jobs of a batch, or their tasks.
-func planned[T any](jobs iter.Seq2[T, error], outputFile func(T) string) iter.Seq2[export.Planned, error] {
+func planned[T any](jobs iter.Seq2[T, error], plan func(int, T) export.Planned) iter.Seq2[export.Planned, error] {
 	return func(yield func(export.Planned, error) bool) {
 		n := 0
 		for job, err := range jobs {
-			if n++; !yield(export.Planned{N: n, OutputFile: outputFile(job)}, err) {
+			if n++; !yield(plan(n, job), err) {
 				return
 			}
 		}

@@ -115,7 +115,7 @@ func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written Written, err erro
 func (d *Dir) files(n int, job tasks.Job, taken map[pathKey]bool) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		if job.Files == nil || job.OutputFile != "" {
-			yield(d.plan.path(Planned{N: n, OutputFile: job.OutputFile}), job.FinalOutput)
+			yield(d.plan.path(Planned{N: n, OutputFile: job.OutputFile, JSON: len(job.OutputSchema) > 0}), job.FinalOutput)
 			return
 		}
 		for _, path := range slices.Sorted(maps.Keys(job.Files)) {

@@ -1,11 +1,12 @@
 package export
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/redraft/redraft/internal/atomicfile"
 )
 
 var errOtherContent = errors.New("the file has other content")
@@ -21,18 +22,15 @@ func writeFile(root *os.Root, name, content string, force bool) error {
 	case old != nil && !force:
 		return errOtherContent
 	}
-	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
+	var options atomicfile.Options
+	if !force {
+		options.Commit = func(temp string) error { return placeNew(root, temp, name, content) }
 	}
-	temp := filepath.Join(filepath.Dir(name), ".redraft-"+rand.Text())
-	defer func() { _ = root.Remove(temp) }() // It is gone already after a rename.
-	if err := writeTemp(root, temp, content, old); err != nil {
-		return err
-	}
-	if force {
-		return root.Rename(temp, name)
-	}
-	// Unlike a rename, a link does not overwrite a file that has appeared since the check above.
+	return atomicfile.Write(root, name, options, atomicfile.Text(content))
+}
+
+// placeNew uses a link, which unlike a rename does not overwrite a file that has appeared meanwhile.
+func placeNew(root *os.Root, temp, name, content string) error {
 	switch err := root.Link(temp, name); {
 	case err == nil:
 		return nil
@@ -42,17 +40,6 @@ func writeFile(root *os.Root, name, content string, force bool) error {
 		return nil
 	}
 	return errOtherContent
-}
-
-// writeTemp writes a new file with the permissions of the one that it will replace, if any.
-func writeTemp(root *os.Root, name, content string, old fs.FileInfo) error {
-	if old == nil || !old.Mode().IsRegular() {
-		return root.WriteFile(name, []byte(content), 0o666)
-	}
-	if err := root.WriteFile(name, []byte(content), 0o600); err != nil {
-		return err
-	}
-	return root.Chmod(name, old.Mode().Perm())
 }
 
 // inspect returns what is at name, or nil. It fails where no file could be put, even by force.

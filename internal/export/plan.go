@@ -17,13 +17,23 @@ type Planned struct {
 	// N is the job's number in its batch, from 1.
 	N          int
 	OutputFile string
+	// JSON marks a job with an output schema.
+	JSON bool
+}
+
+// extension is that of the job's file if it has no OutputFile.
+func (p Planned) extension() string {
+	if p.JSON {
+		return ".json"
+	}
+	return ".txt"
 }
 
 // A plan gives every job of a batch a path of its own. It depends on the tasks alone, not on which
 // of them succeed or on the file system, so a job has the same path in every export.
 type plan struct {
-	// unnamed is indexed by job number. These jobs go to N.txt.
-	unnamed []bool
+	// unnamed has, by job number, the extension of each job that goes to N.txt or N.json.
+	unnamed []string
 	named   []namedJob
 	// moved holds the named jobs that go to N/output_file.
 	moved map[int]bool
@@ -43,8 +53,8 @@ func newPlan(planned iter.Seq2[Planned, error]) (*plan, error) {
 		case job.N < 1:
 			return nil, fmt.Errorf("job number %d is not 1 or more", job.N)
 		case job.OutputFile == "":
-			p.unnamed = append(p.unnamed, make([]bool, max(0, job.N+1-len(p.unnamed)))...)
-			p.unnamed[job.N] = true
+			p.unnamed = append(p.unnamed, make([]string, max(0, job.N+1-len(p.unnamed)))...)
+			p.unnamed[job.N] = job.extension()
 		case !filepath.IsLocal(job.OutputFile) || filepath.Clean(job.OutputFile) == ".":
 			return nil, fmt.Errorf("job %d: output_file %q must name a file inside the output folder", job.N, job.OutputFile)
 		default:
@@ -58,7 +68,7 @@ func newPlan(planned iter.Seq2[Planned, error]) (*plan, error) {
 }
 
 // moveClashes moves the jobs that want the same name, as a file or as a folder, and those that want
-// another job's N.txt.
+// another job's N.txt or N.json.
 func (p *plan) moveClashes() {
 	var outer namedJob
 	for i, job := range p.named {
@@ -67,8 +77,10 @@ func (p *plan) moveClashes() {
 		} else {
 			outer = job
 		}
-		if n, ok := job.key.number(".txt"); ok && n < len(p.unnamed) && p.unnamed[n] {
-			p.moved[job.N] = true
+		for _, extension := range []string{".txt", ".json"} {
+			if n, ok := job.key.number(extension); ok && n < len(p.unnamed) && p.unnamed[n] == extension {
+				p.moved[job.N] = true
+			}
 		}
 	}
 }
@@ -100,7 +112,7 @@ func (p *plan) moveDisplaced() {
 func (p *plan) path(job Planned) string {
 	switch {
 	case job.OutputFile == "":
-		return strconv.Itoa(job.N) + ".txt"
+		return strconv.Itoa(job.N) + job.extension()
 	case p.moved[job.N]:
 		return filepath.Join(strconv.Itoa(job.N), job.OutputFile)
 	}
@@ -108,8 +120,8 @@ func (p *plan) path(job Planned) string {
 }
 
 func (p *plan) paths(yield func(string) bool) {
-	for n, unnamed := range p.unnamed {
-		if unnamed && !yield(p.path(Planned{N: n})) {
+	for n, extension := range p.unnamed {
+		if extension != "" && !yield(strconv.Itoa(n)+extension) {
 			return
 		}
 	}

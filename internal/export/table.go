@@ -1,141 +1,83 @@
-// Package export writes a batch's results as JSON Lines, as CSV, or as files in a folder.
 package export
 
 import (
 	"bufio"
 	"encoding/csv"
-	"encoding/json"
-	"errors"
 	"io"
 	"iter"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/redraft/redraft/tasks"
 )
 
-// JSON writes a value as one line, with < and & as they are. The command line, the HTTP API and MCP
-// all write theirs this way.
-func JSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+// A TableFormat is a kind of table, named by its file extension.
+type TableFormat string
+
+// The formats of a table.
+const (
+	TableCSV  TableFormat = "csv"
+	TableXLSX TableFormat = "xlsx"
+)
+
+// MediaType is the format's Content-Type.
+func (f TableFormat) MediaType() string {
+	if f == TableXLSX {
+		return "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+	}
+	return "text/csv; charset=utf-8"
 }
 
-// JSONL writes one job a line. If jobs fails, the output still ends with a whole line.
-func JSONL(w io.Writer, jobs iter.Seq2[tasks.Job, error]) error {
-	buffered := bufio.NewWriter(w)
+// Table writes a batch for people, with a line for each input row: the row's own columns, and then the
+// output, state and feedback of each of its jobs. Jobs must yield the whole batch, in order.
+//
+// It reads every job before it writes anything, and memory does not grow with their number.
+func Table(w io.Writer, format TableFormat, batch tasks.Batch, jobs iter.Seq2[tasks.Job, error]) error {
+	// The columns are known only after the last job, and a running batch would have changed by a second reading.
+	spool, err := newSpool()
+	if err != nil {
+		return err
+	}
+	defer spool.close()
+	layout := newLayout(batch)
+	var rowJobs []tasks.Job
 	for job, err := range jobs {
 		if err != nil {
-			return errors.Join(err, buffered.Flush())
+			return err
 		}
-		if err := JSON(buffered, job); err != nil {
+		if rowJobs = append(rowJobs, job); len(rowJobs) < len(layout.groups) {
+			continue
+		}
+		if err := spool.add(layout.add(rowJobs)); err != nil {
+			return err
+		}
+		rowJobs = rowJobs[:0]
+	}
+	if format == TableXLSX {
+		return writeWorkbook(w, layout, spool.lines)
+	}
+	return writeTableCSV(w, layout, spool.lines)
+}
+
+func writeTableCSV(w io.Writer, layout *layout, lines iter.Seq2[line, error]) error {
+	buffered := bufio.NewWriter(w)
+	_, _ = buffered.WriteString("\uFEFF") // Without it, Excel does not read UTF-8. An error comes again at the flush.
+	table := csv.NewWriter(buffered)
+	headings := layout.headings()
+	record := headerOf(headings)
+	if err := table.Write(asText(record)); err != nil {
+		return err
+	}
+	for line, err := range lines {
+		if err != nil {
+			return err
+		}
+		for i, cell := range line.cells(headings) {
+			if record[i] = cell.Text; cell.Kind != numberCell {
+				record[i] = defuse(cell.Text)
+			}
+		}
+		if err := table.Write(record); err != nil {
 			return err
 		}
 	}
 	return buffered.Flush()
-}
-
-// CSV writes a header and one job a record: the job's fields under their JSON names, then the
-// columns of its row. A column that has a field's name gets the prefix "row.". Only a batch with a
-// spot check has the field "unreviewed", so the columns of any other stay where scripts expect them.
-//
-// Rows may differ in their columns, so it ranges over jobs twice.
-func CSV(w io.Writer, batch tasks.Batch, jobs iter.Seq2[tasks.Job, error]) error {
-	columns, err := findColumns(fieldsOf(batch), jobs)
-	if err != nil {
-		return err
-	}
-	table := csv.NewWriter(w)
-	defer table.Flush()
-	if err := table.Write(asText(columns.header())); err != nil {
-		return err
-	}
-	for job, err := range jobs {
-		if err != nil {
-			return err
-		}
-		if err := table.Write(asText(columns.record(job))); err != nil {
-			return err
-		}
-	}
-	table.Flush()
-	return table.Error()
-}
-
-// A field is one of the CSV's own columns.
-type field struct {
-	name  string
-	value func(*tasks.Job) string
-}
-
-func fieldsOf(batch tasks.Batch) []field {
-	if batch.Report.SpotCheck == nil {
-		return fields
-	}
-	return append(slices.Clip(fields), field{"unreviewed", func(j *tasks.Job) string { return strconv.FormatBool(j.Unreviewed) }})
-}
-
-// fields are those of every batch. Scripts may count on their order.
-var fields = []field{
-	{"id", func(j *tasks.Job) string { return j.ID }},
-	{"name", func(j *tasks.Job) string { return j.Name }},
-	{"state", func(j *tasks.Job) string { return string(j.State) }},
-	{"approved", func(j *tasks.Job) string { return strconv.FormatBool(j.Approved) }},
-	{"attempts", func(j *tasks.Job) string { return strconv.Itoa(j.Attempts) }},
-	{"final_output", func(j *tasks.Job) string { return j.FinalOutput }},
-	{"worker_output", func(j *tasks.Job) string { return j.WorkerOutput }},
-	{"feedback", func(j *tasks.Job) string { return j.Feedback }},
-	{"improved_output", func(j *tasks.Job) string { return string(j.ImprovedOutput) }},
-	{"step", func(j *tasks.Job) string { return step(j.Step) }},
-	{"step_name", func(j *tasks.Job) string { return j.StepName }},
-	{"task", func(j *tasks.Job) string { return j.Task }},
-	{"output_file", func(j *tasks.Job) string { return j.OutputFile }},
-	{"error", func(j *tasks.Job) string { return string(j.Error) }},
-	{"cost_usd", func(j *tasks.Job) string { return dollars(j.CostUSD) }},
-	{"subscription_usd", func(j *tasks.Job) string { return dollars(&j.SubscriptionUSD) }},
-}
-
-func step(number int) string {
-	if number == 0 {
-		return ""
-	}
-	return strconv.Itoa(number)
-}
-
-func dollars(amount *float64) string {
-	if amount == nil {
-		return ""
-	}
-	return strconv.FormatFloat(*amount, 'f', -1, 64)
-}
-
-// asText applies defuse to every cell, in place.
-func asText(cells []string) []string {
-	for i, cell := range cells {
-		cells[i] = defuse(cell)
-	}
-	return cells
-}
-
-var negativeNumber = regexp.MustCompile(`\A-\d+([.,]\d+)?\z`)
-
-// defuse puts an apostrophe before a cell that a spreadsheet would take for a formula. Some trim
-// a cell first, and some accept the full-width signs. A negative number stays a number.
-func defuse(cell string) string {
-	visible := strings.TrimLeftFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
-	isFormula := startsWithAny(visible, "=+-@＝＋－＠") || startsWithAny(cell, "\t\r")
-	if isFormula && !negativeNumber.MatchString(cell) {
-		return "'" + cell
-	}
-	return cell
-}
-
-func startsWithAny(text, characters string) bool {
-	first, _ := utf8.DecodeRuneInString(text)
-	return strings.ContainsRune(characters, first)
 }

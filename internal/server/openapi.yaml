@@ -53,14 +53,33 @@ paths:
       summary: A batch's jobs as they stand, in input order
       parameters:
         - {name: after, in: query, description: Skip the jobs up to this number., schema: {type: integer, minimum: 0, maximum: 1000000}}
+        - {name: format, in: query, schema: {type: string, enum: [jsonl, csv], default: jsonl}}
         - {name: limit, in: query, description: Without it every job is sent., schema: {type: integer, minimum: 1, maximum: 1000000}}
         - {name: state, in: query, schema: {$ref: "#/components/schemas/State"}}
       responses:
         "200":
-          description: JSON Lines, with one job a line.
+          description: JSON Lines or CSV, with one job a line.
           content:
             application/x-ndjson:
               schema: {$ref: "#/components/schemas/Job"}
+            text/csv:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/batches/{id}/table:
+    parameters: [{$ref: "#/components/parameters/BatchID"}]
+    get:
+      operationId: getTable
+      summary: A table for people, with each input row and its results as they stand
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [csv, xlsx], default: csv}}
+      responses:
+        "200":
+          description: The file that --table writes.
+          content:
+            text/csv:
+              schema: {type: string}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+              schema: {type: string, format: binary}
         default: {$ref: "#/components/responses/Error"}
   /v1/batches/{id}/events:
     parameters: [{$ref: "#/components/parameters/BatchID"}]

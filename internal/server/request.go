@@ -69,3 +69,15 @@ func number(r *http.Request, name string, least, most int) (int, error) {
 	}
 	return n, nil
 }
+
+// oneOf reads a query parameter that has one of two values. It is the usual one if absent.
+func oneOf[T ~string](r *http.Request, name string, usual, other T) (T, error) {
+	switch value := T(r.URL.Query().Get(name)); value {
+	case "", usual:
+		return usual, nil
+	case other:
+		return other, nil
+	default:
+		return "", fault.Invalidf("%s is %.40q; give %s or %s", name, value, usual, other)
+	}
+}

@@ -1,6 +1,9 @@
 package server
 
 import (
+	"io"
+	"iter"
+	"mime"
 	"net/http"
 
 	"github.com/redraft/redraft"
@@ -19,28 +22,45 @@ func (a *api) results(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	format, err := oneOf(r, "format", "jsonl", "csv")
+	if err != nil {
+		return err
+	}
 	batch, err := a.batch(r)
 	if err != nil {
 		return err
 	}
 	filter := redraft.Filter{State: tasks.State(r.URL.Query().Get("state")), After: after}
+	jobs := limited(a.client.Results(r.Context(), batch.ID, filter), limit)
+	if format == "csv" {
+		return a.stream(w, r, export.TableCSV.MediaType(), func(w io.Writer) error { return export.CSV(w, batch, jobs) })
+	}
+	return a.stream(w, r, "application/x-ndjson", func(w io.Writer) error { return export.JSONL(w, jobs) })
+}
 
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	sent := 0
-	err = export.JSONL(w, func(yield func(tasks.Job, error) bool) {
-		for job, err := range a.client.Results(r.Context(), batch.ID, filter) {
-			if err == nil {
-				sent++
-			}
-			if !yield(job, err) || sent == limit {
+// limited yields the first limit jobs, or all for zero.
+func limited(jobs iter.Seq2[tasks.Job, error], limit int) iter.Seq2[tasks.Job, error] {
+	return func(yield func(tasks.Job, error) bool) {
+		sent := 0
+		for job, err := range jobs {
+			if sent++; !yield(job, err) || sent == limit {
 				return
 			}
 		}
-	})
-	if err != nil && sent > 0 {
-		a.log.Warn("results were cut short", "batch", batch.ID, "error", err)
-		// The status has gone out. Only a broken connection keeps a part from passing for the whole.
-		panic(http.ErrAbortHandler)
 	}
-	return err
+}
+
+func (a *api) table(w http.ResponseWriter, r *http.Request) error {
+	format, err := oneOf(r, "format", export.TableCSV, export.TableXLSX)
+	if err != nil {
+		return err
+	}
+	batch, err := a.batch(r)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": batch.ID + "." + string(format)}))
+	return a.stream(w, r, format.MediaType(), func(w io.Writer) error {
+		return export.Table(w, format, batch, a.client.Results(r.Context(), batch.ID, redraft.Filter{}))
+	})
 }
