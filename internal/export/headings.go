@@ -46,12 +46,11 @@ func (l *layout) headings() []heading {
 
 // prefix tells a group's columns from those of the others.
 func (l *layout) prefix(group int) string {
-	number := strconv.Itoa(group + 1)
-	switch name := l.groups[group].name; {
+	switch {
 	case len(l.batch.Steps) > 0:
-		return cmp.Or(name, "step"+number) + "."
+		return l.batch.Steps[group].Name + "."
 	case len(l.groups) > 1:
-		return cmp.Or(name, "task"+number) + "."
+		return cmp.Or(l.groups[group].name, "Task "+strconv.Itoa(group+1)) + "."
 	}
 	return ""
 }

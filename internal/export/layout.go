@@ -27,7 +27,7 @@ type columnSet struct {
 
 // A group is the columns that one step or task adds to every line.
 type group struct {
-	// name is the step's, or the task's if that is the same in every row.
+	// name is the task's, if that is the same in every row.
 	name       string
 	properties columnSet
 	// fields are output, if some job needs it, and state and feedback.
@@ -97,7 +97,7 @@ func (l *layout) rowOf(jobs []tasks.Job) tasks.Row {
 // addOutput gives each property of the schema a cell. A result that those cannot hold in full goes whole into "output".
 func (l *layout) addOutput(to *line, g *group, job tasks.Job) {
 	if !bytes.Equal(g.schema, job.OutputSchema) {
-		g.schema, g.listed = job.OutputSchema, schema.Properties(job.OutputSchema)
+		g.schema, g.listed = job.OutputSchema, propertiesOf(job.OutputSchema)
 	}
 	var output cell
 	var unplaced map[string]json.RawMessage
@@ -120,4 +120,15 @@ func (l *layout) addOutput(to *line, g *group, job tasks.Job) {
 	if len(g.listed) == 0 || !placed {
 		l.put(to, &g.fields, "output", output)
 	}
+}
+
+func propertiesOf(outputSchema json.RawMessage) (names []string) {
+	compiled, err := schema.Compile(outputSchema)
+	if err != nil {
+		return nil // The job has no schema, and its result goes into "output".
+	}
+	for _, property := range compiled.Properties() {
+		names = append(names, property.Name)
+	}
+	return names
 }

@@ -20,6 +20,8 @@ const (
 	sheetName = "Results"
 	// Widths are in characters. A header also needs room for its filter's button.
 	minWidth, maxWidth, cellMargin, headerMargin = 8, 60, 2, 5
+	// Excelize takes cubic time to set widths, so the columns past these get the default.
+	sizedColumns, defaultWidth = 200, 20.0
 	// A row grows with its text up to maxLines, so that one long answer does not fill the screen.
 	maxLines, pointsPerLine = 12, 15
 )
@@ -82,7 +84,7 @@ func (b *workbook) start(columns, lines int) error {
 		b.file.SetSheetDimension(sheetName, "A1:"+corner),
 		b.file.AutoFilter(sheetName, "A1:"+corner, nil),
 		b.file.SetPanes(sheetName, &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}),
-		b.file.SetSheetProps(sheetName, &excelize.SheetPropsOptions{FitToPage: new(true)}),
+		b.file.SetSheetProps(sheetName, &excelize.SheetPropsOptions{FitToPage: new(true), DefaultColWidth: new(defaultWidth), DefaultRowHeight: new(float64(pointsPerLine))}),
 		b.file.SetPageLayout(sheetName, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}),
 	); err != nil {
 		return err
@@ -97,8 +99,8 @@ func (b *workbook) addHeader(headings []heading, widest []int) error {
 		cells[i].Text = h.name
 		b.widths = append(b.widths, min(max(minWidth, textWidth(h.name)+headerMargin, widest[h.id]+cellMargin), maxWidth))
 	}
-	// Each call copies the widths that were set before, and puts its own first. Excel wants them in order.
-	for i := len(b.widths); i > 0; i-- {
+	// Excel wants the widths in order, and excelize puts the latest first.
+	for i := min(len(b.widths), sizedColumns); i > 0; i-- {
 		if err := b.sheet.SetColWidth(i, i, float64(b.widths[i-1])); err != nil {
 			return err
 		}

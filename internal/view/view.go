@@ -50,6 +50,9 @@ func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved 
 	if batch.Steps, err = r.steps(ctx, t); err != nil {
 		return tasks.Batch{}, false, err
 	}
+	if len(batch.Steps) == 0 && t.Batch.Width > 1 {
+		batch.TasksPerRow = t.Batch.Width
+	}
 	if batch.Report.Forecast, err = r.forecast(ctx, t, fleet); err != nil {
 		return tasks.Batch{}, false, err
 	}

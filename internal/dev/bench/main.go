@@ -58,6 +58,7 @@ var measures = []measure{
 	{name: "size", about: "store size of a finished job", on: both, take: size},
 	{name: "overtake", about: "a one-task batch behind 100,000 jobs", on: both, take: overtake},
 	{name: "scale", about: "time and memory for 100,000 jobs against 10,000", on: both, take: scale},
+	{name: "workbook", about: "time and memory for 100,000 rows in and out as a workbook, against 10,000", on: localOnly, take: workbook},
 	{name: "idle", about: "CPU of an idle worker and reviewer", on: both, take: idle},
 	{name: "saving", about: "cost of 5,000 short drafts against the reviewer writing them", on: localOnly, take: saving},
 	{name: "cache", about: "input at full price when 200 jobs share a guide", on: localOnly, take: caching},
