@@ -18,6 +18,7 @@ import (
 // inputFlags are what run and enqueue share.
 type inputFlags struct {
 	file, rows string
+	sheet      string
 	encoding   string
 	defaults   tasks.Spec
 	batch      tasks.Submission
@@ -29,8 +30,9 @@ func (f *inputFlags) addTo(cmd *cobra.Command) {
 	cmd.Args = f.checkArgs
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.VarP(pathFlag(&f.file), "file", "f", "a task `FILE`: YAML, JSON, JSONL, CSV, TSV or text; - is stdin")
+	flags.VarP(pathFlag(&f.file), "file", "f", "a task `FILE`: YAML, JSON, JSONL, CSV, TSV, .xlsx or text; - is stdin")
 	flags.Var(pathFlag(&f.rows), "rows", "repeat the task or pipeline for each row of this `FILE`, filling in {{column}}")
+	flags.StringVar(&f.sheet, "sheet", "", "read the sheet of this `NAME` from a workbook, in place of the first visible one")
 	flags.StringVar(&f.encoding, "encoding", "", "read a task file or rows that are not Unicode in the encoding of this `NAME`, such as windows-1250")
 	addFieldFlags(flags, spec.TaskFields, &f.defaults)
 	addFieldFlags(flags, spec.BatchFields, &f.batch)
@@ -58,7 +60,7 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) error {
 
 // load validates the whole input. The caller closes it.
 func (a *app) load(ctx context.Context, f *inputFlags, args []string) (*taskfile.Input, error) {
-	options := taskfile.Options{File: f.file, Rows: f.rows, Stdin: os.Stdin, Encoding: f.encoding, Defaults: f.defaults, Batch: f.batch}
+	options := taskfile.Options{File: f.file, Rows: f.rows, Sheet: f.sheet, Stdin: os.Stdin, Encoding: f.encoding, Defaults: f.defaults, Batch: f.batch}
 	if len(args) > 0 {
 		options.Task = args[0]
 	}

@@ -14,7 +14,6 @@ import (
 // that the results keep both columns.
 func (t *table) nameColumns(name func(string) string) error {
 	header, seen := t.columns(), map[string]bool{}
-	canonical := func(key string) string { return norm.NFC.String(strings.TrimSpace(key)) }
 	for i, c := range header.cells {
 		key := ""
 		if !isBlank(c.text) {
@@ -31,6 +30,9 @@ func (t *table) nameColumns(name func(string) string) error {
 	}
 	return nil
 }
+
+// canonical is the form in which names are compared.
+func canonical(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }
 
 // skipUnnamed passes over the text in column i of rec, which has no name, or refuses it if it may belong
 // in a task.

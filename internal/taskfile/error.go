@@ -19,6 +19,7 @@ type Error struct {
 	// Line counts from 1.
 	Line int
 	// Part stands for Line in JSON that is all on one line: "task 3", "row 7" or "near byte 120".
+	// In a sheet it is "row 7" or "cell B7".
 	Part           string
 	Field, Message string
 }
@@ -95,19 +96,28 @@ func unjoin(err error) []error {
 type report struct {
 	problems []*Error
 	notes    []string
+	// sheets names the sources that have rows in place of lines.
+	sheets []string
 	// full is set when more errors were found than are kept. Reading stops then.
 	full bool
 }
 
 func (r *report) add(file string, err error) {
 	for _, problem := range locate(file, err) {
-		switch {
+		switch r.linesToRows(problem); {
 		case slices.ContainsFunc(r.problems, func(old *Error) bool { return *old == *problem }):
 		case len(r.problems) == maxErrors:
 			r.full = true
 		default:
 			r.problems = append(r.problems, problem)
 		}
+	}
+}
+
+// linesToRows rewords the place of a problem that is in a sheet.
+func (r *report) linesToRows(problem *Error) {
+	if problem.Line > 0 && slices.Contains(r.sheets, problem.File) {
+		problem.Line, problem.Part = 0, fmt.Sprint("row ", problem.Line)
 	}
 }
 

@@ -82,7 +82,7 @@ var badFiles = map[string][]string{
 	"number.csv":      {"task,temperature,max_retries,review\na,NaN,1.5,maybe\n", "must be a number", "must be a whole number", "must be true or false"},
 	"mixed.txt":       {"café\ncaf\xe9\n", "line 2: holds bytes that are not UTF-8"},
 	"fenced.txt":      {"```\na\n```\n", "line 1: starts a Markdown code block"},
-	"book.xlsx":       {"PK\x03\x04", "save it as CSV"},
+	"book.xlsx":       {"PK\x03\x04", "is damaged"},
 	"renamed.csv":     {"PK\x03\x04\x00", "save it as CSV"},
 	"prompt.md":       {"# Write\nA poem.\n", "no known format"},
 	"embed.jsonl":     {`{"custom_id":"a","url":"/v1/embeddings","body":{"input":"x"}}`, `url: "/v1/embeddings" is not a task`},

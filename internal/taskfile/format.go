@@ -6,7 +6,6 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -34,13 +33,9 @@ var (
 func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
 
 // refuseBinary names the way out for the files that are most often mistaken for text.
-func refuseBinary(name string, head []byte) error {
+func refuseBinary(head []byte) error {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	switch {
-	case slices.Contains([]string{".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"}, extension(name)):
-		return errors.New(`is a spreadsheet; save it as CSV ("CSV UTF-8" in Excel) and give that file`)
-	case starts("PK\x03\x04"), starts("\xd0\xcf\x11\xe0"):
-		return errors.New("is an archive or an office file, such as .xlsx; save it as CSV and give that file")
 	case starts("\x1f\x8b"):
 		return errors.New("is compressed; unpack it first")
 	case starts("%PDF-"), starts(`{\rtf`):
@@ -63,8 +58,11 @@ func (s *source) head() string {
 	return string(head)
 }
 
-// namedFormat is the format that the extension states, if it states one.
+// namedFormat is the format that the extension states, if it states one. A sheet is always a table.
 func (s *source) namedFormat() (format, bool) {
+	if s.sheet != nil {
+		return formatTable, true
+	}
 	switch extension(s.name) {
 	case ".json":
 		return formatJSON, true
@@ -103,14 +101,14 @@ func (s *source) taskFormat() (format, error) {
 		return formatText, nil
 	}
 	// To run each line of prompt.md as a task of its own would be a costly guess.
-	return 0, errors.New("is in no known format; use .json, .jsonl, .yaml, .csv or .tsv, or .txt for a task a line")
+	return 0, errors.New("is in no known format; use .json, .jsonl, .yaml, .csv, .tsv or .xlsx, or .txt for a task a line")
 }
 
 func (s *source) rowFormat() (format, error) {
 	named, ok := s.namedFormat()
 	switch {
 	case ok && named == formatYAML:
-		return 0, errors.New("rows cannot be YAML; use CSV, TSV, JSON or JSONL")
+		return 0, errors.New("rows cannot be YAML; use CSV, TSV, JSON, JSONL or .xlsx")
 	case ok:
 		return named, nil
 	case startsAsJSON.MatchString(s.head()):
@@ -119,4 +117,4 @@ func (s *source) rowFormat() (format, error) {
 	return formatTable, nil
 }
 
-func (s *source) isEmpty() bool { return s.size < headBytes && isBlank(s.head()) }
+func (s *source) isEmpty() bool { return s.sheet == nil && s.size < headBytes && isBlank(s.head()) }

@@ -19,15 +19,19 @@ var sepLine = regexp.MustCompile(`(?i)^"?sep=([^"\r\n])"?[,;\t]*(\r|\n|$)`)
 // A layout is one reading of the top of a table.
 type layout struct {
 	dialect
-	stated bool     // A sep= line gives the delimiter.
-	sample []record // The first records that are not blank.
-	header int      // In sample. Those before it are titles.
-	score  int      // How many of the names that are looked for the header has.
+	stated  bool     // A sep= line gives the delimiter.
+	sample  []record // The first records that are not blank.
+	sampled int      // The bytes of text in sample.
+	header  int      // In sample. Those before it are titles.
+	score   int      // How many of the names that are looked for the header has.
 }
 
 // findLayout picks the delimiter and the header. Shape alone cannot tell a title from the header
 // of one column, so the header is the record with the most of the names that the caller looks for.
 func findLayout(src *source, score func(record) int) (layout, error) {
+	if src.sheet != nil {
+		return findSheetLayout(src, score)
+	}
 	delimiters := []string{",", ";", "\t", "|"}
 	if ext := extension(src.name); ext != ".csv" && ext != "" {
 		delimiters = []string{"\t", ",", ";", "|"}
@@ -64,21 +68,26 @@ func (l *layout) takeSample(src *source) error {
 	if l.stated {
 		_, _ = records.lines.next() // The line is there: it was matched.
 	}
-	for size := 0; len(l.sample) < sampleSize && size < 1<<20; {
+	for {
 		rec, err := records.next()
 		if errors.Is(err, io.EOF) {
-			break
+			return nil
 		} else if err != nil {
 			return err
 		}
-		if rec.filled() > 0 {
-			l.sample = append(l.sample, rec)
-			for _, c := range rec.cells {
-				size += len(c.text)
-			}
+		if rec.filled() > 0 && !l.addToSample(rec) {
+			return nil
 		}
 	}
-	return nil
+}
+
+// addToSample reports whether there is room for more.
+func (l *layout) addToSample(rec record) bool {
+	l.sample = append(l.sample, rec)
+	for _, c := range rec.cells {
+		l.sampled += len(c.text)
+	}
+	return len(l.sample) < sampleSize && l.sampled < 1<<20
 }
 
 func (l layout) columns() record { return l.sample[l.header] }
@@ -102,10 +111,11 @@ func (l *layout) pickHeader(score func(record) int) {
 }
 
 // regular counts the records from the header on that are as wide as it, if it has several cells.
+// A row of a sheet has no delimiters to count, so it always fits.
 func (l layout) regular() (count int) {
 	width := len(l.columns().cells)
 	for _, rec := range l.sample[l.header:] {
-		if width > 1 && len(rec.cells) == width {
+		if width > 1 && (len(rec.cells) == width || rec.inSheet) {
 			count++
 		}
 	}

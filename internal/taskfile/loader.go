@@ -74,7 +74,7 @@ func (l *loader) load(options Options) {
 		if l.findPaths() {
 			l.checkTasks(l.decode(listed(entry), l.flags, &source{}))
 		}
-	} else if src := l.open(options.File, options); src != nil {
+	} else if src := l.open(origin{path: options.File, sheet: options.taskSheet()}); src != nil {
 		l.input.Dir = src.dir
 		form, err := src.taskFormat()
 		if l.report.add(src.name, err); err == nil {
@@ -86,19 +86,20 @@ func (l *loader) load(options Options) {
 	case options.Rows == "":
 		l.checkFiles()
 	default:
-		if src := l.open(options.Rows, options); src != nil {
+		if src := l.open(origin{options.Rows, options.RowsName, options.Sheet}); src != nil {
 			l.readRows(src)
 		}
 	}
+	l.refuseIdleSheet()
 	for _, src := range l.input.sources {
 		src.report = nil
 	}
 }
 
-func (l *loader) open(path string, options Options) *source {
-	src, err := openSource(path, options.Stdin, l.encoding, &l.report)
+func (l *loader) open(from origin) *source {
+	src, err := openSource(from, l.options.Stdin, l.encoding, &l.report)
 	if err != nil {
-		l.report.add(path, err)
+		l.report.add(from.path, err)
 		return nil
 	}
 	l.input.sources = append(l.input.sources, src)

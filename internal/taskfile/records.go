@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/redraft/redraft/internal/workbook"
 )
 
 const maxColumns = 20_000 // More than a spreadsheet has.
@@ -20,12 +22,19 @@ type dialect struct {
 type record struct {
 	line  int
 	cells []cell
+	// inSheet is set for a row of a workbook, which may be hidden.
+	inSheet, hidden bool
 }
 
 type cell struct {
 	text   string
 	quoted bool
+	// problem and merged are those of a [workbook.Cell].
+	problem string
+	merged  *workbook.Range
 }
+
+func (c cell) blank() bool { return isBlank(c.text) && c.problem == "" }
 
 // spaced reports whether c was typed with a space after the delimiter.
 func (c cell) spaced() bool { return !c.quoted && strings.HasPrefix(c.text, " ") && !isBlank(c.text) }
@@ -38,7 +47,7 @@ func (r record) padded() bool {
 // filled counts the cells that are not blank.
 func (r record) filled() (count int) {
 	for _, c := range r.cells {
-		if !isBlank(c.text) {
+		if !c.blank() {
 			count++
 		}
 	}
@@ -49,7 +58,9 @@ func (r record) filled() (count int) {
 func (r record) apartFrom(earlier record) bool {
 	end := earlier.line
 	for _, c := range earlier.cells {
-		end += strings.Count(c.text, "\n")
+		if !r.inSheet {
+			end += strings.Count(c.text, "\n")
+		}
 	}
 	return r.line > end+1
 }
@@ -105,7 +116,7 @@ func (r *recordReader) cell(line string) (c cell, rest string, err error) {
 		case err != nil:
 			return c, "", err
 		case after == "" || strings.HasPrefix(after, r.delimiter):
-			return cell{text, true}, after, nil
+			return cell{text: text, quoted: true}, after, nil
 		case r.delimiter != "\t" || r.lines.number != start || strings.Contains(text, "\t"):
 			return c, "", errorAt(start, `has text after the quote that closes a cell; put the whole cell in quotes, and write "" for each quote in it`)
 		}

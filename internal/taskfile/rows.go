@@ -90,6 +90,7 @@ func (l *loader) checkRow(src *source, r row) {
 		for _, problem := range fieldErrors(err) {
 			message := problem.Message
 			if from := l.place(t, problem.Field, ""); from.File != commandLine {
+				l.report.linesToRows(from)
 				message += fmt.Sprintf(" (for %s)", from.where())
 			}
 			l.report.add(src.name, &Error{Line: r.line, Part: r.part, Field: problem.Field, Message: message})

@@ -94,11 +94,12 @@ func (t *table) noteWidth(rec record) (noted bool) {
 // noteOddRows points out the lines that a spreadsheet has around its data. They may be data, so
 // they stay.
 func (t *table) noteOddRows(first, last record) {
-	if slices.ContainsFunc(last.cells[:min(2, len(last.cells))], func(c cell) bool { return totalLabel.MatchString(c.text) }) {
-		t.src.notef("line %d looks like a row of totals; delete it if it should not become a job", last.line)
+	left := max(0, slices.IndexFunc(t.names, func(name string) bool { return name != "" }))
+	if slices.ContainsFunc(last.cells[:min(left+2, len(last.cells))], func(c cell) bool { return totalLabel.MatchString(c.text) }) {
+		t.src.notef("%s %d looks like a row of totals; delete it if it should not become a job", t.src.lineWord(), last.line)
 	}
 	plain := func(c cell) bool { return !isBlank(c.text) && c.text != "-" && !unitLabel.MatchString(c.text) }
 	if first.cells != nil && !slices.ContainsFunc(first.cells, plain) {
-		t.src.notef("line %d looks like a row of units; delete it if it should not become a job", first.line)
+		t.src.notef("%s %d looks like a row of units; delete it if it should not become a job", t.src.lineWord(), first.line)
 	}
 }

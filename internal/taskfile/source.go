@@ -2,6 +2,7 @@ package taskfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,16 +11,20 @@ import (
 	"path/filepath"
 
 	"github.com/redraft/redraft/internal/charset"
+	"github.com/redraft/redraft/internal/workbook"
 )
 
 const maxPipeBytes = 1 << 30
 
-// A source is an input that can be read any number of times, also at once, as UTF-8.
+// A source is an input that can be read any number of times, also at once, as UTF-8 or as
+// the rows of a sheet.
 type source struct {
 	name     string // As errors say it.
 	data     io.ReaderAt
 	size     int64
 	encoding charset.Encoding
+	// sheet is set for a workbook, which has no text.
+	sheet *workbook.Sheet
 	// oneLine is set for JSON without line breaks, whose values all have the line 0.
 	oneLine bool
 
@@ -34,11 +39,19 @@ type source struct {
 	report *report
 }
 
-func openSource(path string, stdin io.Reader, stated charset.Encoding, report *report) (*source, error) {
-	src := &source{name: path, dir: ".", report: report}
+// An origin says where a source is.
+type origin struct {
+	path  string // "-" is stdin.
+	name  string // Stands for the path, if it is set.
+	sheet string
+}
+
+func openSource(from origin, stdin io.Reader, stated charset.Encoding, report *report) (*source, error) {
+	path := from.path
+	src := &source{name: cmp.Or(from.name, path), dir: ".", report: report}
 	var err error
 	if path == "-" {
-		src.name = "stdin"
+		src.name = cmp.Or(from.name, "stdin")
 		err = src.spool(stdin)
 	} else {
 		err = src.open(path)
@@ -46,7 +59,13 @@ func openSource(path string, stdin io.Reader, stated charset.Encoding, report *r
 	if err == nil {
 		src.dir, err = filepath.Abs(src.dir)
 	}
+	isWorkbook := false
 	if err == nil {
+		isWorkbook, err = src.isWorkbook()
+	}
+	if isWorkbook {
+		err = src.openSheet(from.sheet)
+	} else if err == nil {
 		err = src.inspect(stated)
 	}
 	if err != nil {
@@ -112,7 +131,7 @@ func (s *source) spool(r io.Reader) error {
 func (s *source) inspect(stated charset.Encoding) error {
 	head := make([]byte, 8)
 	n, _ := s.data.ReadAt(head, 0) // A real failure shows again below.
-	if err := refuseBinary(s.name, head[:n]); err != nil {
+	if err := refuseBinary(head[:n]); err != nil {
 		return err
 	}
 	if err := s.chooseEncoding(stated); err != nil {
@@ -132,6 +151,14 @@ func (s *source) part(noun string, n int) string {
 		return ""
 	}
 	return fmt.Sprint(noun, " ", n)
+}
+
+// lineWord is what a message calls one of the source's lines.
+func (s *source) lineWord() string {
+	if s.sheet != nil {
+		return "row"
+	}
+	return "line"
 }
 
 // unchanged guards against enqueuing something other than what was validated.

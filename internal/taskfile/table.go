@@ -9,7 +9,7 @@ import (
 	"github.com/redraft/redraft/internal/spec"
 )
 
-// A table is a CSV or TSV file whose header has been found.
+// A table is a CSV or TSV file, or a sheet, whose header has been found.
 type table struct {
 	src *source
 	layout
@@ -30,11 +30,11 @@ func newTable(src *source, l layout, name func(string) string, uses func(column 
 	header := l.columns()
 	t.padded = !slices.ContainsFunc(header.cells[1:], func(c cell) bool { return !c.spaced() || strings.HasSuffix(c.text, " ") })
 	if !l.plainTitles() {
-		return t, errorAt(l.sample[0].line, "looks like data, but the header is on line %d; move the header up, or put an empty line under a title", header.line)
+		return t, errorAt(l.sample[0].line, "looks like data, but the header is on %s %d; move the header up, or put an empty %[1]s under a title", src.lineWord(), header.line)
 	}
 	for _, title := range l.sample[:l.header] {
-		first := slices.IndexFunc(title.cells, func(c cell) bool { return !isBlank(c.text) })
-		src.notef("skipped title line %d, %s", title.line, spec.Quote(title.cells[first].text))
+		first := slices.IndexFunc(title.cells, func(c cell) bool { return !c.blank() })
+		src.notef("skipped title %s %d, %s", src.lineWord(), title.line, spec.Quote(title.cells[first].text))
 	}
 
 	return t, t.nameColumns(name)
@@ -42,6 +42,10 @@ func newTable(src *source, l layout, name func(string) string, uses func(column 
 
 // entries yields an object for each record under the header that is not blank.
 func (t *table) entries(yield func(*value, error) bool) {
+	if t.src.sheet != nil {
+		t.sheetEntries(yield)
+		return
+	}
 	records := newRecordReader(t.src, t.dialect)
 	for records.lines.number < t.columns().line-1 {
 		if _, err := records.lines.next(); err != nil {

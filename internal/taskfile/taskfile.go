@@ -1,6 +1,6 @@
 // Package taskfile turns the files that people have into a submission.
 //
-// A [source] is a file as UTF-8 text. Each format reads it into the same [value]s, which remember
+// A [source] is a file as UTF-8 text, or a sheet. Each format reads it into the same [value]s, which remember
 // their lines, so that one set of rules makes tasks of them and one kind of [Error] names the
 // place. Nothing but a pipeline's steps, a template or a YAML file is held in memory: the input
 // is read once to validate it, and again whenever the submission is ranged over.
@@ -23,7 +23,12 @@ type Options struct {
 	// File is a task file, or "-" for Stdin.
 	File string
 	// Rows is a table to repeat the tasks over, or "-" for Stdin.
-	Rows  string
+	Rows string
+	// RowsName stands for Rows in errors and notes, and its extension tells the format. It is for an upload,
+	// which comes through Stdin or a temporary file.
+	RowsName string
+	// Sheet names the sheet to read of a workbook: that of Rows, or else of File.
+	Sheet string
 	Stdin io.Reader
 	// Encoding names the encoding of File and Rows, where they are not UTF-8 or UTF-16.
 	Encoding string
