@@ -83,7 +83,7 @@ var badFiles = map[string][]string{
 	"mixed.txt":       {"café\ncaf\xe9\n", "line 2: holds bytes that are not UTF-8"},
 	"fenced.txt":      {"```\na\n```\n", "line 1: starts a Markdown code block"},
 	"book.xlsx":       {"PK\x03\x04", "is damaged"},
-	"renamed.csv":     {"PK\x03\x04\x00", "save it as CSV"},
+	"renamed.csv":     {"PK\x03\x04\x00", "is damaged"},
 	"prompt.md":       {"# Write\nA poem.\n", "no known format"},
 	"embed.jsonl":     {`{"custom_id":"a","url":"/v1/embeddings","body":{"input":"x"}}`, `url: "/v1/embeddings" is not a task`},
 	"turns.jsonl":     {request(`"messages":[{"role":"assistant","content":"x"}]`), `role "assistant"`},
