@@ -39,7 +39,7 @@ func TestACellIsWhatExcelShows(t *testing.T) {
 		`t="str"><v>_x005F_x000D_ #N/A</v>`:      "_x000D_ #N/A",
 		`t="s"><v>1</v>`:                         "rich",
 	} {
-		got, _ := sheetRows(t, taskfile.Options{Task: "{{v}}", Rows: write(t, "a.xlsx", sheet("id|v\n1|~"+stored, "").zip(t))})
+		got, _ := sheetRows(t, taskfile.Options{Task: "x {{v}}", Rows: write(t, "a.xlsx", sheet("id|v\n1|~"+stored, "").zip(t))})
 		if got != "id=1 v="+want {
 			t.Errorf("%s gave %q, want %q", stored, got, want)
 		}
