@@ -1,6 +1,7 @@
 package taskfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,7 +48,7 @@ func (v *value) asSchema() (_ json.RawMessage, err error) {
 	if v.has("json_schema") || v.has("name") && v.has("schema") && !v.has("properties") {
 		return nil, errors.New(`is a response_format; give only what stands under its "schema"`)
 	}
-	if err := v.strayKey(); err != nil {
+	if err := cmp.Or(v.strayKey(), v.missingQuotes()); err != nil {
 		return nil, err
 	}
 	var out strings.Builder

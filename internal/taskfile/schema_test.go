@@ -67,6 +67,7 @@ func TestABadSchemaIsRefusedWithItsPlace(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	writeIn(t, dir, "comma.json", "{\n\"type\": \"object\",\n}")
+	writeIn(t, dir, "objekt.json", `{"type": "objekt"}`)
 	writeIn(t, dir, "list.yaml", "- a")
 	writeIn(t, dir, "empty.json", "\n")
 	for given, want := range map[string]string{
@@ -78,6 +79,9 @@ func TestABadSchemaIsRefusedWithItsPlace(t *testing.T) {
 		"'{{schema}}'":           "is the same for every row",
 		`'{"type": '`:            "is not valid JSON",
 		"{title: Height, in cm}": `YAML takes "in cm" for a key`,
+		"{type: [string, null]}": "has nothing as a type",
+		"{$ref: }":               "has an empty $ref",
+		"objekt.json":            "objekt.json: is not a valid JSON Schema",
 		"false":                  "must be a JSON Schema",
 		"{name: n, schema: {}}":  "is a response_format",
 	} {

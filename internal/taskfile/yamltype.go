@@ -3,6 +3,7 @@ package taskfile
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/redraft/redraft/internal/spec"
@@ -49,6 +50,31 @@ func (v *value) strayKey() error {
 			return errorAt(m.line, "YAML takes %s for a key; between { and }, put text that holds a comma in quotes", spec.Quote(m.key))
 		}
 		if err := m.strayKey(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// missingQuotes finds the two places in a schema where text without quotes is read as nothing. The
+// validator would refuse both, but could not name the cause.
+func (v *value) missingQuotes() error {
+	isNull := func(v *value) bool { return v.kind == kindNull }
+	for _, item := range v.items {
+		if err := item.missingQuotes(); err != nil {
+			return err
+		}
+	}
+	for _, m := range v.members {
+		switch {
+		case slices.Contains([]string{"const", "enum", "default", "examples"}, m.key): // These hold data.
+			continue
+		case m.key == "type" && (isNull(m.value) || slices.ContainsFunc(m.items, isNull)):
+			return errorAt(m.line, `has nothing as a type; for the type "null", write the word in quotes`)
+		case m.key == "$ref" && isNull(m.value):
+			return errorAt(m.line, "has an empty $ref; put a value that starts with # in quotes")
+		}
+		if err := m.missingQuotes(); err != nil {
 			return err
 		}
 	}
