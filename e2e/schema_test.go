@@ -39,7 +39,7 @@ func TestAReplyMustFitTheSchema(t *testing.T) {
 		same(t, "reviews", tags(r.Reviews()), "#listing #next")
 		holds(t, "the second prompt", r.Drafts("#listing")[1].Prompt, listingSchema, "price: got string, want number")
 		holds(t, "the later step's prompt", r.Drafts("#next")[0].Prompt, "\n"+listingJSON+"\n</")
-		r.Run("status", jobs[0].ID).Exits(ok).Says(`"price": 1.10,`)
+		holds(t, "the status", r.Run("status", jobs[0].ID).Exits(ok).Stdout, `"price": 1.10,`)
 
 		again := runJSON(r, unsuccessful, "run", "-f", steps("{\n "+listingSchema[1:]), "--reuse", batchOf(jobs[0]))
 		same(t, "the reused job", []string{again[0].ReusedFrom, string(again[0].Data)}, []string{jobs[0].ID, listingJSON})
@@ -65,5 +65,5 @@ func TestASchemaIsCheckedAtSubmission(t *testing.T) {
 	file := func(fields string) string { return r.WriteFile("task.json", `[{"task": "#listing", `+fields+`}]`) }
 	r.Run("enqueue", "-f", file(`"output_schema": {"items": {"$ref": "other.json"}}`)).Exits(badInput).Says("#/items/$ref")
 	r.Run("enqueue", "-f", file(`"output_files": ["a.json"], "output_schema": {}`)).Exits(badInput).Says("output_files")
-	r.Run("run", "--dry-run", "-f", file(`"output_schema": `+listingSchema)).Exits(ok).Says(`"required":["sku","price"]`)
+	holds(t, "the dry run", r.Run("run", "--dry-run", "-f", file(`"output_schema": `+listingSchema)).Exits(ok).Stdout, `"required":["sku","price"]`)
 }
