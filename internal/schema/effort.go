@@ -10,24 +10,30 @@ import (
 )
 
 const (
-	// A validation may apply baseSteps schemas, and stepsPerByte more for each byte of the value.
-	baseSteps    = 200_000
-	stepsPerByte = 2
-	// patternTime is for all the matches of one validation that need backtracking.
-	patternTime = 2 * time.Second
+	// maxSteps bounds the memory of a validation, since each step may keep an error.
+	maxSteps = 500_000
+	// maxTime is for steps that are slow, such as a pattern that backtracks.
+	maxTime = 3 * time.Second
 )
 
 var errSpent = errors.New("too much work")
 
 // An effort bounds one validation. A few nested alternatives, or one pattern, can otherwise take years.
 type effort struct {
-	steps int
-	time  time.Duration
+	steps    int
+	deadline time.Time
+	// spent is set once a check has been cut short. The result of the validation then means nothing.
+	spent bool
 }
 
-func (e *effort) reset(bytes int) { e.steps, e.time = baseSteps+stepsPerByte*bytes, patternTime }
+func (e *effort) reset() { *e = effort{deadline: time.Now().Add(maxTime)} }
 
-func (e *effort) spent() bool { return e.steps < 0 || e.time < 0 }
+// take reports whether some more steps are allowed.
+func (e *effort) take(steps int) bool {
+	e.steps += steps
+	e.spent = e.spent || e.steps > maxSteps || time.Now().After(e.deadline)
+	return !e.spent
+}
 
 // meter makes each use of a schema cost a step. It stands in for the schema's format, which is the one
 // hook that the validator calls before it descends.
@@ -36,9 +42,10 @@ func (e *effort) meter(n node) {
 	if n.Format != nil {
 		format = *n.Format
 	}
-	cost := 1 + len(n.AllOf) + len(n.AnyOf) + len(n.OneOf) // A branch of the wrong type never reaches its own hook.
+	// A branch of the wrong type never reaches its own hook, and each missing key is kept.
+	cost := 1 + len(n.AllOf) + len(n.AnyOf) + len(n.OneOf) + len(n.Required)/8
 	n.Format = &jsonschema.Format{Name: format.Name, Validate: func(value any) error {
-		if e.steps -= cost; e.spent() {
+		if !e.take(cost) {
 			return errSpent
 		}
 		return format.Validate(value)
@@ -57,7 +64,7 @@ func (e *effort) compilePattern(pattern string) (jsonschema.Regexp, error) {
 			return nil, err
 		}
 	}
-	compiled.MatchTimeout = patternTime
+	compiled.MatchTimeout = maxTime
 	return backtracking{compiled, e}, nil
 }
 
@@ -67,13 +74,10 @@ type backtracking struct {
 }
 
 func (b backtracking) MatchString(text string) bool {
-	if b.effort.spent() {
+	if !b.effort.take(1) {
 		return false
 	}
-	start := time.Now()
 	matches, err := b.Regexp.MatchString(text)
-	if b.effort.time -= time.Since(start); err != nil {
-		b.effort.time = -1
-	}
+	b.effort.spent = err != nil
 	return matches
 }

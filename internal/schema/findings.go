@@ -18,22 +18,27 @@ import (
 const (
 	maxFindings = 12
 	maxRunes    = 300
+	// maxCollected bounds the work on findings that would not be shown.
+	maxCollected = 5000
 )
 
 var english = message.NewPrinter(language.English)
 
-// findings lists what does not fit, field by field. The same value always gives the same text.
+// findings lists what does not fit, field by field.
 func findings(misfit *jsonschema.ValidationError) string {
 	all := collect(nil, misfit, "")
 	slices.Sort(all)
 	if all = slices.Compact(all); len(all) > maxFindings {
-		all = append(all[:maxFindings], fmt.Sprintf("and %d more", len(all)-maxFindings))
+		all = append(all[:maxFindings], "and more")
 	}
 	return strings.Join(all, "; ")
 }
 
 // collect appends the innermost causes of a misfit. The note follows each.
 func collect(all []string, misfit *jsonschema.ValidationError, note string) []string {
+	if len(all) >= maxCollected {
+		return all
+	}
 	at := slices.Clip(misfit.InstanceLocation)
 	each := func(names []string, problem string) []string {
 		for _, name := range names {

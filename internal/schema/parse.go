@@ -9,9 +9,10 @@ import (
 	"unicode/utf8"
 )
 
-// These bound the validator, which recurses and computes with exact fractions.
+// These bound the validator, which recurses, keeps an error for each value and computes with exact fractions.
 const (
-	maxDepth  = 100
+	maxDepth  = 64
+	maxValues = 100_000
 	maxDigits = 1000
 )
 
@@ -21,19 +22,23 @@ func parse(text string, order map[string]int) (any, error) {
 	if !utf8.ValidString(text) {
 		return nil, errors.New("is not valid UTF-8")
 	}
-	p := parser{json.NewDecoder(strings.NewReader(text)), order}
+	p := parser{Decoder: json.NewDecoder(strings.NewReader(text)), order: order}
 	p.UseNumber()
 	return p.value(nil)
 }
 
 type parser struct {
 	*json.Decoder
-	order map[string]int
+	order  map[string]int
+	values int
 }
 
-func (p parser) value(at []string) (any, error) {
+func (p *parser) value(at []string) (any, error) {
 	if len(at) > maxDepth {
 		return nil, fmt.Errorf("is nested more than %d levels deep", maxDepth)
+	}
+	if p.values++; p.values > maxValues {
+		return nil, fmt.Errorf("has more than %d values", maxValues)
 	}
 	token, err := p.Token()
 	switch token {
@@ -48,7 +53,7 @@ func (p parser) value(at []string) (any, error) {
 	return token, err
 }
 
-func (p parser) object(at []string) (any, error) {
+func (p *parser) object(at []string) (any, error) {
 	object := map[string]any{}
 	for p.More() {
 		token, err := p.Token()
@@ -71,7 +76,7 @@ func (p parser) object(at []string) (any, error) {
 	return object, err
 }
 
-func (p parser) array(at []string) (any, error) {
+func (p *parser) array(at []string) (any, error) {
 	array := []any{}
 	for p.More() {
 		item, err := p.value(append(at, strconv.Itoa(len(array))))

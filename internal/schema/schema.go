@@ -113,9 +113,9 @@ func (s *Schema) Validate(text string) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.effort.reset(len(text))
+	s.effort.reset()
 	err = s.root.Validate(value)
-	if s.effort.spent() {
+	if s.effort.spent {
 		return errors.New("it takes too long to check against the schema, so it must be shorter or less deeply nested")
 	}
 	if misfit, ok := errors.AsType[*jsonschema.ValidationError](err); ok {

@@ -85,7 +85,8 @@ func TestValidate(t *testing.T) {
 		{`{"pattern":"^(?!x)\\p{L}+$"}`, `"Preço"`, ""},
 		{`{"pattern":"^(?!x)\\w+$"}`, `"x"`, "must match"},
 		{`{"pattern":"^(?!x)\\w+$"}`, `"a\n"`, "must match"},
-		{`{"items":{"type":"string"}}`, "[" + strings.Repeat("1,", 999) + "1]", "and 988 more"},
+		{`{"items":{"type":"string"}}`, "[" + strings.Repeat("1,", 999) + "1]", "want string; and more"},
+		{`{}`, "[" + strings.Repeat("1,", 100_000) + "1]", "more than 100000 values"},
 		{`{"items":{"$ref":"#"}}`, strings.Repeat("[", 500) + strings.Repeat("]", 500), "levels deep"},
 		{`{"not":{"pattern":"^(?=a)(a|aa)+\\1$"}}`, `"` + strings.Repeat("a", 200) + `!"`, "too long"},
 	} {
