@@ -29,6 +29,8 @@ type Preview struct {
 	Assumptions string
 	// Warnings name the settings that would not do what they are for.
 	Warnings []string
+	// Attachments are those of all jobs, in order of name and without their data.
+	Attachments []Attachment
 	// Prompts are those of the first three jobs. The output of an earlier step is a placeholder.
 	Prompts []Prompt
 }
@@ -45,6 +47,9 @@ func (c *Client) Preview(submission tasks.Submission) (Preview, error) {
 	preview, demand := Preview{Jobs: dry.Batch.Total()}, dry.Batch.Demand
 	for _, first := range dry.First {
 		preview.Prompts = append(preview.Prompts, Prompt{first.Job, first.Request.System, first.Request.Prompt})
+	}
+	for _, file := range dry.Attachments {
+		preview.Attachments = append(preview.Attachments, Attachment{Name: file.Name, MediaType: file.MediaType, Size: file.Bytes})
 	}
 	describe := func(stage tasks.Stage) (models []string) {
 		for _, name := range demand.ModelsFor(stage) {

@@ -16,11 +16,11 @@ type Submission struct {
 	// Rows repeats Tasks or Steps for each row, with every {{column}} replaced.
 	Rows iter.Seq2[Row, error]
 
-	// Dir is the folder that ContextFiles are relative to and cannot leave. When it is empty they
+	// Dir is the folder that ContextFiles and Attachments are relative to and cannot leave. When it is empty they
 	// are ordinary paths.
 	Dir string
-	// Texts holds text that is not read from a folder, by a name that ContextFiles can use. Under "-" it
-	// may hold the paths for an Each of "-", one a line.
+	// Texts holds text that is not read from a folder, by a name that ContextFiles can use, or a file's bytes
+	// for Attachments. Under "-" it may hold the paths for an Each of "-", one a line.
 	Texts map[string]string
 
 	// Workspace is the folder of a project, which is copied into the store. Paths in tasks are relative to it, and

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/present"
@@ -27,6 +29,7 @@ func (a *app) dryRun(client *redraft.Client, submission tasks.Submission) error 
 		a.out.Printf("Screener  %s\n", display.Clean(preview.Screener))
 	}
 	a.out.Printf("Reviewer  %s\n", display.Clean(cmp.Or(preview.Reviewer, "none")))
+	a.listAttachments(preview.Attachments)
 	a.out.Printf("Forecast  %s\n", roughly(preview.Forecast))
 	a.out.Printf("          if %s; --first N measures it\n", preview.Assumptions)
 	for _, warning := range preview.Warnings {
@@ -41,6 +44,24 @@ func (a *app) dryRun(client *redraft.Client, submission tasks.Submission) error 
 	}
 	a.err.Printf("\nThis was a dry run: nothing was stored or called.\n")
 	return nil
+}
+
+func (a *app) listAttachments(files []redraft.Attachment) {
+	const mostListed = 10
+	if len(files) == 0 {
+		return
+	}
+	var total uint64
+	for _, file := range files {
+		total += uint64(file.Size)
+	}
+	a.out.Printf("Attached  %d, with %s in all\n", len(files), humanize.Bytes(total))
+	for _, file := range files[:min(len(files), mostListed)] {
+		a.out.Printf("          %s (%s, %s)\n", display.Line(file.Name, 200), file.MediaType, humanize.Bytes(uint64(file.Size)))
+	}
+	if len(files) > mostListed {
+		a.out.Printf("          and %d more\n", len(files)-mostListed)
+	}
 }
 
 func roughly(f tasks.Forecast) string {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/redraft/redraft/internal/attachment"
 	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
@@ -130,6 +131,9 @@ func (c *modelCall) guessCost(request model.Request) loop.Money {
 	tokens := tasks.Tokens{
 		Input:  int64(len(request.System)+len(request.Prompt)) / bytesPerToken,
 		Output: int64(cmp.Or(request.MaxTokens, longReply)),
+	}
+	for _, attached := range request.Attachments {
+		tokens.Input += int64(attachment.Tokens(attached))
 	}
 	usd, _ := c.target.Cost(model.Reply{Tokens: tokens})
 	return loop.Dollars(usd)

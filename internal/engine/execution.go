@@ -25,6 +25,8 @@ type execution struct {
 	call    *modelCall
 	// workspace is set by load, if the job has one.
 	workspace *check.Project
+	// attachments are set by load, unless the stage is a check. They go with every request to a model.
+	attachments []model.Attachment
 	// sharedPrefixes are those of the job's batch.
 	sharedPrefixes []string
 }
@@ -73,6 +75,7 @@ func (x *execution) run(ctx context.Context) outcome {
 // ask sends a request where it belongs. Unless it was answered, the outcome is complete.
 func (x *execution) ask(ctx context.Context, request stage.Request) (response stage.Response, o outcome, answered bool) {
 	if request.Model != nil {
+		request.Model.Attachments = x.attachments
 		response.Reply, o, answered = x.call.make(ctx, *request.Model)
 		response.Call = o.call
 		return response, o, answered
@@ -112,6 +115,11 @@ func (x *execution) load(ctx context.Context) (stage.Input, error) {
 	}
 	if input.Project, err = x.loadProject(ctx, plan, input); err != nil {
 		return input, err
+	}
+	if x.job.Stage != tasks.StageCheck {
+		if x.attachments, err = x.ledger.Attachments(ctx, x.id.Batch, input.Task.Attachments...); err != nil {
+			return input, err
+		}
 	}
 	input.StepNames = plan.StepNames(x.job.Inputs, row)
 	return input, x.ledger.Fetch(ctx, x.id.Batch, x.texts, stage.SharedKeys(x.job.Stage, input.Task)...)

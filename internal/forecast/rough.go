@@ -49,6 +49,8 @@ type Job struct {
 	Task tasks.Spec
 	// ContextBytes is the size of its context files, and Inputs the number of earlier steps' outputs that it reads.
 	ContextBytes, Inputs int
+	// AttachedTokens is what its attachments add to each call.
+	AttachedTokens int
 	// SharesPrefix says that the job before had the same system prompt, criteria and context files.
 	SharesPrefix bool
 	InTrial      bool
@@ -59,7 +61,7 @@ func (r *Rough) Add(job Job) {
 	task := job.Task
 	prefix := int64(len(task.SystemPrompt)+len(task.ReviewCriteria)+job.ContextBytes) / bytesPerToken
 	draft := tasks.Tokens{
-		Input:  prefix + int64(len(task.Task)/bytesPerToken+job.Inputs*replyTokens),
+		Input:  prefix + int64(len(task.Task)/bytesPerToken+job.Inputs*replyTokens+job.AttachedTokens),
 		Output: int64(cmp.Or(task.MaxTokens, replyTokens)),
 	}
 	if job.SharesPrefix && prefix >= minCachedTokens {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -58,8 +59,9 @@ func (l *Ledger) Blobs(batch string) tree.Blobs {
 }
 
 // completeBlob reads what follows a blob's first piece, and verifies the whole.
-func (l *Ledger) completeBlob(ctx context.Context, batch, hash string, content []byte) ([]byte, error) {
-	for next := 1; len(content) == next*pieceBytes; next += piecesPerRead {
+func (l *Ledger) completeBlob(ctx context.Context, batch, hash string, first []byte) ([]byte, error) {
+	pieces, size := [][]byte{first}, len(first)
+	for next := 1; size == next*pieceBytes; next += piecesPerRead {
 		keys := make([]store.Key, piecesPerRead)
 		for i := range keys {
 			keys[i] = pieceKey(batch, hash, next+i)
@@ -69,9 +71,10 @@ func (l *Ledger) completeBlob(ctx context.Context, batch, hash string, content [
 			return nil, err
 		}
 		for _, piece := range snapshot.Records {
-			content = append(content, piece.Value...)
+			pieces, size = append(pieces, piece.Value), size+len(piece.Value)
 		}
 	}
+	content := bytes.Join(pieces, nil)
 	if tree.Hash(content) != hash {
 		return nil, fmt.Errorf("%w: blob %s of %s is missing or altered", ErrDamaged, hash, batch)
 	}

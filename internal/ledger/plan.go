@@ -24,16 +24,18 @@ type Plan struct {
 	Pipeline  bool         `json:"pipeline,omitempty"`
 	Rows      bool         `json:"rows,omitempty"`
 	Workspace *Workspace   `json:"workspace,omitempty"`
-	// RowContext says that rows choose context files, so each input is a [RowWithContext].
+	// RowContext says that rows choose context files or attachments, so each input is a [RowWithContext].
 	RowContext bool `json:"row_context,omitempty"`
 
 	graph *pipeline.Graph
 }
 
-// A RowWithContext is a row, with the plain names of the context files of each of its jobs.
+// A RowWithContext is a row, with the plain names of the context files and attachments of each of its jobs.
 type RowWithContext struct {
 	Row          tasks.Row  `json:"row"`
 	ContextFiles [][]string `json:"context_files"`
+	// Attachments is left out if no task of the plan has any.
+	Attachments [][]string `json:"attachments,omitempty"`
 }
 
 // A Workspace is the project that a batch works on.
@@ -120,7 +122,7 @@ func (p *Plan) Task(n int, texts loop.Texts) (task tasks.Spec, row tasks.Row, er
 	return task, row, nil
 }
 
-// row returns job n's row, and gives task the context files that the row chose.
+// row returns job n's row, and gives task the files that the row chose.
 func (p *Plan) row(n int, texts loop.Texts, task *tasks.Spec) (tasks.Row, error) {
 	var input RowWithContext
 	if !p.RowContext {
@@ -134,6 +136,13 @@ func (p *Plan) row(n int, texts loop.Texts, task *tasks.Spec) (tasks.Row, error)
 		return nil, fmt.Errorf("%w: %s lacks context files", ErrDamaged, p.InputKey(n))
 	}
 	task.ContextFiles = input.ContextFiles[(n-1)%p.Width()]
+	if len(task.Attachments) == 0 {
+		return input.Row, nil
+	}
+	if len(input.Attachments) != p.Width() {
+		return nil, fmt.Errorf("%w: %s lacks attachments", ErrDamaged, p.InputKey(n))
+	}
+	task.Attachments = input.Attachments[(n-1)%p.Width()]
 	return input.Row, nil
 }
 

@@ -9,13 +9,21 @@ import (
 // Each is stored once and never changes, so a copy is as good as the record.
 type Texts map[string]string
 
-const contextPrefix = "context/"
+const (
+	contextPrefix    = "context/"
+	attachmentPrefix = "attachment/"
+)
 
 // IsShared reports whether a key names a text that was submitted for many jobs to read.
-func IsShared(key string) bool { return strings.HasPrefix(key, contextPrefix) }
+func IsShared(key string) bool {
+	return strings.HasPrefix(key, contextPrefix) || strings.HasPrefix(key, attachmentPrefix)
+}
 
 // ContextKey names the text of a context file.
 func ContextKey(path string) string { return contextPrefix + path }
+
+// AttachmentKey names the text that says which blob holds an attachment.
+func AttachmentKey(name string) string { return attachmentPrefix + name }
 
 // Add takes in a new text of job n and returns a reference to it. The text must be valid UTF-8.
 func (t Texts) Add(n, attempt int, kind, text string) Text {

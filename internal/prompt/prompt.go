@@ -53,8 +53,11 @@ func (p *page) quote(tag, text string) {
 	fmt.Fprintf(p, "\n<%s-%x>\n%s\n</%[1]s-%[2]x>", tag, hash[:10], text)
 }
 
-// show adds the inputs and a person's instructions.
+// show adds the names of the attachments, the inputs and a person's instructions.
 func (p *page) show(brief Brief) {
+	for i, name := range brief.Attachments {
+		p.say("Attachment %d of this message is the task's file %q.", i+1, name)
+	}
 	for _, input := range brief.Inputs {
 		if input.Rejected {
 			p.say("The output of the earlier step %q. It was rejected, so it may be wrong:", input.Name)

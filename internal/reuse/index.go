@@ -117,8 +117,7 @@ func (s *source) entryOf(ctx context.Context, t *ledger.Txn, n int, texts loop.T
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range task.ContextFiles {
-		name := loop.ContextKey(path)
+	for _, name := range slices.Concat(fileKeys(task, "context_files"), fileKeys(task, "attachments")) {
 		if _, known := s.files[name]; known {
 			continue
 		}

@@ -50,7 +50,7 @@ type fingerprint struct {
 }
 
 // fingerprintOf covers all of a task but its worker, escalation and reviewer, which the caller adds. It takes the
-// keys of the contents of the task's files, by [loop.ContextKey]. A field that is not set adds nothing, so
+// keys of the contents of the task's files, by the names in [fileKeys]. A field that is not set adds nothing, so
 // tasks from before the field existed keep their fingerprints.
 func fingerprintOf(task tasks.Spec, files map[string]key) fingerprint {
 	task.Model, task.EscalateTo, task.Reviewer = "", "", ""
@@ -61,10 +61,10 @@ func fingerprintOf(task tasks.Spec, files map[string]key) fingerprint {
 			continue
 		}
 		value := field.Value.In(&task)
-		if field.Name == "context_files" {
-			contents := make([]key, len(task.ContextFiles))
-			for i, path := range task.ContextFiles {
-				contents[i] = files[loop.ContextKey(path)]
+		if names := fileKeys(task, field.Name); names != nil {
+			contents := make([]key, len(names))
+			for i, name := range names {
+				contents[i] = files[name]
 			}
 			value = contents
 		}
@@ -72,6 +72,21 @@ func fingerprintOf(task tasks.Spec, files map[string]key) fingerprint {
 		parts[field.Shapes] = fmt.Appendf(parts[field.Shapes], "%s=%s\n", field.Name, encoded)
 	}
 	return fingerprint{Task: keyOf(parts[spec.Draft]), Judging: keyOf(parts[spec.Judging])}
+}
+
+// fileKeys names the stored texts that stand for the files in a field. It is nil for a field that names no files.
+func fileKeys(task tasks.Spec, field string) (names []string) {
+	switch field {
+	case "context_files":
+		for _, path := range task.ContextFiles {
+			names = append(names, loop.ContextKey(path))
+		}
+	case "attachments":
+		for _, path := range task.Attachments {
+			names = append(names, loop.AttachmentKey(path))
+		}
+	}
+	return names
 }
 
 // outputKey identifies a draft as a later step is shown it.

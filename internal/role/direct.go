@@ -14,6 +14,7 @@ import (
 	"github.com/redraft/redraft/internal/prompt"
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/stage"
+	"github.com/redraft/redraft/internal/taskpath"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -31,12 +32,16 @@ func (m *Models) Review(ctx context.Context, task tasks.Spec, text string) (verd
 	if err != nil {
 		return verdict, err
 	}
+	attachments, err := readAttachments(&brief)
+	if err != nil {
+		return verdict, fault.Invalid(err)
+	}
 	text, flaw := stage.Conform(task, text)
 	if flaw != "" {
 		return tasks.Verdict{Feedback: "The text cannot be used: " + flaw + "."}, nil
 	}
 	request := prompt.Review(brief, text, false)
-	request.ReasoningEffort = task.ReviewEffort
+	request.ReasoningEffort, request.Attachments = task.ReviewEffort, attachments
 	err = m.ask(ctx, task.Reviewer, request, func(reply model.Reply) (err error) {
 		verdict, err = stage.Verdict(reply, text)
 		return err
@@ -70,6 +75,23 @@ func readBrief(task tasks.Spec) (prompt.Brief, error) {
 		brief.Context = append(brief.Context, prompt.Document{Name: path, Text: text})
 	}
 	return brief, nil
+}
+
+// readAttachments reads a task's attachments from disk, within the limits of a job, and gives brief their plain names.
+func readAttachments(brief *prompt.Brief) (files []model.Attachment, err error) {
+	folder, size := taskpath.Of(tasks.Submission{}), 0
+	if brief.Attachments, err = folder.Attachments(brief.Attachments, nil); err != nil {
+		return nil, err
+	}
+	for _, name := range brief.Attachments {
+		file, err := folder.ReadAttachment(name)
+		size += len(file.Data)
+		if err := cmp.Or(err, taskpath.CheckAttached(name, size)); err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
 }
 
 // ask calls the named model, or the reviewer's own, until take accepts a reply. Someone is waiting, so it

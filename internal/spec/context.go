@@ -21,26 +21,35 @@ var (
 // what it names is sent to a model. With dir empty, path is an ordinary path.
 //
 // The error is a [*FieldError] that names path as written.
-func ReadContext(dir, path string) (string, error) {
-	text, err := readContext(dir, path)
-	if err == nil {
-		return text, nil
+func ReadContext(dir, path string) (text string, err error) {
+	err = ReadInside(dir, path, func(r io.Reader) (err error) {
+		text, err = ReadText(r)
+		return err
+	})
+	if err != nil {
+		return "", &FieldError{Field: "context_files", Message: fmt.Sprintf("%.300q %v", path, err)}
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("cannot be read: %w", pathErr.Err)
-	}
-	return "", &FieldError{Field: "context_files", Message: fmt.Sprintf("%.300q %v", path, err)}
+	return text, nil
 }
 
-func readContext(dir, path string) (string, error) {
+// ReadInside hands read a regular file, whose path is confined as for [ReadContext]. The error reads on from the path.
+func ReadInside(dir, path string, read func(io.Reader) error) error {
+	err := readInside(dir, path, read)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot be read: %w", pathErr.Err)
+	}
+	return err
+}
+
+func readInside(dir, path string, read func(io.Reader) error) error {
 	stat, open := os.Stat, os.Open
 	if dir != "" {
 		if !filepath.IsLocal(path) {
-			return "", errOutside
+			return errOutside
 		}
 		root, err := os.OpenRoot(dir)
 		if err != nil {
-			return "", err
+			return err
 		}
 		defer root.Close()
 		stat, open = root.Stat, root.Open
@@ -49,17 +58,17 @@ func readContext(dir, path string) (string, error) {
 	// Check the type first, because opening a named pipe blocks until something writes to it.
 	info, err := stat(path)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if !info.Mode().IsRegular() {
-		return "", errors.New("is not a regular file; for the files of a folder, add /**")
+		return errors.New("is not a regular file; for the files of a folder, add /**")
 	}
 	file, err := open(path)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer file.Close()
-	return ReadText(file)
+	return read(file)
 }
 
 // ReadText returns at most [MaxTaskBytes] of text as UTF-8. The error reads on from the name of r.

@@ -13,15 +13,15 @@ import (
 
 // Render returns template with each {{column}} replaced by the row's value, in the fields that
 // [TaskFields] marks as Templated. Values are never scanned for placeholders,
-// and the template is not changed. ContextFiles are left to the taskpath package, because what they
-// stand for depends on the disk.
+// and the template is not changed. ContextFiles and Attachments are left to the taskpath package, because
+// what they stand for depends on the disk.
 //
 // The error joins a [*FieldError] for each name that is no column, for a result past
 // [MaxTaskBytes], which is found before it is built, and for an unsafe file name.
 func Render(template tasks.Spec, row tasks.Row) (tasks.Spec, error) {
 	var p problems
-	size, contextFiles := Size(template), template.ContextFiles
-	template.ContextFiles = nil
+	size, contextFiles, attachments := Size(template), template.ContextFiles, template.Attachments
+	template.ContextFiles, template.Attachments = nil, nil
 	eachText(template, func(field, text string) string {
 		size -= len(text)
 		p.add(field, expand(text, row, writerFor(field), func(piece string) { size += len(piece) }))
@@ -42,7 +42,7 @@ func Render(template tasks.Spec, row tasks.Row) (tasks.Spec, error) {
 		expand(text, row, writerFor(field), func(piece string) { out.WriteString(piece) })
 		return out.String()
 	})
-	rendered.ContextFiles = contextFiles
+	rendered.ContextFiles, rendered.Attachments = contextFiles, attachments
 	rendered.OutputFile, rendered.OutputFiles = dropInnerDots(rendered.OutputFile), tidyPaths(rendered.OutputFiles)
 	for _, f := range TaskFields {
 		// A name that a row has made empty is refused here, since Validate would take it for unset.

@@ -24,6 +24,7 @@ import (
 type sink interface {
 	ReserveJobs(jobs int) error
 	Put(ctx context.Context, key string, text []byte) error
+	PutBlob(ctx context.Context, hash string, content []byte) error
 }
 
 // An encoder reads a submission's units and their files, writes them to a sink, and sums them up.
@@ -31,13 +32,14 @@ type encoder struct {
 	in      *input
 	sink    sink
 	digest  hash.Hash
-	sizes   map[string]int // Of the context files that are written.
-	largest int            // Of the inputs.
+	sizes   map[string]int  // Of the context files that are written.
+	blobs   map[string]bool // The hashes of the attachments that are written.
+	largest int             // Of the inputs.
 }
 
 // encode returns the batch's record. It calls seen, if that is set, with each valid unit.
 func (in *input) encode(ctx context.Context, to sink, seen func(unit)) (ledger.Batch, error) {
-	s, e := in.submission, encoder{in: in, sink: to, digest: sha256.New(), sizes: map[string]int{}}
+	s, e := in.submission, encoder{in: in, sink: to, digest: sha256.New(), sizes: map[string]int{}, blobs: map[string]bool{}}
 	batch := ledger.Batch{Name: s.Name, Key: s.Key, Width: in.Plan.Width(), MaxWorkers: s.MaxWorkers, Budget: loop.Dollars(s.Budget)}
 	if err := json.NewEncoder(e.digest).Encode(in.Plan); err != nil {
 		return batch, fault.Invalid(err)
@@ -92,6 +94,9 @@ func (e *encoder) encodeUnit(ctx context.Context, u unit) error {
 	for i, task := range u.Tasks {
 		if err := e.in.workspace.checkOutputs(task); err != nil {
 			return fault.Invalidf("job %d: %w", u.First+i, err)
+		}
+		if err := e.encodeAttachments(ctx, u, i); err != nil {
+			return err
 		}
 		size := 0
 		for _, path := range task.ContextFiles {

@@ -27,6 +27,8 @@ type input struct {
 	folder     *taskpath.Folder
 	// rowPaths is set once the batch is known to need [spec.RowPaths].
 	rowPaths bool
+	// attached has the attachments that have been read so far, by name.
+	attached map[string]Attached
 }
 
 // A unit is one task, or all the tasks or steps for one row.
@@ -70,8 +72,8 @@ func newInput(s tasks.Submission) (*input, error) {
 		resolved[i] = spec.Resolve(template)
 	}
 	plan, err := ledger.NewPlan(resolved, len(s.Steps) > 0, s.Rows != nil)
-	in := &input{Plan: plan, submission: s, folder: folder}
-	return in, fault.Invalid(cmp.Or(err, in.planContext()))
+	in := &input{Plan: plan, submission: s, folder: folder, attached: map[string]Attached{}}
+	return in, fault.Invalid(cmp.Or(err, in.planPaths()))
 }
 
 func checkOutline(s tasks.Submission) error {
@@ -136,7 +138,7 @@ func (in *input) source() iter.Seq2[unit, error] {
 
 func (in *input) single(task tasks.Spec) (_ unit, err error) {
 	if err = spec.ValidateTask(task); err == nil {
-		task.ContextFiles, err = in.folder.Context(task.ContextFiles, nil)
+		err = in.findFiles(&task, task, nil)
 	}
 	return unit{Tasks: []tasks.Spec{spec.Resolve(task)}}, err
 }

@@ -1,6 +1,7 @@
 package submit
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -54,25 +55,41 @@ func holdRows(rows iter.Seq2[tasks.Row, error]) (held []tasks.Row, _ error) {
 	return held, nil
 }
 
-// planContext replaces the globs in the templates' context files with plain names, which every release
-// reads. A list that depends on the row is left for [input.fill], and is stored with each row.
-func (in *input) planContext() (err error) {
+// planPaths replaces the globs in the templates' context files and attachments with plain names, which every
+// release reads. A list that depends on the row is left for [input.fill], and is stored with each row.
+func (in *input) planPaths() error {
 	for i := range in.Plan.Templates {
-		files := &in.Plan.Templates[i].ContextFiles
-		if in.Plan.Rows && slices.ContainsFunc(*files, in.folder.Varies) {
-			in.Plan.RowContext, in.rowPaths = true, true
-		} else if *files, err = in.folder.Context(*files, nil); err != nil {
+		template := &in.Plan.Templates[i]
+		err := cmp.Or(in.planList(&template.ContextFiles, in.folder.Context), in.planList(&template.Attachments, in.folder.Attachments))
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// fillPaths gives a task that row has filled in the plain names of its context files.
-func (in *input) fillPaths(task *tasks.Spec, template tasks.Spec, row tasks.Row) (err error) {
+func (in *input) planList(entries *[]string, find func([]string, tasks.Row) ([]string, error)) (err error) {
+	if in.Plan.Rows && slices.ContainsFunc(*entries, in.folder.Varies) {
+		in.Plan.RowContext, in.rowPaths = true, true
+		return nil
+	}
+	*entries, err = find(*entries, nil)
+	return err
+}
+
+// fillPaths gives a task that row has filled in the plain names of its files.
+func (in *input) fillPaths(task *tasks.Spec, template tasks.Spec, row tasks.Row) error {
 	in.rowPaths = in.rowPaths || spec.TidiesOutputFile(template, row)
-	if in.Plan.RowContext {
-		task.ContextFiles, err = in.folder.Context(template.ContextFiles, row)
+	if !in.Plan.RowContext {
+		return nil
+	}
+	return in.findFiles(task, template, row)
+}
+
+// findFiles gives task the plain names of a template's context files and attachments. The row may be nil.
+func (in *input) findFiles(task *tasks.Spec, template tasks.Spec, row tasks.Row) (err error) {
+	if task.ContextFiles, err = in.folder.Context(template.ContextFiles, row); err == nil && len(template.Attachments) > 0 {
+		task.Attachments, err = in.folder.Attachments(template.Attachments, row)
 	}
 	return err
 }
@@ -83,8 +100,12 @@ func (in *input) storedRow(u unit) any {
 		return u.Row
 	}
 	stored := ledger.RowWithContext{Row: u.Row}
+	attaches := slices.ContainsFunc(in.Plan.Templates, func(template tasks.Spec) bool { return len(template.Attachments) > 0 })
 	for _, task := range u.Tasks {
 		stored.ContextFiles = append(stored.ContextFiles, task.ContextFiles)
+		if attaches {
+			stored.Attachments = append(stored.Attachments, task.Attachments)
+		}
 	}
 	return stored
 }

@@ -3,6 +3,8 @@ package submit
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/forecast"
@@ -22,6 +24,8 @@ type DryRun struct {
 	Batch ledger.Batch
 	// First has the first few jobs.
 	First []FirstCall
+	// Attachments has those of all jobs, in order of name.
+	Attachments []Attached
 	// Rough has the calls of all jobs.
 	Rough *forecast.Rough
 	// Saving is what the batch to reuse has to offer. Rough leaves that out.
@@ -71,6 +75,7 @@ func Preview(ctx context.Context, l *ledger.Ledger, s tasks.Submission, models r
 		dry.Saving.Drafts += step.Drafts
 		dry.Saving.Results += step.Results
 	}
+	dry.Attachments = slices.SortedFunc(maps.Values(in.attached), func(a, b Attached) int { return cmp.Compare(a.Name, b.Name) })
 	dry.Rough = sizes.without(savings)
 	return dry, nil
 }
@@ -82,6 +87,8 @@ type sample struct {
 }
 
 func (*sample) ReserveJobs(int) error { return nil }
+
+func (*sample) PutBlob(context.Context, string, []byte) error { return nil }
 
 func (s *sample) Put(_ context.Context, key string, text []byte) error {
 	if !s.full {

@@ -31,6 +31,9 @@ func (s *sizer) add(u unit) {
 		for _, path := range task.ContextFiles {
 			job.ContextBytes += s.fileSizes[loop.ContextKey(path)]
 		}
+		for _, name := range task.Attachments {
+			job.AttachedTokens += s.in.attached[name].tokens
+		}
 		if s.units > 0 {
 			before := s.previous[step]
 			job.SharesPrefix = before.SystemPrompt == task.SystemPrompt && before.ReviewCriteria == task.ReviewCriteria &&

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/taskpath"
+	"github.com/redraft/redraft/tasks"
 )
 
 // findPaths settles where the tasks' paths lead, once the batch's fields are known. It reports whether
@@ -20,6 +21,7 @@ func (l *loader) findPaths() (ok bool) {
 		l.reportBatchField("workspace", err)
 	}
 	l.report.add(commandLine, l.readTypedContext())
+	l.report.add(commandLine, l.readTypedAttachments())
 	l.report.add(commandLine, l.readStdin())
 	l.folder = taskpath.Of(*s)
 	if s.Each != "" && !l.report.failed() {
@@ -42,17 +44,28 @@ func (l *loader) reportBatchField(field string, err error) {
 	}
 }
 
-// readTypedContext reads the context files that are typed whole on the command line, which alone may be
-// anywhere. One that is not in the tasks' folder is looked for in the working folder.
 func (l *loader) readTypedContext() error {
+	return l.readTyped(l.flags.ContextFiles, func(path string) (string, error) { return spec.ReadContext("", path) })
+}
+
+func (l *loader) readTypedAttachments() error {
+	return l.readTyped(l.flags.Attachments, func(path string) (string, error) {
+		file, err := taskpath.Of(tasks.Submission{}).ReadAttachment(path)
+		return string(file.Data), err
+	})
+}
+
+// readTyped reads the files that are typed whole on the command line, which alone may be anywhere. One that
+// is not in the tasks' folder is looked for in the working folder.
+func (l *loader) readTyped(names []string, read func(path string) (string, error)) error {
 	folder := taskpath.Of(l.input.Submission)
-	for _, name := range l.flags.ContextFiles {
+	for _, name := range names {
 		places := []string{folder.Path(name), name}
 		at := slices.IndexFunc(places, func(path string) bool { _, err := os.Stat(path); return err == nil })
 		if at < 0 || name == taskpath.Stdin {
 			continue
 		}
-		text, err := spec.ReadContext("", places[at])
+		text, err := read(places[at])
 		if err != nil {
 			return err
 		}

@@ -15,22 +15,27 @@ import (
 
 const contextField = "context_files"
 
-// Varies reports whether an entry of context_files depends on the row.
+// Varies reports whether an entry of context_files or attachments depends on the row.
 func (f *Folder) Varies(entry string) bool { return strings.Contains(entry, "{{") && !f.has(entry) }
 
 // Context turns the entries of context_files into plain names for [Folder.Read]. The row is nil if there
 // are no rows. A list of plain names comes back as it is, so its batch keeps its digest.
 // The error is a [*spec.FieldError].
-func (f *Folder) Context(entries []string, row tasks.Row) (names []string, err error) {
+func (f *Folder) Context(entries []string, row tasks.Row) ([]string, error) {
+	return f.expand(contextField, entries, row)
+}
+
+// expand fills in the entries of a field and matches their globs.
+func (f *Folder) expand(field string, entries []string, row tasks.Row) (names []string, err error) {
 	seen := map[string]bool{}
 	for _, entry := range entries {
 		var found []string
 		switch {
 		case row != nil && f.Varies(entry):
-			found, err = f.fill(entry, row)
+			found, err = f.fill(field, entry, row)
 		case isGlob(entry) && !f.has(entry):
 			found, err = f.glob(entry)
-			err = problem(contextField, entry, err)
+			err = problem(field, entry, err)
 		default:
 			names, seen[entry] = append(names, entry), true
 		}
@@ -53,13 +58,13 @@ func isGlob(entry string) bool {
 
 // fill returns the files that an entry names for one row. A value is never a glob, and an entry that
 // comes out empty names nothing.
-func (f *Folder) fill(entry string, row tasks.Row) (names []string, _ error) {
-	name, err := spec.Fill(contextField, entry, row, func(cell tasks.Cell) string { return cell.Value })
+func (f *Folder) fill(field, entry string, row tasks.Row) (names []string, _ error) {
+	name, err := spec.Fill(field, entry, row, func(cell tasks.Cell) string { return cell.Value })
 	if err != nil || strings.TrimSpace(name) == "" {
 		return nil, err
 	}
-	pattern, patternErr := spec.Fill(contextField, entry, row, spec.LiteralName)
-	masked, maskErr := spec.Fill(contextField, entry, row, f.mask)
+	pattern, patternErr := spec.Fill(field, entry, row, spec.LiteralName)
+	masked, maskErr := spec.Fill(field, entry, row, f.mask)
 	if err := cmp.Or(patternErr, maskErr); err != nil {
 		return nil, err
 	}
@@ -74,7 +79,7 @@ func (f *Folder) fill(entry string, row tasks.Row) (names []string, _ error) {
 	default:
 		names, err = []string{path.Clean(name)}, f.admit(path.Clean(name))
 	}
-	return names, problem(contextField, name, err)
+	return names, problem(field, name, err)
 }
 
 // mask stands in for a value from a table: it has as many folders, and none of them is hidden.
@@ -101,12 +106,18 @@ func (f *Folder) Read(name string) (string, error) {
 	if text, given := f.texts[name]; given {
 		return text, nil
 	}
-	if f.stored != nil {
-		if err := f.admit(path.Clean(filepath.ToSlash(name))); err != nil {
-			return "", problem(contextField, name, err)
-		}
+	if err := f.admitToWorkspace(name); err != nil {
+		return "", problem(contextField, name, err)
 	}
 	return spec.ReadContext(f.dir, name)
+}
+
+// admitToWorkspace refuses a plain name that the workspace, if there is one, does not store.
+func (f *Folder) admitToWorkspace(name string) error {
+	if f.stored == nil {
+		return nil
+	}
+	return f.admit(path.Clean(filepath.ToSlash(name)))
 }
 
 // Fixed returns the entries of context_files that are the same for every row.

@@ -1,4 +1,4 @@
-// Package taskpath finds and reads the files that a submission names, in each and in context_files.
+// Package taskpath finds and reads the files that a submission names, in each, context_files and attachments.
 // What it reads is sent to a model, and a task file or its rows may be a stranger's, so no path leaves
 // its [Folder].
 package taskpath
