@@ -64,6 +64,7 @@ var measures = []measure{
 	{name: "cache", about: "input at full price when 200 jobs share a guide", on: localOnly, take: caching},
 	{name: "reuse", about: "calls for a sheet of which few rows are new", on: localOnly, take: reuse},
 	{name: "judges", about: "strong reviews for each result, on the judges of -verdicts (only when named)", on: localOnly, take: judges, onRequest: true},
+	{name: "photos", about: "memory for 1,000 photos of 2 MB; needs 5 GB of room (only when named)", on: both, take: photos, onRequest: true},
 	{name: "million", about: "1,000,000 tasks from enqueue to delete (only when named)", on: both, take: million, onRequest: true},
 }
 

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"runtime/pprof"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redraft/redraft/internal/scripted"
@@ -24,6 +25,8 @@ type script struct {
 	// rejects and onDraft are optional, and are called one at a time.
 	rejects func(prompt string) bool
 	onDraft func(prompt string, callsBefore int)
+	// attachments, if set, counts those that come with calls.
+	attachments *atomic.Int64
 }
 
 // traffic is what the models' server has seen.
@@ -54,6 +57,9 @@ func startModels(s script) (_ *models, err error) {
 }
 
 func (m *models) answer(ctx context.Context, call scripted.Call) scripted.Reply {
+	if m.script.attachments != nil {
+		m.script.attachments.Add(int64(len(call.Attachments)))
+	}
 	reply, takes := m.begin(ctx, call)
 	_ = sleep(ctx, takes) // If the caller has gone, the reply goes nowhere.
 	m.mu.Lock()
