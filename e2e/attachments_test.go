@@ -35,7 +35,7 @@ func TestEveryModelSeesThePictureOnEveryAttempt(t *testing.T) {
 			t.Fatal(err)
 		}
 		r.Script(answer(firstReview, scripted.Verdict(false, "No.")))
-		r.Staff()
+		r.Fleet()
 		r.Finish(id, ok)
 
 		calls := slices.Concat(r.Drafts("#1"), r.Reviews("#1"))
