@@ -36,6 +36,8 @@ type Filter struct {
 	State tasks.State
 	// After skips the jobs up to this number, for paging.
 	After int
+	// Unreviewed keeps only the results that a spot check left out.
+	Unreviewed bool
 }
 
 // Results yields a batch's jobs in input order, as they stand, in flat memory. Given a job's id it
@@ -48,11 +50,11 @@ func (c *Client) Results(ctx context.Context, id string, filter Filter) iter.Seq
 		case filter.State != "" && !slices.Contains(tasks.States(), filter.State):
 			yield(tasks.Job{}, fault.Invalidf("there is no state %.40q; the states are %v", filter.State, tasks.States()))
 		case found.N > 0:
-			if job, err := b.view.Job(ctx, found); err != nil || filter.State == "" || job.State == filter.State {
+			if job, err := b.view.Job(ctx, found); err != nil || view.Filter(filter).Keeps(job.State, job.Unreviewed) {
 				yield(job, err)
 			}
 		default:
-			b.view.Jobs(ctx, found.Batch, filter.State, max(filter.After, 0))(yield)
+			b.view.Jobs(ctx, found.Batch, view.Filter(filter))(yield)
 		}
 	}
 }

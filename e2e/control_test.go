@@ -21,6 +21,12 @@ func TestCancellingABatchCutsOffItsCalls(t *testing.T) {
 		same(t, "jobs", outcomes(rig.Lines[tasks.Job](run.Wait().Exits(unsuccessful))), cancelled)
 		r.Run("cancel", id).Exits(ok)
 		same(t, "jobs after resume", outcomes(runJSON(r, unsuccessful, "resume", id)), cancelled)
+		same(t, "the JSON", []any{r.Batch(id).State, r.Batch(id).Cancelled}, []any{tasks.BatchFinished, true})
+		for _, command := range [][]string{{"status", id}, {"list"}} {
+			if out := r.Run(command...).Exits(ok).Stdout; strings.Contains(out, "finished") || !strings.Contains(out, " cancelled ") {
+				t.Errorf("%s does not call the batch cancelled:\n%s", command[0], out)
+			}
+		}
 
 		hold.Release()
 		same(t, "jobs after retry", outcomes(runJSON(r, ok, "retry", id)), all(5, "approved/1"))

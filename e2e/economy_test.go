@@ -38,6 +38,7 @@ func TestASpotCheckSurvivesAKill(t *testing.T) {
 			same(t, "reviews of a sample that was cut off", len(r.Reviews(call.Tag)), 2)
 		}
 		same(t, "the report's count", r.Batch(id).Report.SpotCheck.Unreviewed, unreviewed)
+		same(t, "the filtered results", len(rig.Lines[tasks.Job](r.Run("results", id, "--unreviewed").Exits(ok))), unreviewed)
 		same(t, "after the rest is reviewed", outcomes(runJSON(r, ok, "retry", id, "--unreviewed")), all(jobs, "approved/1"))
 	})
 }

@@ -7,6 +7,8 @@ type Batch struct {
 	ID    string     `json:"id"`
 	Name  string     `json:"name"`
 	State BatchState `json:"state"`
+	// Cancelled is set from a cancel of the whole batch until its retry. Such a batch ends as [BatchFinished].
+	Cancelled bool `json:"cancelled,omitempty"`
 	// Reason says what the batch waits for, and what to do if a person must act.
 	Reason     Optional   `json:"reason"`
 	ReasonCode ReasonCode `json:"reason_code"`

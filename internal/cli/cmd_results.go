@@ -13,6 +13,7 @@ import (
 
 func (a *app) results() *cobra.Command {
 	var format, state string
+	var unreviewed bool
 	var out outFlags
 	cmd := &cobra.Command{
 		Use:   "results ID",
@@ -42,7 +43,7 @@ is given.`,
 			}
 			id := pinned(args[0], batch)
 			err = a.writeFiles(ctx, client, id, out) // First, since a reader such as "head" may end this process.
-			switch jobs := client.Results(ctx, id, redraft.Filter{State: tasks.State(state)}); {
+			switch jobs := client.Results(ctx, id, redraft.Filter{State: tasks.State(state), Unreviewed: unreviewed}); {
 			case format == "csv":
 				err = errors.Join(err, export.CSV(a.out.Data(), batch, jobs))
 			case format == "jsonl" || out.dir == "" && out.table == "":
@@ -57,6 +58,7 @@ is given.`,
 		states = append(states, string(each))
 	}
 	cmd.Flags().Var(choiceFlag(&state, states...), "state", "print only the jobs in this `STATE`")
+	cmd.Flags().BoolVar(&unreviewed, "unreviewed", false, "print only the results that a spot check left out")
 	out.addFlags(cmd.Flags())
 	return cmd
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/view"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -116,15 +117,22 @@ func (w *world) checkReadyRows(jobs []loop.Job) {
 
 // checkListings holds that users are shown as many jobs in each state as the status counts.
 func (w *world) checkListings() {
-	counts := w.status().Counts
+	status := w.status()
+	counts := map[view.Filter]int{}
 	for _, state := range tasks.States() {
+		counts[view.Filter{State: state}] = status.Counts[state]
+	}
+	if check := status.Report.SpotCheck; check != nil {
+		counts[view.Filter{Unreviewed: true}] = check.Unreviewed
+	}
+	for filter, count := range counts {
 		found := 0
-		for _, err := range w.view.Jobs(w.Context(), w.batch, state, 0) {
+		for _, err := range w.view.Jobs(w.Context(), w.batch, filter) {
 			w.must(err)
 			found++
 		}
-		if found != counts[state] {
-			w.Fatalf("%d %s jobs are listed, and the status counts %d", found, state, counts[state])
+		if found != count {
+			w.Fatalf("%d jobs are listed for %+v, and the status counts %d", found, filter, count)
 		}
 	}
 }

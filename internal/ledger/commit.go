@@ -19,10 +19,12 @@ type footprint struct {
 	lane  Lane // Set while it is queued.
 	due   store.Key
 	tally Counters
+
+	unreviewed bool
 }
 
 func (l *Ledger) footprintOf(job *loop.Job) footprint {
-	f := footprint{state: job.State, epoch: job.Epoch, due: l.dueIndex(job), tally: Tally(job)}
+	f := footprint{state: job.State, epoch: job.Epoch, due: l.dueIndex(job), tally: Tally(job), unreviewed: job.Unreviewed()}
 	if job.State == tasks.Queued {
 		f.lane = RouteOf(job).Lane()
 	}
@@ -85,6 +87,9 @@ func (t *Txn) writeJob(n int, loaded *loadedJob, moved Counters) (written bool) 
 		moved[replacedJobs]++ // Its share of the other counters is not known.
 	}
 	t.indexState(n, before.state, after.state)
+	if before.unreviewed != after.unreviewed {
+		t.indexUnreviewed(n)
+	}
 	t.indexLane(id, job, before, after)
 	t.indexDue(n, job, before.due, after.due)
 	return true
@@ -102,6 +107,14 @@ func (t *Txn) indexState(n int, before, after tasks.State) {
 	// A job that went back to waiting must be released again, and one that ended may unblock later steps.
 	if after == tasks.Waiting && before != "" || after.Ended() && t.Batch.Width > 1 {
 		t.Wake(n)
+	}
+}
+
+func (t *Txn) indexUnreviewed(n int) {
+	if t.Job(n).Unreviewed() {
+		t.tx.Mark(unreviewedIndex(t.ID), strconv.Itoa(n), int64(n))
+	} else {
+		t.tx.Unmark(unreviewedIndex(t.ID), strconv.Itoa(n))
 	}
 }
 

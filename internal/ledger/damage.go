@@ -138,4 +138,5 @@ func (t *Txn) reindex(n int) {
 		t.tx.Unmark(stateIndex(t.ID, state), strconv.Itoa(n))
 	}
 	t.tx.Mark(stateIndex(t.ID, t.Job(n).State), strconv.Itoa(n), int64(n))
+	t.indexUnreviewed(n)
 }

@@ -20,12 +20,15 @@ func stateIndex(batch string, state tasks.State) store.Key {
 	return store.Key{Space: batch, Name: string(state)}
 }
 
+// unreviewedIndex lists the results that a spot check left out.
+func unreviewedIndex(batch string) store.Key { return store.Key{Space: batch, Name: "unreviewed"} }
+
 // wakeIndex lists the jobs whose unit the batch must look at again.
 func wakeIndex(batch string) store.Key { return store.Key{Space: batch, Name: "wake"} }
 
 // batchIndexes names every index in a batch's space.
 func batchIndexes() []string {
-	names := []string{wakeIndex("").Name, deferredIndex("").Name}
+	names := []string{wakeIndex("").Name, deferredIndex("").Name, unreviewedIndex("").Name}
 	for _, state := range tasks.States() {
 		names = append(names, string(state))
 	}
@@ -36,6 +39,11 @@ func batchIndexes() []string {
 // Asking for queued or running jobs returns both.
 func (l *Ledger) InState(ctx context.Context, batch string, state tasks.State, after, limit int) ([]int, error) {
 	return l.numbers(ctx, stateIndex(batch, state), after, limit)
+}
+
+// Unreviewed is [Ledger.InState] for the results that a spot check left out.
+func (l *Ledger) Unreviewed(ctx context.Context, batch string, after, limit int) ([]int, error) {
+	return l.numbers(ctx, unreviewedIndex(batch), after, limit)
 }
 
 // Woken returns the first of the jobs whose unit may have a step to release or skip.

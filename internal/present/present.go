@@ -43,37 +43,39 @@ func Roles(process tasks.Process, count func(n int, noun string) string) string 
 	return strings.Join(roles, ", ")
 }
 
-// Dollars writes an amount with enough decimals to show what one cheap call costs.
-func Dollars(usd float64) string { return fmt.Sprintf("$%.*f", decimals(usd), usd) }
+// BatchState is a batch's state in one word, which is "cancelled" if it or all of its jobs were.
+func BatchState(batch tasks.Batch) string {
+	if batch.Cancelled || batch.Total > 0 && batch.Counts[tasks.Cancelled] == batch.Total {
+		return string(tasks.Cancelled)
+	}
+	return string(batch.State)
+}
 
-// PageDollars is [Dollars] for a web page: it groups thousands, and trims the zeros of tiny amounts.
-func PageDollars(usd float64) string {
+// StateAndStage is a job's state, with its stage if it has one: "running (review)".
+func StateAndStage(state tasks.State, stage tasks.Stage) string {
+	if stage == "" {
+		return string(state)
+	}
+	return fmt.Sprintf("%s (%s)", state, stage)
+}
+
+// Dollars writes an amount with enough decimals to show what one cheap call costs.
+func Dollars(usd float64) string {
 	switch {
-	case decimals(usd) == 2:
+	case usd == 0 || usd >= 0.1:
 		return "$" + humanize.FormatFloat("#,###.##", usd)
-	case decimals(usd) == 4:
-		return Dollars(usd)
+	case usd >= 0.001:
+		return fmt.Sprintf("$%.4f", usd)
 	case usd >= 0.000001:
-		return strings.TrimRight(Dollars(usd), "0")
+		return strings.TrimRight(fmt.Sprintf("$%.6f", usd), "0")
 	}
 	return "< $0.000001"
 }
 
-func decimals(usd float64) int {
-	switch {
-	case usd == 0 || usd >= 0.1:
-		return 2
-	case usd >= 0.001:
-		return 4
-	}
-	return 6
-}
-
-// Cost writes what was billed with the given function. Nil means that a model's price is unknown,
-// and is never shown as zero.
-func Cost(usd *float64, dollars func(float64) string) string {
+// Cost writes what was billed. Nil means that a model's price is unknown, and is never shown as zero.
+func Cost(usd *float64) string {
 	if usd == nil {
 		return "unknown"
 	}
-	return dollars(*usd)
+	return Dollars(*usd)
 }

@@ -30,16 +30,28 @@ func TestRoles(t *testing.T) {
 }
 
 func TestDollars(t *testing.T) {
-	for usd, want := range map[float64][2]string{
-		0: {"$0.00", "$0.00"}, 0.1: {"$0.10", "$0.10"}, 1234.5: {"$1234.50", "$1,234.50"}, 0.001: {"$0.0010", "$0.0010"},
-		0.00025: {"$0.000250", "$0.00025"}, 1e-8: {"$0.000000", "< $0.000001"},
+	for usd, want := range map[float64]string{
+		0: "$0.00", 0.1: "$0.10", 1234.5: "$1,234.50", 0.001: "$0.0010", 0.00025: "$0.00025", 1e-8: "< $0.000001",
 	} {
-		if got := [2]string{Cost(&usd, Dollars), Cost(&usd, PageDollars)}; got != want {
+		if got := Cost(&usd); got != want {
 			t.Errorf("%v: got %q, want %q", usd, got, want)
 		}
 	}
-	if got := Cost(nil, Dollars); got != "unknown" {
+	if got := Cost(nil); got != "unknown" {
 		t.Errorf("an unknown cost is shown as %q", got)
+	}
+}
+
+func TestBatchState(t *testing.T) {
+	for _, test := range []struct {
+		flag      bool
+		cancelled int
+		want      string
+	}{{true, 1, "cancelled"}, {false, 2, "cancelled"}, {false, 1, "finished"}} {
+		batch := tasks.Batch{State: tasks.BatchFinished, Total: 2, Cancelled: test.flag, Counts: map[tasks.State]int{tasks.Cancelled: test.cancelled}}
+		if got := BatchState(batch); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
 	}
 }
 

@@ -75,17 +75,17 @@ func SpotCheck(batch tasks.Batch) []string {
 }
 
 // Forecast says what a trial expects of its whole batch. It is empty unless the batch is paused after one.
-func Forecast(batch tasks.Batch, dollars func(float64) string, duration func(time.Duration) string) string {
+func Forecast(batch tasks.Batch, duration func(time.Duration) string) string {
 	forecast := batch.Report.Forecast
 	if forecast == nil || batch.ReasonCode != tasks.ReasonTrial {
 		return ""
 	}
 	cost := "an unknown amount"
 	if forecast.CostUSD != nil {
-		cost = "about " + dollars(*forecast.CostUSD)
+		cost = "about " + Dollars(*forecast.CostUSD)
 	}
 	if forecast.SubscriptionUSD > 0 {
-		cost += ", plus " + dollars(forecast.SubscriptionUSD) + " at list price on the subscription,"
+		cost += ", plus " + Dollars(forecast.SubscriptionUSD) + " at list price on the subscription,"
 	}
 	return fmt.Sprintf("The whole batch should cost %s and take about %s.", cost, duration(time.Duration(forecast.Seconds*float64(time.Second))))
 }

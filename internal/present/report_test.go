@@ -29,7 +29,7 @@ func TestASpotCheckSaysWhatItPromisedAndFound(t *testing.T) {
 func TestAForecastNeverShowsAnUnknownCostAsZero(t *testing.T) {
 	batch := tasks.Batch{ReasonCode: tasks.ReasonTrial, Report: tasks.Report{Forecast: &tasks.Forecast{SubscriptionUSD: 2, Seconds: 90}}}
 	const want = "The whole batch should cost an unknown amount, plus $2.00 at list price on the subscription, and take about 1m30s."
-	if got := Forecast(batch, Dollars, time.Duration.String); got != want {
+	if got := Forecast(batch, time.Duration.String); got != want {
 		t.Errorf("got %q", got)
 	}
 }

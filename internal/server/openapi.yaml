@@ -56,6 +56,7 @@ paths:
         - {name: format, in: query, schema: {type: string, enum: [jsonl, csv], default: jsonl}}
         - {name: limit, in: query, description: Without it every job is sent., schema: {type: integer, minimum: 1, maximum: 1000000}}
         - {name: state, in: query, schema: {$ref: "#/components/schemas/State"}}
+        - {name: unreviewed, in: query, description: Only the results that a spot check left out., schema: {type: boolean, default: false}}
       responses:
         "200":
           description: JSON Lines or CSV, with one job a line.
@@ -306,6 +307,7 @@ components:
         id: {type: string}
         name: {type: string}
         state: {type: string, enum: [running, paused, finished], description: A paused batch cannot move until a person acts.}
+        cancelled: {type: boolean, description: "True from a cancel of the whole batch until its retry, and otherwise absent."}
         reason: {type: [string, "null"], description: What the batch waits for.}
         reason_code:
           type: [string, "null"]

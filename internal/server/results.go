@@ -26,11 +26,15 @@ func (a *api) results(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	unreviewed, err := oneOf(r, "unreviewed", "false", "true")
+	if err != nil {
+		return err
+	}
 	batch, err := a.batch(r)
 	if err != nil {
 		return err
 	}
-	filter := redraft.Filter{State: tasks.State(r.URL.Query().Get("state")), After: after}
+	filter := redraft.Filter{State: tasks.State(r.URL.Query().Get("state")), Unreviewed: unreviewed == "true", After: after}
 	jobs := limited(a.client.Results(r.Context(), batch.ID, filter), limit)
 	if format == "csv" {
 		return a.stream(w, r, export.TableCSV.MediaType(), func(w io.Writer) error { return export.CSV(w, batch, jobs) })

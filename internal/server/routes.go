@@ -26,7 +26,7 @@ var (
 		{"POST", "/v1/batches", (*api).submit, nil},
 		{"GET", "/v1/batches", (*api).list, []string{"after", "limit"}},
 		{"GET", "/v1/batches/{id}", (*api).showBatch, nil},
-		{"GET", "/v1/batches/{id}/results", (*api).results, []string{"after", "format", "limit", "state"}},
+		{"GET", "/v1/batches/{id}/results", (*api).results, []string{"after", "format", "limit", "state", "unreviewed"}},
 		{"GET", "/v1/batches/{id}/table", (*api).table, []string{"format"}},
 		{"GET", "/v1/batches/{id}/events", (*api).events, nil},
 		{"POST", "/v1/batches/{id}/cancel", (*api).cancelBatch, nil},

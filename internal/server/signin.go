@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strings"
 )
 
@@ -30,7 +31,7 @@ func SignInLink(address net.Addr, token string) string {
 func (l lock) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxSignInBytes)
 	token, next := strings.TrimSpace(r.FormValue("token")), localPath(r.FormValue("next"))
-	if !l.opens(passOf(token)) {
+	if !l.opens(passOf(token)) && !l.opens(passOf(tokenInLink(token))) {
 		askForToken(w, signInForm{Next: next, Wrong: token != ""})
 		return
 	}
@@ -42,6 +43,18 @@ func (l lock) signIn(w http.ResponseWriter, r *http.Request) {
 		Secure:   r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
 	})
 	http.Redirect(w, r, next, http.StatusSeeOther)
+}
+
+var linkToken = regexp.MustCompile(`[?&]token=([\w.~%+-]+)`)
+
+// tokenInLink finds the token in a pasted sign-in link, whatever was copied along with it. It is empty if there is none.
+func tokenInLink(pasted string) string {
+	match := linkToken.FindStringSubmatch(pasted)
+	if match == nil {
+		return ""
+	}
+	token, _ := url.QueryUnescape(match[1]) // A malformed one is empty.
+	return token
 }
 
 // returnPath is where a browser should land once it has signed in.

@@ -30,11 +30,23 @@ func (r Reader) Job(ctx context.Context, id ledger.JobID) (job tasks.Job, err er
 	return jobs[0], nil
 }
 
-// Jobs yields the jobs past after in input order: all of them, or those in one state.
-func (r Reader) Jobs(ctx context.Context, batch string, state tasks.State, after int) iter.Seq2[tasks.Job, error] {
+// A Filter chooses among the jobs whose numbers are above After.
+type Filter struct {
+	State      tasks.State
+	After      int
+	Unreviewed bool
+}
+
+// Keeps reports whether the filter chooses such a job, whatever its number.
+func (f Filter) Keeps(state tasks.State, unreviewed bool) bool {
+	return (f.State == "" || state == f.State) && (!f.Unreviewed || unreviewed)
+}
+
+// Jobs yields the jobs that a filter chooses, in input order.
+func (r Reader) Jobs(ctx context.Context, batch string, filter Filter) iter.Seq2[tasks.Job, error] {
 	return func(yield func(tasks.Job, error) bool) {
-		for after := after; ; {
-			t, numbers, err := r.page(ctx, batch, state, after)
+		for after := max(filter.After, 0); ; {
+			t, numbers, err := r.page(ctx, batch, filter, after)
 			if err != nil {
 				yield(tasks.Job{}, err)
 			}
@@ -42,7 +54,7 @@ func (r Reader) Jobs(ctx context.Context, batch string, state tasks.State, after
 				return
 			}
 			after = numbers[len(numbers)-1]
-			numbers = slices.DeleteFunc(numbers, func(n int) bool { return state != "" && t.State(n) != state })
+			numbers = slices.DeleteFunc(numbers, func(n int) bool { return !filter.Keeps(t.State(n), t.Job(n).Unreviewed()) })
 			for len(numbers) > 0 {
 				jobs, err := r.present(ctx, t, numbers)
 				if err != nil {
@@ -60,16 +72,22 @@ func (r Reader) Jobs(ctx context.Context, batch string, state tasks.State, after
 	}
 }
 
-// page reads the next jobs that may be in a state. Opened jobs are found by the state's index; the
-// rest can only be waiting or cancelled, and are taken in turn.
-func (r Reader) page(ctx context.Context, batch string, state tasks.State, after int) (t *ledger.Txn, numbers []int, err error) {
+// page reads the next jobs that a filter may choose. Opened jobs are found by an index; the rest can
+// only be waiting or cancelled, and are taken in turn.
+func (r Reader) page(ctx context.Context, batch string, filter Filter, after int) (t *ledger.Txn, numbers []int, err error) {
 	if t, err = r.Ledger.Read(ctx, batch, ledger.Want{}); err != nil {
 		return nil, nil, err
 	}
-	if state != "" {
-		if numbers, err = r.Ledger.InState(ctx, batch, state, after, pageJobs); err != nil {
-			return nil, nil, err
-		}
+	state := filter.State
+	switch {
+	case filter.Unreviewed:
+		state = tasks.Completed
+		numbers, err = r.Ledger.Unreviewed(ctx, batch, after, pageJobs)
+	case state != "":
+		numbers, err = r.Ledger.InState(ctx, batch, state, after, pageJobs)
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	if state == tasks.Waiting && !t.Batch.Cancelled || state == tasks.Cancelled && t.Batch.Cancelled || state == "" {
 		if opened := t.Batch.Opened * t.Batch.Width; state != "" {

@@ -41,7 +41,7 @@ func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved 
 	batch := tasks.Batch{
 		ID: id, Name: t.Batch.Name, State: tasks.BatchFinished, Total: t.Batch.Total(), Counts: counts(t),
 		Usage: spent.Usage(), SetAsideUSD: t.Balance().SetAside.USD(), Budget: t.Batch.Budget.USD(), MaxWorkers: t.Batch.MaxWorkers,
-		CreatedAt: t.Batch.Created, Processes: Processes(fleet),
+		Cancelled: t.Batch.Cancelled, CreatedAt: t.Batch.Created, Processes: Processes(fleet),
 	}
 	batch.Report = r.report(t, uses, batch)
 	if err := t.RequireFeatures(); err != nil {

@@ -11,10 +11,10 @@ import (
 func Batch(s *Screen, batch tasks.Batch) {
 	s.Printf("%s\n", s.Paint(Bold, Line(batch.Name, s.width)))
 	s.field("Batch", batch.ID)
-	state := fmt.Sprintf("%s, since %s", batch.State, clock(batch.CreatedAt))
+	state := fmt.Sprintf("%s, since %s", present.BatchState(batch), clock(batch.CreatedAt))
 	switch batch.State {
 	case tasks.BatchFinished:
-		state = fmt.Sprintf("finished %s, after %s", clock(batch.FinishedAt), duration(batch.FinishedAt.Sub(batch.CreatedAt)))
+		state = fmt.Sprintf("%s %s, after %s", present.BatchState(batch), clock(batch.FinishedAt), duration(batch.FinishedAt.Sub(batch.CreatedAt)))
 	case tasks.BatchPaused:
 		state = s.Paint(Yellow, "paused") + "; go on with: redraft resume " + batch.ID
 	}
@@ -68,7 +68,7 @@ func processes(live []tasks.Process) []string {
 	return lines
 }
 
-const listRow = "%-36s  %-16s  %-8s  %13s  %9s  %s"
+const listRow = "%-36s  %-16s  %-9s  %13s  %9s  %s"
 
 // ListHeader prints the column names for [ListRow].
 func ListHeader(s *Screen) {
@@ -77,11 +77,11 @@ func ListHeader(s *Screen) {
 
 // ListRow shows a batch in one line.
 func ListRow(s *Screen, batch tasks.Batch) {
-	const before = 92 // The columns before the name.
+	const before = 93 // The columns before the name.
 	note := ""
 	if n := present.Unreviewed(batch); n > 0 {
 		note = fmt.Sprintf(" (%d unreviewed)", n)
 	}
-	s.Printf(listRow+"\n", batch.ID, clock(batch.CreatedAt), batch.State,
+	s.Printf(listRow+"\n", batch.ID, clock(batch.CreatedAt), present.BatchState(batch),
 		fmt.Sprint(batch.Succeeded(), "/", batch.Total), paid(batch.Usage), Line(batch.Name, max(s.width-before-len(note), 12))+note)
 }

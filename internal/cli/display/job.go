@@ -16,10 +16,7 @@ import (
 func Job(s *Screen, job tasks.Job) {
 	s.Printf("%s\n", s.Paint(Bold, Line(job.Name, s.width)))
 	s.field("Job", job.ID)
-	state := s.Paint(styleOf(job.State), string(job.State))
-	if job.Stage != "" {
-		state += " (" + string(job.Stage) + ")"
-	}
+	state := s.Paint(styleOf(job.State), present.StateAndStage(job.State, job.Stage))
 	s.field("State", fmt.Sprintf("%s, %s, %s", state, Count(job.Attempts, "attempt"), cost(job.Usage)))
 	if job.Unreviewed {
 		s.sentences("Review", present.LeftOut)

@@ -22,7 +22,7 @@ func report(s *Screen, batch tasks.Batch) {
 		spending(s, batch)
 	}
 	s.sentences("Advice", batch.Report.Advice...)
-	s.sentences("Forecast", present.Forecast(batch, present.Dollars, duration))
+	s.sentences("Forecast", present.Forecast(batch, duration))
 }
 
 func spending(s *Screen, batch tasks.Batch) {

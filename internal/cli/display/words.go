@@ -42,7 +42,7 @@ func styleOf(state tasks.State) Style {
 	return Plain
 }
 
-func paid(usage tasks.Usage) string { return present.Cost(usage.CostUSD, present.Dollars) }
+func paid(usage tasks.Usage) string { return present.Cost(usage.CostUSD) }
 
 // cost keeps what was billed apart from what a subscription covered.
 func cost(usage tasks.Usage) string {

@@ -55,7 +55,7 @@ func (b batchPage) SpotCheck() []string { return present.SpotCheck(b.Batch) }
 
 func (b batchPage) AfterTrial() bool { return b.ReasonCode == tasks.ReasonTrial }
 
-func (b batchPage) Forecast() string { return present.Forecast(b.Batch, present.PageDollars, duration) }
+func (b batchPage) Forecast() string { return present.Forecast(b.Batch, duration) }
 
 // Unjudged counts the jobs that ended with neither a result nor a rejection.
 func (b batchPage) Unjudged() int { return b.Ended() - b.Succeeded() - b.Rejected() }

@@ -86,14 +86,14 @@ func (b batchPage) Estimate() *estimate {
 	spent := *b.CostUSD + b.SubscriptionUSD
 	longest := max(spent, e.Alone)
 	e.Bars = []bar{
-		{Label: "This batch", Value: present.PageDollars(spent), Class: "running", Width: percent(spent, longest)},
-		{Label: "Reviewer alone (estimate)", Value: "≈ " + present.PageDollars(e.Alone), Class: "estimated", Width: percent(e.Alone, longest)},
+		{Label: "This batch", Value: present.Dollars(spent), Class: "running", Width: percent(spent, longest)},
+		{Label: "Reviewer alone (estimate)", Value: "≈ " + present.Dollars(e.Alone), Class: "estimated", Width: percent(e.Alone, longest)},
 	}
 	switch {
 	case spent > e.Alone:
-		e.Comparison = "about " + present.PageDollars(spent-e.Alone) + " more than"
+		e.Comparison = "about " + present.Dollars(spent-e.Alone) + " more than"
 	case spent < e.Alone:
-		e.Comparison = "about " + present.PageDollars(e.Alone-spent) + " less than"
+		e.Comparison = "about " + present.Dollars(e.Alone-spent) + " less than"
 	default:
 		e.Comparison = "the same as"
 	}

@@ -16,10 +16,10 @@ import (
 // words are the templates' functions. All return plain text, which the templates escape.
 var words = template.FuncMap{
 	"ago":      ago,
-	"cost":     func(usd *float64) string { return present.Cost(usd, present.PageDollars) },
+	"cost":     present.Cost,
 	"count":    count,
-	"dollars":  present.PageDollars,
-	"doing":    doing,
+	"dollars":  present.Dollars,
+	"doing":    present.StateAndStage,
 	"excerpt":  excerptOf,
 	"fromNow":  humanize.Time,
 	"line":     func(most int, text any) string { return oneLine(fmt.Sprint(text), most) },
@@ -66,14 +66,6 @@ func ago(t time.Time) string {
 		return "just now"
 	}
 	return humanize.Time(t)
-}
-
-// doing is a job's state, with its stage if it has one.
-func doing(state tasks.State, stage tasks.Stage) string {
-	if stage == "" {
-		return string(state)
-	}
-	return string(state) + ": " + string(stage)
 }
 
 func roles(process tasks.Process) string {

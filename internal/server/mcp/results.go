@@ -24,6 +24,7 @@ const (
 type resultsArguments struct {
 	ID         string      `json:"id" jsonschema:"A batch's id for a page of its jobs, or a job's (BATCH.N) for more of its output."`
 	State      tasks.State `json:"state,omitempty" jsonschema:"With a batch: only the jobs in this state."`
+	Unreviewed bool        `json:"unreviewed,omitempty" jsonschema:"With a batch: only the results that a spot check left out."`
 	After      int         `json:"after,omitempty" jsonschema:"With a batch: the next_after of the page before."`
 	Limit      int         `json:"limit,omitempty" jsonschema:"With a batch: the most jobs in the page. Default 50; fewer come if they are long."`
 	Offset     int         `json:"offset,omitempty" jsonschema:"With a job: the next_offset of the piece before."`
@@ -68,7 +69,7 @@ func (s *session) page(ctx context.Context, arguments resultsArguments) (page, e
 		p.WaitsFor = shorten(string(batch.Reason), remarkBytes)
 	}
 	size, last := 0, 0
-	for job, err := range s.client.Results(ctx, batch.ID, redraft.Filter{State: arguments.State, After: arguments.After}) {
+	for job, err := range s.client.Results(ctx, batch.ID, redraft.Filter{State: arguments.State, Unreviewed: arguments.Unreviewed, After: arguments.After}) {
 		if err != nil {
 			return page{}, err
 		}

@@ -59,6 +59,7 @@ type batchView struct {
 	ID              string              `json:"id"`
 	Name            string              `json:"name"`
 	State           tasks.BatchState    `json:"state"`
+	Cancelled       bool                `json:"cancelled,omitempty"`
 	Reason          string              `json:"reason,omitempty"`
 	ReasonCode      tasks.ReasonCode    `json:"reason_code,omitempty"`
 	Total           int                 `json:"total"`
@@ -75,12 +76,12 @@ type batchView struct {
 
 func viewBatch(batch tasks.Batch) batchView {
 	return batchView{
-		ID: batch.ID, Name: batch.Name, State: batch.State,
+		ID: batch.ID, Name: batch.Name, State: batch.State, Cancelled: batch.Cancelled,
 		Reason: shorten(string(batch.Reason), remarkBytes), ReasonCode: batch.ReasonCode,
 		Total: batch.Total, Counts: batch.Counts, CostUSD: batch.CostUSD, SubscriptionUSD: batch.SubscriptionUSD,
 		SetAsideUSD: batch.SetAsideUSD, Note: cmp.Or(forTheUser(batch), nextStep(batch)),
 		Reused: batch.Report.Reused, SpotCheck: spotCheck(batch), Advice: batch.Report.Advice,
-		Forecast: present.Forecast(batch, present.Dollars, func(d time.Duration) string { return d.Round(time.Second).String() }),
+		Forecast: present.Forecast(batch, func(d time.Duration) string { return d.Round(time.Second).String() }),
 	}
 }
 
