@@ -16,33 +16,6 @@ import (
 // base is the address under which the compiler knows a schema. It leads nowhere.
 const base = "redraft:///output_schema"
 
-// The keywords of JSON Schema, by what they hold.
-var (
-	references   = strings.Fields("$ref $dynamicRef $recursiveRef $schema")
-	holdsNamed   = strings.Fields("properties patternProperties $defs definitions dependentSchemas dependencies")
-	holdsSchemas = strings.Fields("allOf anyOf oneOf not if then else items prefixItems additionalItems contains " +
-		"additionalProperties propertyNames unevaluatedItems unevaluatedProperties")
-	holdsValues = strings.Fields("type enum const format required pattern title description $id $comment dependentRequired " +
-		"minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength minItems maxItems uniqueItems minProperties maxProperties")
-)
-
-// checkOutline refuses what people give in place of a schema, which would let every reply pass.
-func checkOutline(document any) error {
-	const example = `{"type": "object", "properties": {"color": {"type": "string"}}}`
-	object, ok := document.(map[string]any)
-	if !ok {
-		return errors.New("must be a JSON object, such as " + example)
-	}
-	has := func(key string) bool { return object[key] != nil }
-	switch {
-	case has("schema") && !has("type") && !has("properties"):
-		return errors.New(`is a provider's wrapper; give only what stands under "schema"`)
-	case len(object) > 0 && !slices.ContainsFunc(slices.Concat(references, holdsNamed, holdsSchemas, holdsValues), has):
-		return errors.New("has no keyword of JSON Schema, so every reply would fit; write one such as " + example)
-	}
-	return nil
-}
-
 // build compiles the document, and the definitions in it that nothing uses.
 func (s *Schema) build(document any) (err error) {
 	compiler := jsonschema.NewCompiler()
@@ -54,6 +27,9 @@ func (s *Schema) build(document any) (err error) {
 		return err
 	}
 	parts := partsOf(document, "")
+	if err = checkSpelling(parts); err != nil {
+		return err
+	}
 	var all []*jsonschema.Schema
 	for _, part := range parts {
 		compiled, err := compiler.Compile(base + "#" + (&url.URL{Fragment: part.pointer}).EscapedFragment())

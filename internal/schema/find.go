@@ -28,16 +28,15 @@ func (s *Schema) Find(reply string) (string, error) {
 	if !json.Valid([]byte(text)) { // A string in the JSON may itself speak of a reasoning tag.
 		text = trim(draft.WithoutReasoning(reply))
 	}
-	if json.Valid([]byte(text)) {
-		return text, s.Validate(text)
-	}
 	values, err := valuesIn(text)
 	if err != nil {
 		return text, err
 	}
-	values = slices.DeleteFunc(values, func(value string) bool { return unescaped(compact(value)) == s.text })
 	if len(values) == 0 {
 		return text, errors.New("it holds no JSON, so it must instead be one JSON value that fits the schema")
+	}
+	if values = slices.DeleteFunc(values, s.isItself); len(values) == 0 {
+		return text, errors.New("it only repeats the schema, so it must instead be one JSON value that fits the schema")
 	}
 	first := compact(values[0])
 	if slices.ContainsFunc(values[1:], func(value string) bool { return compact(value) != first }) {
@@ -46,9 +45,17 @@ func (s *Schema) Find(reply string) (string, error) {
 	return values[0], s.Validate(values[0])
 }
 
-// valuesIn returns the outermost objects and arrays in text. If there are none, it returns the other values
-// that fill a fenced block.
+// isItself reports whether a value is the schema, which small models echo. It fits if nothing is required.
+func (s *Schema) isItself(value string) bool {
+	return s.text != "{}" && unescaped(compact(value)) == s.text
+}
+
+// valuesIn returns text if it is JSON, and otherwise the outermost objects and arrays in it. If there are none,
+// it returns the other values that fill a fenced block.
 func valuesIn(text string) (values []string, err error) {
+	if json.Valid([]byte(text)) {
+		return []string{text}, nil
+	}
 	for at := 0; at < len(text); at++ {
 		if text[at] != '{' && text[at] != '[' || !opensJSON.MatchString(text[at:]) {
 			continue

@@ -45,6 +45,12 @@ func TestCompile(t *testing.T) {
 		`{"$id":"` + server.URL + `/a","properties":{"next":{"$ref":"a"}}}`:          "",
 		`{"properties":{"$ref":{"const":{"$ref":"a.json"}},"a b/100%":{}}}`:          "",
 
+		`{"type":"object","example":1,"x-enum":1,"note":1,"when":1,"properties":{"requried":{}}}`: "",
+
+		`{"type":"object","requried":["a"]}`: `at #/requried: no such keyword, so it would be ignored; did you mean "required"?`,
+		`{"items":{"max_length":3}}`:         `"maxLength"`,
+		`{"properties":{"a":{"Enum":[1]}}}`:  "at #/properties/a/Enum",
+
 		`{"type":"objekt"}`:                                       "type: value must be one of",
 		`{"properties":{"a":{"required":true}}}`:                  "properties.a.required: got boolean",
 		`{"pattern":"("}`:                                         "pattern: is not a valid regex",
@@ -137,6 +143,16 @@ func TestFind(t *testing.T) {
 	if got, err := compile(t, `{"enum":["oak"]}`).Find("```json\n\"oak\"\n```"); got != `"oak"` || err != nil {
 		t.Errorf("a fenced string: got %s, %v", got, err)
 	}
+}
+
+func TestTheSchemaItselfIsNoAnswer(t *testing.T) {
+	const text = `{"type": "object", "properties": {"a": {"type": "string"}}}`
+	for _, reply := range []string{text, "```json\n" + text + "\n```"} {
+		_, err := compile(t, text).Find(reply)
+		wantError(t, reply, err, "repeats the schema")
+	}
+	_, err := compile(t, `{}`).Find(`{}`)
+	wantError(t, "an empty object", err, "")
 }
 
 func TestProperties(t *testing.T) {

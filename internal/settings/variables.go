@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/redraft/redraft/internal/model/provider"
-	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/textutil"
 )
 
 // A variable is one setting, with how far it is trusted.
@@ -87,7 +87,7 @@ func mistakenFor(name string) string {
 		return ""
 	}
 	for _, v := range variables {
-		if v.name == bare || spec.Distance(name, v.name) <= mostSlips {
+		if v.name == bare || textutil.Distance(name, v.name) <= mostSlips {
 			return v.name
 		}
 	}
