@@ -88,7 +88,7 @@ func (in *input) fillPaths(task *tasks.Spec, template tasks.Spec, row tasks.Row)
 
 // findFiles gives task the plain names of a template's context files and attachments. The row may be nil.
 func (in *input) findFiles(task *tasks.Spec, template tasks.Spec, row tasks.Row) (err error) {
-	if task.ContextFiles, err = in.folder.Context(template.ContextFiles, row); err == nil && len(template.Attachments) > 0 {
+	if task.ContextFiles, err = in.folder.Context(template.ContextFiles, row); err == nil {
 		task.Attachments, err = in.folder.Attachments(template.Attachments, row)
 	}
 	return err

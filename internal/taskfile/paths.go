@@ -1,6 +1,7 @@
 package taskfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -49,9 +50,11 @@ func (l *loader) readTypedContext() error {
 }
 
 func (l *loader) readTypedAttachments() error {
+	size := 0
 	return l.readTyped(l.flags.Attachments, func(path string) (string, error) {
 		file, err := taskpath.Of(tasks.Submission{}).ReadAttachment(path)
-		return string(file.Data), err
+		size += len(file.Data)
+		return string(file.Data), cmp.Or(err, taskpath.CheckAttached(path, size))
 	})
 }
 

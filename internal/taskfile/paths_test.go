@@ -35,3 +35,21 @@ func TestOnlyATypedPathLeavesTheFolder(t *testing.T) {
 	mentions(t, refusal(t, taskfile.Options{Task: "x", Defaults: flags, Stdin: strings.NewReader("")}), "stdin, which is empty")
 	mentions(t, refusal(t, taskfile.Options{Task: "x", Defaults: flags, Rows: "-"}), "only once")
 }
+
+func TestEveryMissingAttachmentIsReportedWithItsLine(t *testing.T) {
+	t.Parallel()
+	file := write(t, "job.yaml", "task: x\nattachments: '{{photo}}'\n")
+	writeIn(t, filepath.Dir(file), "a.png", "")
+	rows := write(t, "rows.csv", "Spring range\n\nid,photo\n1,a.png\n2,b.png\n3,\n4,c.png\n")
+	mentions(t, refusal(t, taskfile.Options{File: file, Rows: rows}), "rows.csv line 5", `"b.png"`, "rows.csv line 7", `"c.png"`)
+}
+
+func TestTypedAttachments(t *testing.T) {
+	t.Parallel()
+	leaflet := write(t, "leaflet.pdf", "%PDF-1.4\n"+strings.Repeat(" ", 11e6)+"%%EOF")
+	file := write(t, "job.yaml", "task: x\nattachments: own.pdf\n")
+	in := load(t, taskfile.Options{File: file, Defaults: tasks.Spec{Attachments: []string{leaflet}}})
+	mentions(t, strings.Join(in.Notes, "\n"), "its own attachments replace --attach")
+
+	mentions(t, refusal(t, taskfile.Options{Task: "x", Defaults: tasks.Spec{Attachments: []string{leaflet, leaflet}}}), "leaflet.pdf", "20 MB")
+}

@@ -22,10 +22,13 @@ func (l *loader) checkTask(t task) {
 	}
 	if l.templated {
 		s.OutputFiles = slices.DeleteFunc(slices.Clone(s.OutputFiles), func(entry string) bool { return strings.Contains(entry, "{{") })
-		s.ContextFiles = l.folder.Fixed(s.ContextFiles)
+		s.ContextFiles, s.Attachments = l.folder.Fixed(s.ContextFiles), l.folder.Fixed(s.Attachments)
 	}
 	if len(l.flags.ContextFiles) > 0 && !slices.Equal(t.ContextFiles, l.flags.ContextFiles) {
 		l.report.note(l.file + ": its own context_files replace --context-file")
+	}
+	if len(l.flags.Attachments) > 0 && !slices.Equal(t.Attachments, l.flags.Attachments) {
+		l.report.note(l.file + ": its own attachments replace --attach")
 	}
 	for _, problem := range fieldErrors(l.validate(s, nil)) {
 		l.report.add(l.file, l.place(t, problem.Field, problem.Message))
@@ -43,6 +46,9 @@ func (l *loader) validate(s tasks.Spec, r tasks.Row) error {
 	}
 	if l.remote {
 		return refuseLocalFields(s)
+	}
+	if _, err := l.folder.Attachments(s.Attachments, r); err != nil { // Their contents are read once, at submission.
+		return err
 	}
 	names, err := l.folder.Context(s.ContextFiles, r)
 	if err != nil || len(names) == 0 {

@@ -24,6 +24,9 @@ var (
 // A value from a table loses its outer spaces, and may have backslashes between its folders. An entry whose
 // values are all empty names nothing.
 func (f *Folder) Attachments(entries []string, row tasks.Row) ([]string, error) {
+	if len(entries) == 0 {
+		return entries, nil
+	}
 	row = f.withTidyPaths(row)
 	var kept []string
 	for _, entry := range entries {

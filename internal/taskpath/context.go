@@ -120,7 +120,7 @@ func (f *Folder) admitToWorkspace(name string) error {
 	return f.admit(path.Clean(filepath.ToSlash(name)))
 }
 
-// Fixed returns the entries of context_files that are the same for every row.
+// Fixed returns the entries of context_files or attachments that are the same for every row.
 func (f *Folder) Fixed(entries []string) []string {
 	return slices.DeleteFunc(slices.Clone(entries), f.Varies)
 }
