@@ -102,8 +102,10 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 // ask runs the CLI, and once more after a bad start. Such a start costs nothing, and one alone is no reason
 // to stop the account. A task's schema that the CLI cannot take is left to the prompt.
 func (m *Model) ask(ctx context.Context, request model.Request) (*outcome, transcript) {
-	if request.UserSchema && !m.program.takesSchema(request.Schema) {
-		request.Schema = nil
+	if request.UserSchema {
+		if request.Schema = withoutDraft(request.Schema); !m.program.takesSchema(request.Schema) {
+			request.Schema = nil
+		}
 	}
 	for first := true; ; first = false {
 		run := m.run(ctx, m.invocation(request))

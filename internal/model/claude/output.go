@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"net/http"
@@ -28,6 +29,20 @@ func (p program) takesSchema(schema json.RawMessage) bool {
 	}
 	size := len(p.jsonArgument(schema))
 	return size <= maxShellSchemaArgument || size <= maxSchemaArgument && !p.viaShell()
+}
+
+// withoutDraft removes "$schema" from a compact schema, since the CLI refuses all drafts but one. The rest
+// keeps its order, which the model follows.
+func withoutDraft(schema json.RawMessage) json.RawMessage {
+	var root struct {
+		Draft json.RawMessage `json:"$schema"`
+	}
+	if json.Unmarshal(schema, &root) != nil || root.Draft == nil {
+		return schema
+	}
+	member := `"$schema":` + string(root.Draft)
+	schema = bytes.ReplaceAll(schema, []byte(member+","), nil)
+	return bytes.ReplaceAll(schema, []byte(","+member), nil)
 }
 
 // A streamEvent is a piece of the API's own stream, which the CLI passes on if asked.

@@ -83,6 +83,7 @@ func TestRealCLIDraftsToASchema(t *testing.T) {
 	t.Parallel()
 	const (
 		object = `"type":"object","properties":{"n":{"type":"number"}}`
+		draft  = `"$schema":"https://json-schema.org/draft/2020-12/schema"`
 		digits = `{"n":12345678901234567890123,"price":1.10}`
 	)
 	for name, c := range map[string]struct {
@@ -95,7 +96,9 @@ func TestRealCLIDraftsToASchema(t *testing.T) {
 		"prose":                     {schema: `{` + object + `}`, answer: "It is oak.", prose: true, withTool: true},
 		"a root array":              {schema: `{"type":"array"}`, answer: `[1.10]`},
 		"a large schema":            {schema: `{` + object + `,"title":"` + strings.Repeat("x", 200_000) + `"}`, answer: digits},
-		"a draft the CLI lacks":     {schema: `{"$schema":"https://json-schema.org/draft/2020-12/schema",` + object + `}`, answer: digits},
+		"a draft the CLI lacks":     {schema: `{` + draft + `,` + object + `}`, answer: digits, withTool: true},
+		"a draft named last":        {schema: `{` + object + `,` + draft + `}`, answer: digits, withTool: true},
+		"a schema the CLI refuses":  {schema: `{` + object + `,"minimum":0,"exclusiveMinimum":true}`, answer: digits},
 		"a schema the API refuses":  {schema: `{` + object + `}`, answer: digits, refused: true},
 	} {
 		t.Run(name, func(t *testing.T) {
