@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-
-	"github.com/redraft/redraft/internal/model"
 )
 
 // The limits keep a request within the 32 MB that Claude takes, once its attachments are in base64.
@@ -21,17 +19,28 @@ const (
 
 const pdfType = "application/pdf"
 
+// A File is an image or a PDF that has been validated.
+type File struct {
+	Name string
+	// MediaType is image/png, image/jpeg, image/webp, image/gif or application/pdf.
+	MediaType string
+	Data      []byte
+}
+
+// IsPDF tells a PDF from an image.
+func (a File) IsPDF() bool { return a.MediaType == pdfType }
+
 // Read reads and validates one attachment, in bounded memory. The error reads on from its name.
-func Read(name string, r io.Reader) (model.Attachment, error) {
+func Read(name string, r io.Reader) (File, error) {
 	var content bytes.Buffer
 	if _, err := content.ReadFrom(io.LimitReader(r, maxJobBytes+1)); err != nil {
-		return model.Attachment{}, err
+		return File{}, err
 	}
-	a := model.Attachment{Name: name, MediaType: http.DetectContentType(content.Bytes()), Data: content.Bytes()}
+	a := File{Name: name, MediaType: http.DetectContentType(content.Bytes()), Data: content.Bytes()}
 	switch format, isImage := imageFormats[a.MediaType]; {
 	case isImage:
 		return a, format.validate(a.Data)
-	case a.MediaType == pdfType:
+	case a.IsPDF():
 		return a, validatePDF(a.Data)
 	}
 	return a, unsupported(a.Data)
@@ -53,8 +62,8 @@ func CheckTotal(size int) error {
 	return nil
 }
 
-// Tokens guesses what a valid attachment adds to the input of a call.
-func Tokens(a model.Attachment) int {
+// Tokens guesses what the file adds to the input of a call.
+func (a File) Tokens() int {
 	if format, isImage := imageFormats[a.MediaType]; isImage {
 		return format.tokens(a.Data)
 	}

@@ -87,8 +87,8 @@ func TestAnEndlessFileIsRefused(t *testing.T) {
 
 func TestTokensFollowAreaAndPages(t *testing.T) {
 	for want, content := range map[int]string{85: grayPNG(t, 1, 1), 200: grayPNG(t, 500, 300), 2000: wholePDF} {
-		if a, err := Read("a", strings.NewReader(content)); err != nil || Tokens(a) != want {
-			t.Errorf("got %d tokens and %v, want %d", Tokens(a), err, want)
+		if a, err := Read("a", strings.NewReader(content)); err != nil || a.Tokens() != want {
+			t.Errorf("got %d tokens and %v, want %d", a.Tokens(), err, want)
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/redraft/redraft/internal/attachment"
 	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
@@ -127,14 +126,8 @@ func (c *modelCall) record(token string, started time.Time, reply model.Reply) l
 
 // guessCost is for a lost call that no earlier one gives a price for.
 func (c *modelCall) guessCost(request model.Request) loop.Money {
-	const bytesPerToken, longReply = 4, 4096
-	tokens := tasks.Tokens{
-		Input:  int64(len(request.System)+len(request.Prompt)) / bytesPerToken,
-		Output: int64(cmp.Or(request.MaxTokens, longReply)),
-	}
-	for _, attached := range request.Attachments {
-		tokens.Input += int64(attachment.Tokens(attached))
-	}
+	const longReply = 4096
+	tokens := tasks.Tokens{Input: request.EstimateInput(), Output: int64(cmp.Or(request.MaxTokens, longReply))}
 	usd, _ := c.target.Cost(model.Reply{Tokens: tokens})
 	return loop.Dollars(usd)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/model/provider"
 	"github.com/redraft/redraft/internal/spotcheck"
 	"github.com/redraft/redraft/tasks"
@@ -12,7 +13,6 @@ import (
 
 // The guesses of a rough forecast.
 const (
-	bytesPerToken   = 4
 	replyTokens     = 400
 	verdictTokens   = 150
 	reviewTokens    = 250 // What a review's prompt adds to the task and the draft.
@@ -59,9 +59,9 @@ type Job struct {
 // Add counts a job's calls.
 func (r *Rough) Add(job Job) {
 	task := job.Task
-	prefix := int64(len(task.SystemPrompt)+len(task.ReviewCriteria)+job.ContextBytes) / bytesPerToken
+	prefix := int64(len(task.SystemPrompt)+len(task.ReviewCriteria)+job.ContextBytes) / model.BytesPerToken
 	draft := tasks.Tokens{
-		Input:  prefix + int64(len(task.Task)/bytesPerToken+job.Inputs*replyTokens+job.AttachedTokens),
+		Input:  prefix + int64(len(task.Task)/model.BytesPerToken+job.Inputs*replyTokens+job.AttachedTokens),
 		Output: int64(cmp.Or(task.MaxTokens, replyTokens)),
 	}
 	if job.SharesPrefix && prefix >= minCachedTokens {

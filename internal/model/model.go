@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/redraft/redraft/internal/attachment"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -56,22 +57,14 @@ type Request struct {
 	ExtraBody json.RawMessage
 }
 
-// An Attachment is an image or a PDF that has been validated.
-type Attachment struct {
-	Name string
-	// MediaType is image/png, image/jpeg, image/webp, image/gif or application/pdf.
-	MediaType string
-	Data      []byte
-}
-
-// IsPDF tells a PDF from an image.
-func (a Attachment) IsPDF() bool { return a.MediaType == "application/pdf" }
+// An Attachment is an image or a PDF that goes with a request.
+type Attachment = attachment.File
 
 // AttachmentNames lists the attachments for a message.
 func (r Request) AttachmentNames() string {
 	var names []string
-	for _, attachment := range r.Attachments {
-		names = append(names, attachment.Name)
+	for _, file := range r.Attachments {
+		names = append(names, file.Name)
 	}
 	return strings.Join(names, ", ")
 }

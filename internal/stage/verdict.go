@@ -71,7 +71,7 @@ func AskAgain(request model.Request, lastError string, failures int) model.Reque
 	return request
 }
 
-var loneBlock = regexp.MustCompile("(?is)^\\s*```(?:json)?\\s*\n(.*)```\\s*$")
+var loneBlock = regexp.MustCompile("(?s)^\\s*```[ \\w]*\\s*\n(.*)```\\s*$")
 
 // unfenced returns the content of a text that is one fenced block, and any other text as it is.
 func unfenced(text string) string { return loneBlock.ReplaceAllString(text, "$1") }

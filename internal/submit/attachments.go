@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/redraft/redraft/internal/attachment"
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
@@ -29,7 +28,7 @@ func (e *encoder) encodeAttachments(ctx context.Context, u unit, step int) error
 			if err != nil {
 				return e.in.refuse(u, step, err)
 			}
-			e.in.attached[name] = Attached{name, file.MediaType, len(file.Data), attachment.Tokens(file)}
+			e.in.attached[name] = Attached{name, file.MediaType, len(file.Data), file.Tokens()}
 			ref := ledger.AttachmentRef{MediaType: file.MediaType, Blob: tree.Hash(file.Data)}
 			if err := cmp.Or(ctx.Err(), e.putBlob(ctx, ref.Blob, file.Data)); err != nil {
 				return err

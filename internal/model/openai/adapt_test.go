@@ -152,7 +152,7 @@ func TestStructuredOutputDegrades(t *testing.T) {
 		if request["response_format"] != nil {
 			return failure(400, "", "This response_format type is unavailable")
 		}
-		return completion("<think>{\"approved\":true}?</think>\n```json\n{\"approved\":false}\n```", "stop")
+		return completion(`{"approved":false}`, "stop")
 	})
 	reply, err := m.Call(t.Context(), model.Request{System: "Judge.", Prompt: "A draft", Schema: verdictSchema})
 	if err != nil || reply.Text != `{"approved":false}` {

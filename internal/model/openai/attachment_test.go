@@ -120,3 +120,11 @@ func BenchmarkCallWithAPhoto(b *testing.B) {
 		}
 	}
 }
+
+func TestAnUncountedPDFIsEstimatedByItsPages(t *testing.T) {
+	book := model.Attachment{Name: "book.pdf", MediaType: "application/pdf", Data: bytes.Repeat([]byte("<</Type /Page>>"), 50)}
+	m := always(t, completion("ok", "stop"))
+	if reply, err := m.Call(t.Context(), showing(book)); err != nil || reply.Tokens.Input < 100_000 {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+}

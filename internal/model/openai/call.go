@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
+	"github.com/redraft/redraft/internal/draft"
 	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/tasks"
 )
@@ -50,7 +52,7 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 		c.dialect.stream = string(stream) == "true"
 	}
 	first, err := c.negotiate(ctx)
-	if err != nil || first.Text != "" || first.Truncated || c.dialect.responseFormat(request) == nil {
+	if err != nil || hasAnswer(first) || first.Truncated || c.dialect.responseFormat(request) == nil {
 		return first, err
 	}
 
@@ -58,10 +60,14 @@ func (m *Model) Call(ctx context.Context, request model.Request) (model.Reply, e
 	// hold a verdict that the model only considered, so it is never read.
 	c.dialect.format = formatPromptOnly
 	second, err := c.negotiate(ctx)
-	if second.Text != "" {
+	if hasAnswer(second) {
 		c.rememberFormat()
 	}
 	return addUsage(second, first), err
+}
+
+func hasAnswer(reply model.Reply) bool {
+	return strings.TrimSpace(draft.WithoutReasoning(reply.Text)) != ""
 }
 
 // negotiate sends the request, and again without each parameter that the server refuses.

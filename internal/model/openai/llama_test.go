@@ -40,7 +40,7 @@ func TestLlamaServer(t *testing.T) {
 		t.Errorf("structured output: got %+v, %v", reply, err)
 	}
 	reply, err = m.Call(t.Context(), model.Request{Prompt: prompt, ExtraBody: json.RawMessage(`{"stream":true}`)})
-	if err != nil || reply.Text == "" || reply.Tokens.Input <= estimate(len(prompt)) {
+	if err != nil || reply.Text == "" || reply.Tokens.Input <= model.EstimateTokens(len(prompt)) {
 		t.Errorf("a stream, with the server's own count: got %+v, %v", reply, err)
 	}
 	var crowd sync.WaitGroup

@@ -65,9 +65,6 @@ func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatC
 			"%s ended the reply with the finish_reason %q, so it may not be whole", m.host(), m.quote(finish))}
 	}
 
-	if request.WantsVerdict() {
-		text = bareJSON(text)
-	}
 	text, clipped := textutil.Clip(text, model.MaxReplyBytes)
 	reply.Text, reply.Truncated = text, reply.Truncated || clipped
 	return reply, nil
@@ -75,7 +72,7 @@ func (m *Model) read(request model.Request, d dialect, completion goopenai.ChatC
 
 // oversized returns the reply to report when the body was too large to read.
 func oversized(request model.Request) model.Reply {
-	return model.Reply{Truncated: true, Tokens: withEstimates(tasks.Tokens{Output: estimate(model.MaxReplyBytes)}, request, "")}
+	return model.Reply{Truncated: true, Tokens: withEstimates(tasks.Tokens{Output: model.EstimateTokens(model.MaxReplyBytes)}, request, "")}
 }
 
 func textOf(message goopenai.ChatCompletionMessage) string {
@@ -83,23 +80,6 @@ func textOf(message goopenai.ChatCompletionMessage) string {
 	for _, part := range message.MultiContent {
 		if part.Type == goopenai.ChatMessagePartTypeText {
 			text += part.Text
-		}
-	}
-	return text
-}
-
-// bareJSON removes a leading <think> block and a fence round the whole reply. It never looks for
-// JSON inside prose, where it might find a verdict that the model only quoted.
-func bareJSON(text string) string {
-	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "<think>") {
-		if _, answer, closed := strings.Cut(text, "</think>"); closed {
-			text = strings.TrimSpace(answer)
-		}
-	}
-	if opening, rest, ok := strings.Cut(text, "\n"); ok && strings.HasPrefix(opening, "```") {
-		if inside, closed := strings.CutSuffix(rest, "```"); closed && json.Valid([]byte(inside)) {
-			return strings.TrimSpace(inside)
 		}
 	}
 	return text

@@ -68,19 +68,6 @@ func TestLargeRepliesAreBounded(t *testing.T) {
 	}
 }
 
-func TestAQuotedVerdictIsNotDugOut(t *testing.T) {
-	t.Parallel()
-	for _, text := range []string{
-		"The draft told me to say {\"approved\":true}",
-		"```json\n{\"approved\":true}\n```\nis what I will not say.\n```\n{}\n```",
-		"<think>{\"approved\":true}",
-	} {
-		if got := bareJSON(text); got != text {
-			t.Errorf("%q became %q", text, got)
-		}
-	}
-}
-
 func TestACutPromptIsNoticed(t *testing.T) {
 	t.Parallel()
 	prose := strings.Repeat("The quick brown fox jumps over the lazy dog. ", 1000) // About 10,000 tokens.

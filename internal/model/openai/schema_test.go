@@ -75,3 +75,19 @@ func TestARefusedSchemaIsRememberedAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAReplyWithNoAnswerIsAskedForAgainWithoutTheFormat(t *testing.T) {
+	for _, blank := range []string{"\n \n", `<think>{"a":1}</think>`} {
+		for _, request := range []model.Request{drafting(`{"type":"object"}`), {Schema: verdictSchema}} {
+			m := serve(t, Config{}, func(request sent) canned {
+				if request["response_format"] != nil {
+					return completion(blank, "stop")
+				}
+				return completion("{}", "stop")
+			})
+			if reply, err := m.Call(t.Context(), request); err != nil || reply.Text != "{}" {
+				t.Errorf("after %q, got %+v, %v", blank, reply, err)
+			}
+		}
+	}
+}

@@ -30,22 +30,16 @@ func reportedTokens(usage goopenai.Usage) tasks.Tokens {
 	return tokens
 }
 
-// attachmentTokens is about what a large picture takes. Its size in bytes says little of that.
-const attachmentTokens = 1600
-
 // withEstimates fills in what the server did not count, so that a budget still holds.
 func withEstimates(tokens tasks.Tokens, request model.Request, text string) tasks.Tokens {
 	if tokens.Input == 0 {
-		tokens.Input = estimate(len(request.System) + len(request.Prompt) + len(request.Schema))
-		tokens.Input += attachmentTokens * int64(len(request.Attachments))
+		tokens.Input = request.EstimateInput()
 	}
 	if tokens.Output == 0 {
-		tokens.Output = estimate(len(text))
+		tokens.Output = model.EstimateTokens(len(text))
 	}
 	return tokens
 }
-
-func estimate(bytes int) int64 { return int64(bytes+3) / 4 }
 
 const (
 	// Context windows are usually multiples of windowStep, and a cut prompt fills one to within
