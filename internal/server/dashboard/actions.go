@@ -76,7 +76,7 @@ func onBatch(apply change) action {
 		if present.IsJob(id) {
 			return "", fault.NotFoundf("%.60q is not a batch's id", id)
 		}
-		return batchPath(id), apply(r, id)
+		return keepSelection(batchPath(id), r), apply(r, id)
 	}
 }
 
@@ -86,7 +86,7 @@ func onJob(apply change) action {
 		if !present.IsJob(id) {
 			return "", fault.NotFoundf("%.60q is not a job's id", id)
 		}
-		return jobPath(id), apply(r, id)
+		return keepSelection(jobPath(id), r), apply(r, id)
 	}
 }
 

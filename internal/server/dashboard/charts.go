@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/redraft/redraft/internal/present"
@@ -73,7 +74,12 @@ type estimate struct {
 	// Bars and Comparison are empty if the batch's own cost is unknown.
 	Bars       []bar
 	Comparison string
+	// Saving is negative after a loss, and Percent is its size as a part of Alone.
+	Saving, Percent float64
 }
+
+// Loss is what the batch cost beyond the estimate.
+func (e estimate) Loss() float64 { return -e.Saving }
 
 func (b batchPage) Estimate() *estimate {
 	if b.Report.ReviewerAloneUSD == nil {
@@ -84,6 +90,7 @@ func (b batchPage) Estimate() *estimate {
 		return e
 	}
 	spent := *b.CostUSD + b.SubscriptionUSD
+	e.Saving, e.Percent = e.Alone-spent, math.Abs(percent(e.Alone-spent, e.Alone))
 	longest := max(spent, e.Alone)
 	e.Bars = []bar{
 		{Label: "This batch", Value: present.Dollars(spent), Class: "running", Width: percent(spent, longest)},

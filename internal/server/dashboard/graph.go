@@ -23,6 +23,7 @@ type graph struct {
 	// Row, First and Last count from 1.
 	Row, Rows, First, Last int
 	Earlier, Later         string
+	Leads                  []lead
 
 	Width, Height int
 	Nodes         []node
@@ -40,9 +41,18 @@ type node struct {
 	X, Y    int
 }
 
+// graph draws the chosen steps or, if none are chosen, the first that need a person.
 func (d dashboard) graph(ctx context.Context, batch tasks.Batch, at selection) (*graph, error) {
+	leads, err := d.leads(ctx, batch, at)
+	if err != nil {
+		return nil, err
+	}
+	if at.Row == 0 && at.Step == 0 && len(leads) > 0 {
+		first := leads[0].Places[0]
+		at.Row, at.Step = first.row, first.first
+	}
 	steps := len(batch.Steps)
-	g := &graph{Rows: batch.Total / steps, First: 1}
+	g := &graph{Rows: batch.Total / steps, First: 1, Leads: leads}
 	g.Row = min(max(at.Row, 1), g.Rows)
 	if steps > stepsDrawn {
 		g.First = min(max(at.Step, 1), steps)
@@ -59,8 +69,9 @@ func (d dashboard) graph(ctx context.Context, batch tasks.Batch, at selection) (
 		if err != nil {
 			return nil, err
 		}
-		g.add(rowOf(job), batch.Steps[job.Step-1])
-		if job.Step == g.Last {
+		step := g.First + len(g.Nodes) // A damaged job does not say which step it is.
+		g.add(rowOf(job), batch.Steps[step-1])
+		if step == g.Last {
 			break
 		}
 	}

@@ -45,14 +45,19 @@ func (d dashboard) job(r *http.Request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
+	at, err := selectionOf(batch.ID, r)
+	if err != nil {
+		return page{}, err
+	}
 	body := jobPage{
 		Job: job, Number: present.JobNumber(job.ID), Drafts: draftsOf(job), Typed: r.PostForm.Get("feedback"),
-		Batch: batchPage{Batch: batch, Selection: selection{batch: batch.ID}},
+		Batch: batchPage{Batch: batch, Selection: at},
 	}
 	if job.Step > 0 {
-		body.Pipeline = body.Batch.Selection.steps((body.Number-1)/len(batch.Steps)+1, job.Step-(job.Step-1)%stepsDrawn)
+		place := placeOf(batch, job)
+		body.Pipeline = at.steps(place.row, place.first)
 	}
-	p := page{template: jobTemplate, Title: job.Name, Live: jobPath(job.ID), Busy: !job.State.Ended(), Body: body}
+	p := page{template: jobTemplate, Title: job.Name, Live: at.Job(job.ID), Busy: !job.State.Ended(), Body: body}
 	if job.State == tasks.Held {
 		p.Held = fmt.Sprint(job.Attempts, "-", body.Digest())
 	}

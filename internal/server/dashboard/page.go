@@ -31,11 +31,14 @@ type page struct {
 // A pageLoader reads what a page shows.
 type pageLoader func(*http.Request) (page, error)
 
-// parsePage parses a template on first use, so that commands which show no page start sooner.
-func parsePage(name string) func() *template.Template {
+// parsePage parses a page's templates on first use, so that commands which show no page start sooner.
+func parsePage(names ...string) func() *template.Template {
+	paths := []string{"templates/layout.html", "templates/parts.html"}
+	for _, name := range names {
+		paths = append(paths, "templates/"+name+".html")
+	}
 	return sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("layout.html").Funcs(words).
-			ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/"+name+".html"))
+		return template.Must(template.New("layout.html").Funcs(words).ParseFS(files, paths...))
 	})
 }
 

@@ -15,23 +15,25 @@ import (
 
 // words are the templates' functions. All return plain text, which the templates escape.
 var words = template.FuncMap{
-	"ago":      ago,
-	"cost":     present.Cost,
-	"count":    count,
-	"dollars":  present.Dollars,
-	"doing":    present.StateAndStage,
-	"excerpt":  excerptOf,
-	"fromNow":  humanize.Time,
-	"line":     func(most int, text any) string { return oneLine(fmt.Sprint(text), most) },
-	"number":   number,
-	"percent":  func(share float64) string { return fmt.Sprintf("%.2f%%", share) },
-	"roles":    roles,
-	"seconds":  func(s float64) string { return duration(time.Duration(s * float64(time.Second))) },
-	"sentence": sentence,
-	"shares":   shares,
-	"size":     func(n int) string { return humanize.IBytes(uint64(n)) },
-	"tokens":   tokens,
-	"took":     func(from, to time.Time) string { return duration(to.Sub(from)) },
+	"ago":        ago,
+	"batchState": present.BatchState,
+	"cost":       present.Cost,
+	"count":      count,
+	"dollars":    present.Dollars,
+	"doing":      present.StateAndStage,
+	"excerpt":    excerptOf,
+	"fromNow":    humanize.Time,
+	"line":       func(most int, text any) string { return oneLine(fmt.Sprint(text), most) },
+	"number":     number,
+	"percent":    func(share float64) string { return fmt.Sprintf("%.2f%%", share) },
+	"restart":    restart,
+	"roles":      roles,
+	"seconds":    func(s float64) string { return duration(time.Duration(s * float64(time.Second))) },
+	"sentence":   sentence,
+	"shares":     shares,
+	"size":       func(n int) string { return humanize.IBytes(uint64(n)) },
+	"tokens":     tokens,
+	"took":       func(from, to time.Time) string { return duration(to.Sub(from)) },
 }
 
 func number(n int) string { return humanize.Comma(int64(n)) }
@@ -66,6 +68,20 @@ func ago(t time.Time) string {
 		return "just now"
 	}
 	return humanize.Time(t)
+}
+
+// restart says what a person must know who mends a wait by changing a setting. It is empty if no setting would.
+func restart(code tasks.ReasonCode) string {
+	const how = " needs a restart: stop Redraft and start it again with the new setting, and the batch goes on by itself"
+	switch code {
+	case tasks.ReasonAuth:
+		return "A new key" + how
+	case tasks.ReasonNoPrice:
+		return "A new price" + how
+	case tasks.ReasonModel, tasks.ReasonSetup, tasks.ReasonSandbox:
+		return "A change to the settings" + how
+	}
+	return ""
 }
 
 func roles(process tasks.Process) string {
