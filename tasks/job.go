@@ -64,6 +64,8 @@ type Attempt struct {
 	Draft  string `json:"draft"`
 	// Digest is the SHA-256 of Draft, in hex. A person's verdict that names it holds for no other text.
 	Digest string `json:"digest"`
+	// Change is what the draft does to files, if the job works on files and the draft has no flaw. JSON leaves it out.
+	Change *Change `json:"-"`
 	// Call is the generation.
 	Call
 	// Flaw says why the reply was unfit to check or review: it was empty or cut off.
@@ -81,6 +83,21 @@ type Attempt struct {
 	Review *Call `json:"review,omitempty"`
 	// Person is the verdict of a person on a held draft.
 	Person *Verdict `json:"person,omitempty"`
+}
+
+// A Change is what one draft does to a project.
+type Change struct {
+	// Files are those that differ, in order of path.
+	Files []FileChange
+}
+
+// A FileChange holds a file's content without and with a draft.
+type FileChange struct {
+	// Path is relative, with slashes.
+	Path string
+	// Before is nil for a new file.
+	Before *string
+	After  string
 }
 
 // A Verdict is a reviewer's answer.

@@ -15,6 +15,22 @@ func splitLines(text string) []string {
 	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
 }
 
+// Differences compares two lists of lines or words, for a person to read. Cutting at lines that occur once goes
+// wrong where one of them moved far, so the library's own answer is taken if it is shorter.
+func Differences(a, b []string) []lcs.Diff {
+	total := func(found []difference) (sum int) {
+		for _, d := range found {
+			sum += size(d)
+		}
+		return sum
+	}
+	cut, whole := compare(a, b), slide(lcs.DiffLines(a, b), a, b)
+	if total(whole) < total(cut) {
+		return whole
+	}
+	return cut
+}
+
 // compare returns the differences between two texts, in order, with an equal line between any two.
 //
 // The library gives up after about a hundred changed lines and calls the rest one difference. So the

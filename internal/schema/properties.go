@@ -19,9 +19,9 @@ type Property struct {
 // allOf, anyOf and oneOf bring in. It is empty if the schema names none.
 func (s *Schema) Properties() []Property { return slices.Clone(s.properties) }
 
-func propertiesOf(root node, order map[string]int) (properties []Property) {
+func propertiesOf(schemas []node, order map[string]int) (properties []Property) {
 	index := map[string]int{}
-	for _, n := range reachable([]node{root}, alternatives) {
+	for _, n := range reachable(schemas, alternatives) {
 		rank := func(name string) int { return order[pointerOf(n.Properties[name])] }
 		names := slices.Sorted(maps.Keys(n.Properties))
 		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })

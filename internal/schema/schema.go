@@ -30,6 +30,8 @@ type Schema struct {
 	text       string
 	root       *jsonschema.Schema
 	properties []Property
+	// order has the rank of each member of the schema's text, by JSON Pointer.
+	order map[string]int
 
 	// mu gives one validation at a time the use of effort.
 	mu     sync.Mutex
@@ -78,7 +80,7 @@ func compile(text []byte) (*Schema, error) {
 	if err = s.build(document); err != nil {
 		return nil, err
 	}
-	s.properties = propertiesOf(s.root, order)
+	s.properties, s.order = propertiesOf([]node{s.root}, order), order
 	return s, nil
 }
 

@@ -4,22 +4,35 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/bidi"
 )
 
 // Visible spells out control characters and those that reorder or hide text, as in ‹U+202E›. It leaves
 // tabs and line ends, and replaces bytes that are not UTF-8.
 func Visible(text string) string {
 	var out strings.Builder
-	for i, r := range text {
-		// A lone CR is no line end: a shell or a compiler goes on with its comment there.
-		layout := r == '\t' || r == '\n' || strings.HasPrefix(text[i:], "\r\n")
-		if !layout && unicode.In(r, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point, deceptive) {
-			fmt.Fprintf(&out, "‹U+%04X›", r)
-		} else {
-			out.WriteRune(r)
+	for line := range strings.Lines(text) {
+		// Without right-to-left letters, a right-to-left mark can only swap the numbers and signs around it.
+		needsMarks := strings.ContainsFunc(line, IsRightToLeft)
+		for i, r := range line {
+			// A lone CR is no line end: a shell or a compiler goes on with its comment there.
+			layout := r == '\t' || r == '\n' || line[i:] == "\r\n"
+			strayMark := !needsMarks && (r == '\u200F' || r == '\u061C')
+			if strayMark || !layout && unicode.In(r, unicode.Cc, unicode.Other_Default_Ignorable_Code_Point, deceptive) {
+				fmt.Fprintf(&out, "‹U+%04X›", r)
+			} else {
+				out.WriteRune(r)
+			}
 		}
 	}
 	return out.String()
+}
+
+// IsRightToLeft reports whether r is a letter of a script such as Arabic or Hebrew.
+func IsRightToLeft(r rune) bool {
+	properties, _ := bidi.LookupRune(r)
+	return (properties.Class() == bidi.R || properties.Class() == bidi.AL) && unicode.IsLetter(r)
 }
 
 // deceptive characters reorder what follows them, end a line unseen, or carry text that takes no room.

@@ -29,6 +29,9 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 	}
 	for i, attempt := range record.History {
 		job.History[i] = showAttempt(i+1, attempt, texts)
+		if job.History[i].Change, err = showChange(attempt.Changes, texts); err != nil {
+			return job, err
+		}
 	}
 	if best := record.Best(); best != nil {
 		job.FinalOutput, job.WorkerOutput = texts.Of(best.Draft), texts.Of(record.Newest().Reply)
@@ -91,6 +94,21 @@ func showAttempt(number int, attempt loop.Attempt, texts loop.Texts) tasks.Attem
 		shown.Review = new(showCall(*attempt.Review))
 	}
 	return shown
+}
+
+func showChange(stored loop.Text, texts loop.Texts) (*tasks.Change, error) {
+	if stored.Key == "" {
+		return nil, nil
+	}
+	set, err := change.Decode(texts.Of(stored))
+	if err != nil {
+		return nil, fmt.Errorf("%w: %s: %w", ledger.ErrDamaged, stored.Key, err)
+	}
+	shown := &tasks.Change{}
+	for _, file := range set {
+		shown.Files = append(shown.Files, tasks.FileChange(file))
+	}
+	return shown, nil
 }
 
 func showCall(call loop.Call) tasks.Call {

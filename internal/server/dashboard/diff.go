@@ -1,139 +1,169 @@
 package dashboard
 
 import (
-	"regexp"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-	"github.com/aymanbagabas/go-udiff/lcs"
-
+	changes "github.com/redraft/redraft/internal/change"
 	"github.com/redraft/redraft/internal/textutil"
 )
 
-// These bound the time that a diff takes and the page that it makes.
+// These bound the time that a diff takes and the page that it makes. mostTextBytes bounds it too.
 const (
-	mostLinesCompared = 100_000
-	mostLinesShown    = 400
-	mostLineBytes     = 4 << 10
+	mostLinesCompared = 200_000
+	mostBytesMarked   = 512 << 10
+	mostLinesShown    = 2000
+	mostSections      = 200
 )
 
-// A diff is the changes from one draft to the next.
+// A diff is the changes to one text, or to several files or fields. All share one set of limits.
 type diff struct {
+	Sections       []section
+	Added, Removed int
+	// Cut says that some changes are not shown or not marked, and Uncounted that some were not even compared.
+	Cut, Uncounted bool
+
+	linesCompared, bytesMarked, linesShown, bytesShown int
+}
+
+// A section is the changes to one text.
+type section struct {
+	// File or Field names the text, unless it is a whole draft.
+	File  string
+	Field []string
+	// Code keeps every line left to right.
+	Code bool
+	// New and Gone say that the text exists on one side only.
+	New, Gone      bool
 	Added, Removed int
 	Lines          []diffLine
-	// Cut says that Lines leaves some of the changes out, or all of them.
+	// Cut says that Lines ends early.
 	Cut bool
 }
 
 type diffLine struct {
 	// Kind is insert, delete, equal, or gap where unchanged lines are left out.
-	Kind  string
+	Kind string
+	// Next is the number of the line that follows a gap, in the newer text.
+	Next  int
+	RTL   bool
 	Spans []span
 }
 
-// A span is a piece of a line. Changed marks the words that differ in a line that was reworded.
-type span struct {
-	Text    string
-	Changed bool
+// add compares two texts, and adds a section if they differ. A nil text does not exist.
+func (d *diff) add(s section, before, after *string) {
+	if before != nil && after != nil && *before == *after {
+		return
+	}
+	s.New, s.Gone = before == nil, after == nil
+	if lines := max(countLines(before), countLines(after)); d.linesCompared+lines > mostLinesCompared {
+		s.Cut, d.Uncounted = true, true
+	} else {
+		d.linesCompared += lines
+		a, b := splitLines(before, after)
+		d.compare(&s, a, b)
+	}
+	d.Added, d.Removed = d.Added+s.Added, d.Removed+s.Removed
+	if d.Cut = d.Cut || s.Cut || len(d.Sections) == mostSections; len(d.Sections) < mostSections {
+		d.Sections = append(d.Sections, s)
+	}
 }
 
-func compare(before, after string) *diff {
-	if before == after {
-		return &diff{}
-	}
-	if max(strings.Count(before, "\n"), strings.Count(after, "\n")) > mostLinesCompared {
-		return &diff{Cut: true}
-	}
-	// Without a last line end, a line added below would count as a change to the line above it.
-	before, after = before+"\n", after+"\n"
-	if strings.HasSuffix(before, "\n\n") && strings.HasSuffix(after, "\n\n") {
-		before, after = before[:len(before)-1], after[:len(after)-1]
-	}
-	unified, err := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), udiff.DefaultContextLines)
-	if err != nil {
-		return &diff{Cut: true}
-	}
-	d, room := &diff{}, mostTextBytes
-	for i, hunk := range unified.Hunks {
-		if i > 0 && room > 0 {
-			d.Lines = append(d.Lines, diffLine{Kind: "gap"})
-		}
-		for _, line := range hunk.Lines {
-			room = d.add(line, room)
-		}
-	}
-	markRewordings(d.Lines)
-	return d
-}
-
-// add counts a line, and shows it if there is room. It returns the bytes of room that are left.
-func (d *diff) add(line udiff.Line, room int) int {
-	switch line.Kind {
-	case udiff.Insert:
-		d.Added++
-	case udiff.Delete:
-		d.Removed++
-	}
-	if room <= 0 || len(d.Lines) >= mostLinesShown {
-		d.Cut = true
+func countLines(text *string) int {
+	if text == nil {
 		return 0
 	}
-	text := line.Content
-	if len(strings.TrimSuffix(text, "\n")) > mostLineBytes {
-		start, _ := textutil.Clip(text, mostLineBytes)
-		text, d.Cut = start+"…", true
-	}
-	d.Lines = append(d.Lines, diffLine{line.Kind.String(), []span{{Text: strings.TrimSuffix(textutil.Visible(text), "\n")}}})
-	return room - len(text)
+	return strings.Count(*text, "\n")
 }
 
-// markRewordings pairs each run of removed lines with the added lines that follow it. In prose a
-// line is a paragraph, and the change would otherwise be hard to find.
-func markRewordings(lines []diffLine) {
-	var removed []*diffLine
-	for i := range lines {
-		switch line := &lines[i]; {
-		case line.Kind == "delete" && i > 0 && lines[i-1].Kind == "delete":
-			removed = append(removed, line)
-		case line.Kind == "delete":
-			removed = []*diffLine{line}
-		case line.Kind == "insert" && len(removed) > 0:
-			markWords(removed[0], line)
-			removed = removed[1:]
-		default:
-			removed = nil
+// splitLines drops the line ends. A last line end that only one text has is kept as an empty line.
+func splitLines(before, after *string) (a, b []string) {
+	ended := func(text *string) bool { return text == nil || *text == "" || strings.HasSuffix(*text, "\n") }
+	split := func(text *string) []string {
+		switch {
+		case text == nil || *text == "":
+			return nil
+		case ended(before) && ended(after):
+			return strings.Split(strings.TrimSuffix(*text, "\n"), "\n")
+		}
+		return strings.Split(*text, "\n")
+	}
+	return split(before), split(after)
+}
+
+func (d *diff) compare(s *section, a, b []string) {
+	next := 0 // The first line of b that is neither shown nor skipped.
+	showEqual := func(end int) {
+		for ; next < end && d.hasRoom(s); next++ {
+			d.show(s, "equal", b[next], fold(b[next], true, false))
 		}
 	}
+	for i, edit := range changes.Differences(a, b) {
+		s.Added, s.Removed = s.Added+edit.ReplEnd-edit.ReplStart, s.Removed+edit.End-edit.Start
+		if i > 0 {
+			showEqual(min(next+changes.UsualContext, edit.ReplStart))
+		}
+		if start := edit.ReplStart - changes.UsualContext; start > next && d.hasRoom(s) {
+			s.Lines, next = append(s.Lines, diffLine{Kind: "gap", Next: start + 1}), start
+		}
+		showEqual(edit.ReplStart)
+		d.showEdit(s, a[edit.Start:edit.End], b[edit.ReplStart:edit.ReplEnd])
+		next = edit.ReplEnd
+	}
+	showEqual(min(next+changes.UsualContext, len(b)))
 }
 
-// A word is a run of letters and digits or any other character, with the spaces after it.
-var word = regexp.MustCompile(`(?s)(?:[\pL\pM\pN_]+|.) *`)
-
-// markWords leaves lines that have little in common as they are.
-func markWords(removed, added *diffLine) {
-	before, after := word.FindAllString(removed.Spans[0].Text, -1), word.FindAllString(added.Spans[0].Text, -1)
-	var left, right []span
-	shared, i, j := len(before), 0, 0
-	for _, edit := range lcs.DiffLines(unspaced(before), unspaced(after)) {
-		left = append(left, spanOf(before[i:edit.Start], false), spanOf(before[edit.Start:edit.End], true))
-		right = append(right, spanOf(after[j:edit.ReplStart], false), spanOf(after[edit.ReplStart:edit.ReplEnd], true))
-		shared, i, j = shared-(edit.End-edit.Start), edit.End, edit.ReplEnd
+// showEdit shows lines that were removed and those that took their place, with the words that differ marked.
+func (d *diff) showEdit(s *section, removed, added []string) {
+	if !d.hasRoom(s) {
+		return
 	}
-	if 3*shared >= max(len(before), len(after)) {
-		removed.Spans, added.Spans = append(left, spanOf(before[i:], false)), append(right, spanOf(after[j:], false))
+	var left, right [][]span
+	if len(removed) > 0 && len(added) > 0 {
+		before, after := strings.Join(removed, "\n"), strings.Join(added, "\n")
+		if size := len(before) + len(after); d.bytesMarked+size > mostBytesMarked {
+			d.Cut = true
+		} else {
+			d.bytesMarked += size
+			left, right = markWords(before, after)
+		}
 	}
+	showAll := func(kind string, lines []string, marked [][]span) {
+		for i := 0; i < len(lines) && d.hasRoom(s); i++ {
+			if marked != nil && marked[i] != nil {
+				d.show(s, kind, lines[i], marked[i])
+			} else {
+				d.show(s, kind, lines[i], []span{{Text: lines[i]}})
+			}
+		}
+	}
+	showAll("delete", removed, left)
+	showAll("insert", added, right)
 }
 
-// unspaced drops the spaces after words, so that a line's last word still matches when text is added after
-// it.
-func unspaced(words []string) []string {
-	bare := make([]string, len(words))
-	for i, spaced := range words {
-		bare[i] = strings.TrimRight(spaced, " ")
-	}
-	return bare
+// hasRoom reports whether another line can be shown. If not, it marks the section as cut.
+func (d *diff) hasRoom(s *section) bool {
+	s.Cut = s.Cut || d.linesShown >= mostLinesShown || d.bytesShown >= mostTextBytes
+	return !s.Cut
 }
 
-func spanOf(words []string, changed bool) span {
-	return span{strings.Join(words, ""), changed && len(words) > 0}
+// show adds a line, which is given whole and as spans. No line takes more than half of the room, so that the one
+// that replaces it is seen too.
+func (d *diff) show(s *section, kind, whole string, spans []span) {
+	line, room := diffLine{Kind: kind}, mostTextBytes/2
+	for i, piece := range spans {
+		if i == len(spans)-1 && !piece.Changed {
+			piece.Text = strings.TrimSuffix(piece.Text, "\r")
+		}
+		text := clip(piece.Text, room)
+		room -= len(text)
+		line.Spans = append(line.Spans, span{textutil.Visible(text), piece.Changed, piece.Folded})
+		if len(text) < len(piece.Text) {
+			line.Spans, d.Cut = append(line.Spans, span{Folded: true}), true
+			break
+		}
+	}
+	line.RTL = !s.Code && direction(whole) == rightToLeft
+	s.Lines = append(s.Lines, line)
+	d.linesShown++
+	d.bytesShown += mostTextBytes/2 - room
 }

@@ -9,13 +9,29 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
+func compare(before, after string) *diff {
+	d := &diff{}
+	d.add(section{}, &before, &after)
+	return d
+}
+
 // sketch writes a diff as text, with changed words in brackets.
 func sketch(d *diff) (lines []string) {
-	for _, line := range d.Lines {
+	var all []diffLine
+	for _, s := range d.Sections {
+		if name := s.File + strings.Join(s.Field, "."); name != "" {
+			all = append(all, diffLine{Spans: []span{{Text: name + ":"}}})
+		}
+		all = append(all, s.Lines...)
+	}
+	for _, line := range all {
 		text := map[string]string{"insert": "+", "delete": "-", "equal": " ", "gap": "…"}[line.Kind]
 		for _, span := range line.Spans {
 			if span.Changed {
 				span.Text = "[" + span.Text + "]"
+			}
+			if span.Folded {
+				span.Text = "…"
 			}
 			text += span.Text
 		}
@@ -32,12 +48,12 @@ func TestCompare(t *testing.T) {
 	}{
 		"the same":           {"a\n", "a\n", nil},
 		"a word":             {"the café is shut", "the café is open", []string{"-the café is [shut]", "+the café is [open]"}},
-		"words at the end":   {"go on", "go on home", []string{"-go on", "+go on [home]"}},
+		"words at the end":   {"go on", "go on home", []string{"-go on", "+go on[ home]"}},
 		"nothing in common":  {"one two", "three four", []string{"-one two", "+three four"}},
 		"a line added below": {"a", "a\nb", []string{" a", "+b"}},
 		"only the line end":  {"a", "a\n", []string{" a", "+"}},
-		"a hidden character": {"", "a\u202Eb", []string{"-", "+a‹U+202E›b"}},
-		"CR LF":              {"a\r\nb\r\n", "a\r\nc\rd\r\n", []string{" a\r", "-b\r", "+c‹U+000D›d\r"}},
+		"a hidden character": {"", "a\u202Eb", []string{"+a‹U+202E›b"}},
+		"CR LF":              {"a\r\nb\r\n", "a\r\nc\rd\r\n", []string{" a", "-[b]", "+[c‹U+000D›d]"}},
 		"far apart": {
 			"a\n1\n2\n3\n4\n5\n6\n7\nb\n", "1\n2\n3\n4\n5\n6\n7\n",
 			[]string{"-a", " 1", " 2", " 3", "…", " 5", " 6", " 7", "-b"},
@@ -52,14 +68,14 @@ func TestCompare(t *testing.T) {
 // largeDrafts are pairs of about 4 MiB.
 func largeDrafts() map[string][2]string {
 	var before, after strings.Builder
-	for i := range mostLinesCompared {
+	for i := range 100_000 {
 		fmt.Fprintf(&before, "%040d\n", i)
 		fmt.Fprintf(&after, "%040d\n", i+i%2)
 	}
-	same := strings.Repeat(strings.Repeat("x", 40)+"\n", 1000)
+	same := strings.Repeat(strings.Repeat("x", 40)+"\n", 100)
 	return map[string][2]string{
 		"every other line": {before.String(), after.String()},
-		"repeated lines":   {strings.Repeat(same+"a\n", 99), strings.Repeat(same+"b\n", 99)},
+		"repeated lines":   {strings.Repeat(same+"a\n", 990), strings.Repeat(same+"b\n", 990)},
 		"one line":         {strings.Repeat("é ", 1<<20), strings.Repeat("€ ", 1<<20)},
 		"empty lines":      {strings.Repeat("\n", 4<<20), "x"},
 	}

@@ -28,7 +28,7 @@ type jobPage struct {
 type draft struct {
 	tasks.Attempt
 	Newest bool
-	Diff   *diff
+	View   draftView
 }
 
 func (jobPage) LeftOut() string { return present.LeftOut }
@@ -67,10 +67,7 @@ func (d dashboard) job(r *http.Request) (page, error) {
 func draftsOf(job tasks.Job) []draft {
 	drafts := make([]draft, len(job.History))
 	for i, attempt := range job.History {
-		drafts[i] = draft{Attempt: attempt, Newest: i == len(drafts)-1}
-		if i > 0 {
-			drafts[i].Diff = compare(job.History[i-1].Draft, attempt.Draft)
-		}
+		drafts[i] = draft{Attempt: attempt, Newest: i == len(drafts)-1, View: viewDraft(job, i)}
 	}
 	return drafts
 }

@@ -33,7 +33,7 @@ type pageLoader func(*http.Request) (page, error)
 
 // parsePage parses a page's templates on first use, so that commands which show no page start sooner.
 func parsePage(names ...string) func() *template.Template {
-	paths := []string{"templates/layout.html", "templates/parts.html"}
+	paths := []string{"templates/layout.html", "templates/parts.html", "templates/draft.html"}
 	for _, name := range names {
 		paths = append(paths, "templates/"+name+".html")
 	}

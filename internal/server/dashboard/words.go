@@ -19,6 +19,7 @@ var words = template.FuncMap{
 	"batchState": present.BatchState,
 	"cost":       present.Cost,
 	"count":      count,
+	"dir":        func(text any) string { return direction(fmt.Sprint(text)) },
 	"dollars":    present.Dollars,
 	"doing":      present.StateAndStage,
 	"excerpt":    excerptOf,
@@ -34,6 +35,7 @@ var words = template.FuncMap{
 	"size":       func(n int) string { return humanize.IBytes(uint64(n)) },
 	"tokens":     tokens,
 	"took":       func(from, to time.Time) string { return duration(to.Sub(from)) },
+	"verbatim":   codeExcerptOf,
 }
 
 func number(n int) string { return humanize.Comma(int64(n)) }
