@@ -51,6 +51,7 @@ func TestScreenshots(t *testing.T) {
 	for range productPages().MaxWorkers {
 		<-s.stalled
 	}
+	scenes := r.batchScenes()
 
 	b := r.browse()
 	save := func(name string, picture chromedp.Action[[]byte]) {
@@ -69,6 +70,10 @@ func TestScreenshots(t *testing.T) {
 				"overview": "/", "new": "/new", "pipeline": "/batches/" + pipeline, "paused": "/batches/" + paused,
 				"job": "/jobs/" + held, "error": "/nowhere", "sign-in": "/sign-in?token=wrong",
 			} {
+				b.open(address)
+				save(name+"-"+device+"-"+scheme, chromedp.FullScreenshot(100))
+			}
+			for name, address := range scenes {
 				b.open(address)
 				save(name+"-"+device+"-"+scheme, chromedp.FullScreenshot(100))
 			}
@@ -118,6 +123,9 @@ func (s *shop) reply(ctx context.Context, call scripted.Call) scripted.Reply {
 		}
 		reply.InputTokens, reply.OutputTokens = 1300, 80
 		return reply
+	}
+	if reply := sceneReply(call.Prompt); reply != nil {
+		return *reply
 	}
 	task, product := "", 0
 	if match := productTask.FindStringSubmatch(call.Prompt); match != nil {
