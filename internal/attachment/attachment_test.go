@@ -46,6 +46,27 @@ func TestTheContentDecidesAndMustBeWhole(t *testing.T) {
 	}
 }
 
+func TestAProgressiveJPEGMustReachItsOwnEnd(t *testing.T) {
+	const gradient = "/9j/4AAQSkZJRgABAQAAAQABAAD/2wBDABALDA4MChAODQ4SERATGCgaGBYWGDEjJR0oOjM9PDkzODdASFxOQERXRTc4UG1RV19iZ2hnPk1xeXBkeFxlZ2P/" +
+		"wgALCAAIAAgBAREA/8QAFAABAAAAAAAAAAAAAAAAAAAAAf/aAAgBAQAAAAE//8QAFhAAAwAAAAAAAAAAAAAAAAAAAAEE/9oACAEBAAEFAlGf/8QAFRABAQAA" +
+		"AAAAAAAAAAAAAAAAADH/2gAIAQEABj8Cj//EABQQAQAAAAAAAAAAAAAAAAAAAAD/2gAIAQEAAT8hT//aAAgBAQAAABD/AP/EABYQAAMAAAAAAAAAAAAAAAAA" +
+		"AAAB8P/aAAgBAQABPxCyP//Z"
+	plain, err := base64.StdEncoding.DecodeString(gradient)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const thumbnail = "\xff\xe1\x00\x06\xff\xd8\xff\xd9"
+	photo := string(plain[:2]) + thumbnail + string(plain[2:])
+	if _, err := Read("a", strings.NewReader(photo+"a phone's video")); err != nil {
+		t.Error(err)
+	}
+	for size := range len(photo) {
+		if _, err := Read("a", strings.NewReader(photo[:size])); err == nil {
+			t.Errorf("the first %d of %d bytes passed", size, len(photo))
+		}
+	}
+}
+
 func grayPNG(t *testing.T, width, height int) string {
 	t.Helper()
 	var encoded strings.Builder

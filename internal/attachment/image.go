@@ -23,18 +23,19 @@ const (
 type imageFormat struct {
 	name   string
 	config func(io.Reader) (image.Config, error)
-	decode func(io.Reader) (image.Image, error)
+	// check finds an image that is broken or cut short.
+	check func(data []byte) error
 }
 
 // imageFormats are by media type.
 var imageFormats = map[string]imageFormat{
-	"image/png":  {"PNG", png.DecodeConfig, png.Decode},
-	"image/jpeg": {"JPEG", jpeg.DecodeConfig, jpeg.Decode},
-	"image/webp": {"WebP", webp.DecodeConfig, webp.Decode},
-	"image/gif":  {"GIF", gif.DecodeConfig, gif.Decode},
+	"image/png":  {"PNG", png.DecodeConfig, decodes(png.Decode)},
+	"image/jpeg": {"JPEG", jpeg.DecodeConfig, checkJPEG},
+	"image/webp": {"WebP", webp.DecodeConfig, decodes(webp.Decode)},
+	"image/gif":  {"GIF", gif.DecodeConfig, checkGIF},
 }
 
-// validate decodes the image, once its header has shown that it fits in memory.
+// validate checks the image, once its header has shown that it fits in memory.
 func (f imageFormat) validate(data []byte) error {
 	if len(data) > maxImageBytes {
 		return fmt.Errorf("is over %g MB, the limit for an image; scale it down, or save it as JPEG", maxImageBytes/1e6)
@@ -47,10 +48,8 @@ func (f imageFormat) validate(data []byte) error {
 			size.Width, size.Height, maxSide, maxPixels/1e6)
 	case f.name == "WebP" && isAnimatedWebP(data):
 		return errors.New("is an animated WebP image; save one frame as JPEG or PNG")
-	case f.name == "GIF" && !hasGIFTrailer(data): // Decoding stops after the first frame.
-		err = io.ErrUnexpectedEOF
 	default:
-		_, err = f.decode(bytes.NewReader(data))
+		err = f.check(data)
 	}
 	if err != nil {
 		return fmt.Errorf("is a broken %s image (%w); copy or save it again", f.name, err)
@@ -63,8 +62,19 @@ func isAnimatedWebP(data []byte) bool {
 	return len(data) > flagsAt && string(data[12:16]) == "VP8X" && data[flagsAt]&animation != 0
 }
 
-func hasGIFTrailer(data []byte) bool {
-	return bytes.HasSuffix(bytes.TrimRight(data, "\x00\r\n "), []byte("\x00;"))
+func decodes(decode func(io.Reader) (image.Image, error)) func([]byte) error {
+	return func(data []byte) error {
+		_, err := decode(bytes.NewReader(data))
+		return err
+	}
+}
+
+// checkGIF looks for the trailer too, since decoding stops after the first frame.
+func checkGIF(data []byte) error {
+	if !bytes.HasSuffix(bytes.TrimRight(data, "\x00\r\n "), []byte("\x00;")) {
+		return io.ErrUnexpectedEOF
+	}
+	return decodes(gif.Decode)(data)
 }
 
 // tokens follows the area, up to the size to which providers scale an image down.
