@@ -115,7 +115,7 @@ func TestUnreviewedResultsAreFilteredAndReviewedAfterAll(t *testing.T) {
 	left := r.batches()[0].Report.SpotCheck.Unreviewed
 	b.open("/batches/" + id)
 	b.awaitText("#spot-check", "at most 9 of the results")
-	b.awaitText("#saving", "less than the reviewer alone")
+	b.awaitText("#saving", "below the reviewer alone")
 	b.press("#show-unreviewed")
 	b.expectCount("#job-table tbody tr", left)
 	b.expectCount("#job-table .dot.unreviewed", left)

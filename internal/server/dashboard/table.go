@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/redraft/redraft/internal/present"
@@ -92,7 +93,7 @@ func rowOf(job tasks.Job) jobRow {
 // fill gives a row its job's texts.
 func (p preview) fill(row *jobRow, job tasks.Job) {
 	if len(job.Row) != 1 {
-		row.Input, _ = p.parts(job.Row)
+		row.Input, _ = p.parts(slices.DeleteFunc(slices.Clone(job.Row), func(cell tasks.Cell) bool { return cell.Value == "" }))
 	} else if value := job.Row[0].Value; !strings.Contains(job.Name, value) {
 		row.Input, _ = p.parts(tasks.Row{{Value: value}})
 	}
