@@ -84,5 +84,6 @@ func TestOnlyFieldsThatAreSetNeedTheirFeature(t *testing.T) {
 	testenv.Same(t, table.features(&tasks.Spec{Model: "m", EscalateTo: "n", Review: new(false)}), []string{"a", "b"})
 	testenv.Same(t, len(table.features(&tasks.Spec{Task: "x", ContextFiles: []string{}})), 0)
 	testenv.Same(t, len(Features(Resolve(tasks.Spec{Task: "x", Check: "true"}))), 0)
+	testenv.Same(t, Features(tasks.Spec{Attachments: []string{"a.png"}, OutputSchema: []byte("{}")}), []string{"attachments", "output_schema"})
 	testenv.Same(t, len(BatchFeatures(tasks.Submission{Name: "x", MaxWorkers: 1, Budget: 1})), 0)
 }

@@ -114,6 +114,8 @@ func TestParse(t *testing.T) {
 
 	for body, want := range map[string]string{
 		`{"task": "a", "context_files": ["go.mod"]}`:                          "body task 1: context_files: is refused",
+		`{"task": "a", "attachments": ["a.png"]}`:                             "attachments: is refused",
+		`{"task": "a", "attachments": "{{p}}", "rows": [{"p": "a.png"}]}`:     "attachments: is refused",
 		`{"steps": [{"task": "a"}], "defaults": {"context_files": "go.mod"}}`: "context_files: is refused",
 		`task: a`: "is not valid JSON",
 		``:        "body: is empty",
