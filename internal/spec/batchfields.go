@@ -13,6 +13,7 @@ var BatchFields = Table[tasks.Submission]{
 		Name: "name", Value: label(func(s *tasks.Submission) *string { return &s.Name }),
 		Remote: Always, Shapes: Neither,
 		Help: "A label for the batch.",
+		Form: Form{Section: ShortOptions, Order: 1, Label: "Name of the batch"},
 	},
 	{
 		Name: "workspace", Value: folder(func(s *tasks.Submission) *string { return &s.Workspace }),
@@ -37,13 +38,14 @@ var BatchFields = Table[tasks.Submission]{
 		Remote: Always, Shapes: Neither, validate: func(s *tasks.Submission) string { return negative(s.MaxWorkers) },
 		Help: "The most jobs at once. Usually left out.",
 		Flag: Flag{Name: "max-workers", Usage: "the most jobs under way at once (default: enough to fill every slot)"},
+		Form: Form{Section: ShortOptions, Order: 14, Label: "Jobs at once", Placeholder: "As many as fit"},
 	},
 	{
 		Name: "budget", Value: budget(func(s *tasks.Submission) *float64 { return &s.Budget }),
 		Remote: Always, Shapes: Neither, validate: func(s *tasks.Submission) string { return negative(s.Budget) },
 		Help: "The most to spend, in dollars. The batch pauses there.",
 		Flag: Flag{Name: "budget", Usage: "pause the batch when it has cost this much"},
-		Form: Form{Section: ShortOptions, Order: 6, Label: "Budget, in dollars", Placeholder: "No limit"},
+		Form: Form{Section: TableOptions, Order: 6, Label: "Budget, in dollars", Hint: "The batch pauses when it is spent.", Placeholder: "No limit"},
 	},
 	{
 		Name: "spot_check", Value: share(func(s *tasks.Submission) *float64 { return &s.SpotCheck }),
@@ -51,18 +53,24 @@ var BatchFields = Table[tasks.Submission]{
 		Help: "For hundreds of jobs or more: review only a sample. With 95% confidence, at most this share of the jobs, from 0.001 to 0.2, " +
 			`go out unreviewed and would have been rejected. Those left out end "completed", not "approved".`,
 		Flag: Flag{Name: "spot-check", Usage: "review a sample, so that at most this `RATE` of bad results goes out unreviewed, as in 5%"},
+		Form: Form{
+			Section: TableOptions, Order: 6, Label: "Spot check", Placeholder: "Review every result",
+			Hint: "Review a sample; let at most `5%`, say, be bad.",
+		},
 	},
 	{
 		Name: "first", Value: positive(func(s *tasks.Submission) *int { return &s.First }),
 		Remote: Always, Shapes: Neither, Feature: "first", validate: func(s *tasks.Submission) string { return negative(s.First) },
 		Help: "A trial: do only this many tasks, then pause with a forecast of the whole batch.",
 		Flag: Flag{Name: "first", Usage: "a trial: do the first N tasks or rows, then pause with a forecast"},
+		Form: Form{Section: NotInForm},
 	},
 	{
 		Name: "reuse", Value: label(func(s *tasks.Submission) *string { return &s.Reuse }),
 		Remote: Always, Shapes: Neither, Feature: "reuse",
 		Help: "The id of a finished batch, whose results are taken over for free where the task has not changed.",
 		Flag: Flag{Name: "reuse", Usage: "take over the results of the batch with this `ID` where nothing has changed; locally, last works"},
+		Form: Form{Section: ShortOptions, Order: 15, Label: "Reuse the results of", Placeholder: "An earlier batch’s id"},
 	},
 }
 

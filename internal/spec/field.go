@@ -14,8 +14,9 @@ type Field[T any] struct {
 	Value Value[T]
 	// Help describes the field in MCP's schema, where a model reads it.
 	Help string
-	// Flag and Form are zero for a field that the command line or the dashboard does not offer.
+	// Flag is zero for a field that the command line does not offer.
 	Flag Flag
+	// With a zero Form, a field that remote callers may set comes last among the options, with its name and Help.
 	Form Form
 
 	// Remote says who may set the field over HTTP, MCP and the dashboard.
@@ -88,12 +89,13 @@ type Form struct {
 // A Section is a part of the dashboard's form.
 type Section int
 
-// The sections, from the top. The last two are under "More options".
+// The sections of the form.
 const (
-	NotInForm Section = iota
+	ShortOptions Section = iota // Under "More options", two to a line.
+	LongOptions                 // Under those, at full width.
+	TableOptions                // In view once there is a table, and among the short options until then.
 	MainSection
-	ShortOptions
-	LongOptions
+	NotInForm
 )
 
 // IsSet reports whether v gives the field a value. An empty list is a value only for [Names].

@@ -31,7 +31,7 @@ var TaskFields = Table[tasks.Spec]{
 		Name: "name", Value: label(func(s *tasks.Spec) *string { return &s.Name }),
 		Remote: Always, Templated: true, Shapes: Neither,
 		Help: "A short label, shown in results.",
-		Form: Form{Section: ShortOptions, Order: 1, Label: "Name"},
+		Form: Form{Section: ShortOptions, Order: 1, Label: "Name of the job"},
 	},
 	{
 		Name: "system_prompt", Value: text(func(s *tasks.Spec) *string { return &s.SystemPrompt }),
@@ -65,16 +65,19 @@ var TaskFields = Table[tasks.Spec]{
 		Name: "temperature", Value: optionalFloat(func(s *tasks.Spec) **float64 { return &s.Temperature }),
 		Remote: Always, Shapes: Draft, validate: temperatureProblem,
 		Help: "Usually left out.",
+		Form: Form{Section: ShortOptions, Order: 10, Label: "Temperature", Placeholder: "The model’s own"},
 	},
 	{
 		Name: "max_tokens", Value: count(func(s *tasks.Spec) *int { return &s.MaxTokens }),
 		Remote: Always, Shapes: Draft, validate: maxTokensProblem,
 		Help: "Usually left out: a reply that is cut off fails its attempt.",
+		Form: Form{Section: ShortOptions, Order: 11, Label: "Longest reply, in tokens", Placeholder: "The model’s own"},
 	},
 	{
 		Name: "reasoning_effort", Value: level(func(s *tasks.Spec) *string { return &s.ReasoningEffort }),
 		Remote: Always, Shapes: Draft,
 		Help: "Such as low or high, for a model that takes it.",
+		Form: Form{Section: ShortOptions, Order: 12, Label: "Reasoning effort", Placeholder: "The model’s own"},
 	},
 	{
 		Name: "max_retries", Value: optionalInt(func(s *tasks.Spec) **int { return &s.MaxRetries }),
@@ -87,6 +90,7 @@ var TaskFields = Table[tasks.Spec]{
 		Name: "auto_retry", Value: optionalBool(func(s *tasks.Spec) **bool { return &s.AutoRetry }),
 		Remote: Always, Shapes: Neither,
 		Help: "False allows one attempt only.",
+		Form: Form{Section: NotInForm},
 	},
 	{
 		Name: "review", Value: optionalBool(func(s *tasks.Spec) **bool { return &s.Review }),
@@ -131,6 +135,7 @@ var TaskFields = Table[tasks.Spec]{
 		Name: "check_timeout", Value: duration(func(s *tasks.Spec) *tasks.Duration { return &s.CheckTimeout }),
 		Remote: Always, OnlyWith: "check", Shapes: Judging, validate: checkTimeoutProblem,
 		Help: "Such as 90s. Default 60s.",
+		Form: Form{Section: ShortOptions, Order: 13, Label: "Time limit of the check", Placeholder: "60s"},
 	},
 	{
 		Name: "output_file", Value: fileName(func(s *tasks.Spec) *string { return &s.OutputFile }),
@@ -144,11 +149,13 @@ var TaskFields = Table[tasks.Spec]{
 		Remote: Always, Templated: true, Shapes: Draft, Feature: "output_files",
 		Help: "Several files that the worker may write, as names or globs. The result is their content and a diff. No file is written.",
 		Flag: Flag{Name: "output-files", Usage: "a `FILE` or glob that the worker may write or edit; repeat it for more"},
+		Form: Form{Section: NotInForm},
 	},
 	{
 		Name: "files", Value: files(func(s *tasks.Spec) *map[string]string { return &s.Files }),
 		Remote: WithChecks, OnlyWith: "check", Templated: true, Shapes: Judging, validate: filesProblem,
 		Help: "File name to content, such as tests, for the check. The worker does not see them.",
+		Form: Form{Section: NotInForm},
 	},
 	{
 		Name: "context_files", Value: paths(func(s *tasks.Spec) *[]string { return &s.ContextFiles }),
@@ -167,6 +174,11 @@ var TaskFields = Table[tasks.Spec]{
 		Remote: Always, Shapes: Draft, Feature: "output_schema", validate: outputSchemaProblem,
 		Help: "A JSON Schema that each draft must fit. The result is then in data.",
 		Flag: Flag{Name: "output-schema", Usage: "a JSON Schema `FILE`, in JSON or YAML, that each draft must fit"},
+		Form: Form{
+			Section: LongOptions, Order: 3, Label: "Output schema", Lines: 3, Code: true,
+			Hint:        "A JSON Schema that each result must fit.",
+			Placeholder: `{"type": "object", "properties": {"topic": {"type": "string"}}, "required": ["topic"]}`,
+		},
 	},
 	{
 		Name: "require_approval", Value: boolean(func(s *tasks.Spec) *bool { return &s.RequireApproval }),

@@ -1,10 +1,8 @@
 package dashboard
 
 import (
-	"math"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/redraft/redraft"
@@ -12,6 +10,7 @@ import (
 	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/internal/server/remote"
 	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/taskfile"
 )
 
 // maxFormBytes is the most text that a valid form can hold, with every line end sent as CR LF. More is
@@ -131,9 +130,9 @@ func budgetOf(form url.Values) (float64, error) {
 	if text == "" {
 		return 0, nil
 	}
-	usd, err := strconv.ParseFloat(text, 64)
-	if err != nil || usd == 0 || math.IsNaN(usd) || math.IsInf(usd, 0) {
-		return 0, fault.Invalidf("the budget is %.40q; write a number of dollars above 0, such as 2.50", text)
+	usd, err := taskfile.ParseBudget(text)
+	if err != nil {
+		return 0, fault.Invalidf("give the budget as a number of dollars, such as 2.50 (%w)", err)
 	}
 	return usd, nil
 }

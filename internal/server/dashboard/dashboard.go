@@ -28,8 +28,11 @@ func New(client *redraft.Client, allowChecks bool) http.Handler {
 	d := dashboard{client, allowChecks}
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", show(d.overview))
-	mux.Handle("GET /new", show(d.newTask))
-	mux.Handle("POST /new", act(d.submit, d.newTask))
+
+	forms := newTaskForms(d)
+	mux.Handle("GET /new", show(forms.open))
+	mux.HandleFunc("POST /new", forms.receive)
+	mux.Handle("POST /new/preview", show(forms.preview))
 
 	mux.Handle("GET /batches/{batch}", show(d.batch))
 	mux.Handle("POST /batches/{batch}/cancel", act(onBatch(d.cancel), d.batch))

@@ -3,28 +3,81 @@ package dashboard
 import (
 	"cmp"
 	"encoding/json"
+	"math"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/redraft/redraft/internal/spec"
-	"github.com/redraft/redraft/tasks"
 )
 
-// A formInput is one field of the form for a new task, as the template shows it.
+// A formInput is one field of a task or a batch, as the form for a new task shows it.
 type formInput struct {
 	spec.Form
-	Name string
-	// Control selects the markup in new.html.
-	Control string
-	// Typed and Checked are what the field held in a form that was refused.
-	Typed   string
-	Checked bool
+	// Name is the input's name in the form, and key the field's name in a task file.
+	Name, key string
+	kind      spec.Kind
+	ofBatch   bool
+	// access says who is shown the input.
+	access spec.Access
+	// Templated says that a column can be put into it.
+	Templated bool
+
+	// Typed is what the input holds, Problem why that was refused, and Focus whether the page opens there.
+	Typed, Problem string
+	Focus          bool
 }
 
-var controls = map[spec.Kind]string{
-	spec.Text: "textarea", spec.Label: "line", spec.FileName: "word", spec.Model: "word", spec.Level: "word",
-	spec.Bool: "checkbox", spec.OptionalBool: "checkbox", spec.Count: "whole", spec.OptionalInt: "whole", spec.Budget: "decimal",
+// formInputs has an input for each field that some remote caller may set, in the order of the form.
+var formInputs = func() []formInput {
+	all := append(inputsOf(spec.TaskFields, false), inputsOf(spec.BatchFields, true)...)
+	slices.SortStableFunc(all, func(a, b formInput) int { return cmp.Compare(cmp.Or(a.Order, math.MaxInt), cmp.Or(b.Order, math.MaxInt)) })
+	return all
+}()
+
+func inputsOf[T any](table spec.Table[T], ofBatch bool) (all []formInput) {
+	for _, field := range table {
+		if field.Remote == spec.Refused || field.StepsOnly || field.Form.Section == spec.NotInForm {
+			continue
+		}
+		in := formInput{
+			Form: field.Form, Name: field.Name, key: field.Name, kind: field.Value.Kind,
+			ofBatch: ofBatch, access: field.Remote, Templated: field.Templated,
+		}
+		if in.Label == "" {
+			in.Label, in.Hint = sentence(strings.ReplaceAll(field.Name, "_", " ")), field.Help
+		}
+		if needed := table.Find(field.OnlyWith); needed != nil {
+			in.access = needed.Remote
+		}
+		switch {
+		case in.kind == spec.OptionalBool:
+			in.Name = "no_" + in.Name
+		case ofBatch && spec.TaskFields.Find(field.Name) != nil:
+			in.Name = "batch_" + in.Name
+		}
+		all = append(all, in)
+	}
+	return all
+}
+
+// Control selects the markup in new.html. Numbers are typed as text, because a browser's number field
+// drops what it does not expect, so that 2,50 becomes 250.
+func (in formInput) Control() string {
+	switch in.kind {
+	case spec.Text, spec.Schema:
+		return "textarea"
+	case spec.Bool, spec.OptionalBool:
+		return "checkbox"
+	case spec.Count, spec.Positive, spec.OptionalInt:
+		return "numeric"
+	case spec.Budget, spec.OptionalFloat:
+		return "decimal"
+	case spec.Label:
+		return "line"
+	default:
+		return "word"
+	}
 }
 
 // A hintPart is a run of plain text and the code that follows it, if any.
@@ -41,75 +94,38 @@ func (in formInput) HintParts() (parts []hintPart) {
 	return parts
 }
 
-// formSection lists the inputs of one section, without those that the server would refuse.
-func formSection(section spec.Section, form url.Values, allowChecks bool) []formInput {
-	all := append(formInputs(spec.TaskFields, form, allowChecks), formInputs(spec.BatchFields, form, allowChecks)...)
-	all = slices.DeleteFunc(all, func(in formInput) bool { return in.Section != section })
-	slices.SortStableFunc(all, func(a, b formInput) int { return cmp.Compare(a.Order, b.Order) })
-	return all
+// value is what the input says, as a cell of a task file would say it. It is empty if the field is not set.
+func (in formInput) value(form url.Values) string {
+	switch text := typed(form, in.Name); {
+	case text == "":
+		return ""
+	case in.kind == spec.Bool:
+		return "true"
+	case in.kind == spec.OptionalBool:
+		return "false"
+	case in.kind == spec.Text && !in.Code:
+		return text
+	default:
+		return strings.TrimSpace(text)
+	}
 }
 
-func formInputs[T any](table spec.Table[T], form url.Values, allowChecks bool) (all []formInput) {
-	for _, field := range table {
-		if name := inputName(field); field.Remote.Allows(allowChecks) {
-			all = append(all, formInput{field.Form, name, controls[field.Value.Kind], form.Get(name), form.Has(name)})
+// taskFile writes the form as a task file in JSON, with every value as text, so that the readers of
+// files decide what it means. It includes the inputs that this server hides, which are then refused and not dropped.
+func taskFile(form url.Values, trial bool) ([]byte, error) {
+	task := map[string]string{"task": ""}
+	document := map[string]any{"tasks": []map[string]string{task}}
+	for _, in := range formInputs {
+		switch value := in.value(form); {
+		case value == "":
+		case in.ofBatch:
+			document[in.key] = value
+		default:
+			task[in.key] = value
 		}
 	}
-	return all
-}
-
-func inputName[T any](field *spec.Field[T]) string {
-	if field.Value.Kind == spec.OptionalBool {
-		return "no_" + field.Name
-	}
-	return field.Name
-}
-
-// taskFile writes what the form holds as a task file in JSON.
-func taskFile(form url.Values) ([]byte, error) {
-	var task tasks.Spec
-	var batch tasks.Submission
-	if err := cmp.Or(readInputs(spec.TaskFields, &task, form), readInputs(spec.BatchFields, &batch, form)); err != nil {
-		return nil, err
-	}
-	document := map[string]any{"tasks": []tasks.Spec{task}}
-	for _, field := range spec.BatchFields {
-		if field.IsSet(&batch) {
-			document[field.Name] = field.Value.In(&batch)
-		}
+	if trial {
+		document["first"] = trialRows
 	}
 	return json.Marshal(document)
-}
-
-// readInputs also reads the fields that this server hides, so that they are refused and not dropped.
-func readInputs[T any](table spec.Table[T], into *T, form url.Values) (err error) {
-	for _, field := range table {
-		name := inputName(field)
-		if field.Form.Section == spec.NotInForm || !form.Has(name) {
-			continue
-		}
-		switch to := field.Value.In(into).(type) {
-		case *string:
-			if *to = typed(form, name); field.Value.Kind != spec.Text || field.Form.Code {
-				*to = strings.TrimSpace(*to)
-			}
-		case *bool:
-			*to = true
-		case **bool:
-			*to = new(false)
-		case *int:
-			*to, err = wholeNumber(form, name)
-		case **int:
-			if form.Get(name) != "" {
-				*to = new(0)
-				**to, err = wholeNumber(form, name)
-			}
-		case *float64:
-			*to, err = budgetOf(form)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"bytes"
+	"cmp"
 	"html/template"
 	"net/http"
 	"net/url"
@@ -25,6 +26,8 @@ type page struct {
 	Held string
 	// Problem says why the form that led here was refused.
 	Problem string
+	// caching replaces the usual Cache-Control.
+	caching string
 	Body    any
 }
 
@@ -68,7 +71,8 @@ func (p page) write(w http.ResponseWriter, status int) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Cache-Control", cmp.Or(p.caching, "no-store"))
+	w.Header().Set("Content-Length", strconv.Itoa(html.Len()))
 	w.WriteHeader(status)
 	_, _ = html.WriteTo(w) // It fails only if the browser has gone.
 }

@@ -1,62 +1,136 @@
 package dashboard
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
-	"regexp"
+	"strings"
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/internal/server/remote"
-	"github.com/redraft/redraft/internal/spec"
+	"github.com/redraft/redraft/internal/taskfile"
 )
 
-var newTemplate = parsePage("new")
+// trialRows is the size of "Try ten rows".
+const trialRows = 10
 
-type taskForm struct {
-	// Typed holds the fields of a form that was refused.
-	Typed       url.Values
-	Nonce       string
-	AllowChecks bool
-}
+var errFileGone = fault.Invalidf("the server no longer has the file; choose it again")
 
-// Main lists the inputs that are always in view.
-func (f taskForm) Main() []formInput { return formSection(spec.MainSection, f.Typed, f.AllowChecks) }
-
-// Short lists the options of one line.
-func (f taskForm) Short() []formInput { return formSection(spec.ShortOptions, f.Typed, f.AllowChecks) }
-
-// Long lists the options that take the whole width.
-func (f taskForm) Long() []formInput { return formSection(spec.LongOptions, f.Typed, f.AllowChecks) }
-
-func (d dashboard) newTask(r *http.Request) (page, error) {
-	form := taskForm{Typed: r.PostForm, Nonce: rand.Text(), AllowChecks: d.allowChecks}
-	if nonce := r.PostForm.Get("nonce"); nonce != "" {
-		form.Nonce = nonce // The store may have taken the task before its answer was lost.
+// receive saves the form and does what its button says. A form that brings a file starts nothing, since
+// the person has not yet seen how the file is read.
+func (t taskForms) receive(w http.ResponseWriter, r *http.Request) {
+	var file *uploadedFile
+	var refusal error
+	if parts, err := r.MultipartReader(); err == nil {
+		file, refusal = readUpload(r, parts)
+	} else if err := readForm(r); err != nil {
+		showError(w, err)
+		return
 	}
-	return page{template: newTemplate, Title: "New task", Body: form}, nil
+	form := t.sent(r.PostForm, file)
+	next := "/new?" + url.Values{"form": {form.nonce}}.Encode()
+	if button := r.PostForm.Get("do"); refusal == nil && file == nil && (button == "" || button == "try") {
+		if next, refusal = t.start(r, form, button == "try"); refusal == nil {
+			form.started = next
+		}
+	}
+	t.saved.save(form)
+	if refusal != nil {
+		t.refuse(w, r, form, refusal)
+		return
+	}
+	http.Redirect(w, r, next, http.StatusSeeOther)
 }
 
-// placeInFile starts each line of an error about a task file. It means nothing to someone who filled in a form.
-var placeInFile = regexp.MustCompile(`(?m)^request[^:]*: `)
+// sent makes a form of what was sent: with its new file, or else with the saved one that it names.
+func (t taskForms) sent(values url.Values, file *uploadedFile) savedForm {
+	form := t.find(values.Get("nonce"))
+	form.values = url.Values{}
+	keep := func(name string) { form.values.Set(name, strings.Clone(values.Get(name))) } // A copy frees the request's body.
+	for _, in := range formInputs {
+		keep(in.Name)
+	}
+	// A mended copy of the same file is read in the same way.
+	if file == nil || form.file != nil && form.file.name == file.name {
+		keep("sheet")
+		keep("encoding")
+	}
+	switch {
+	case file != nil:
+		form.file = file
+		form.values.Set("digest", file.digest)
+	case values.Get("do") == "remove":
+		form.file = nil
+	default:
+		if keep("digest"); form.file != nil && form.file.digest != values.Get("digest") {
+			form.file = nil
+		}
+	}
+	return form
+}
 
-// submit reads the form as the API reads a task file, so the two refuse the same things.
-func (d dashboard) submit(r *http.Request) (string, error) {
-	file, err := taskFile(r.PostForm)
+// start stores the form's batch, and returns the address at which to follow it.
+func (t taskForms) start(r *http.Request, form savedForm, trial bool) (string, error) {
+	if err := t.readers.Acquire(r.Context()); err != nil {
+		return "", err
+	}
+	defer t.readers.Release()
+	input, err := t.parse(form, trial)
 	if err != nil {
 		return "", err
 	}
-	submission, err := remote.Parse(file, d.allowChecks)
+	defer input.Close()
+	batch, err := t.client.Enqueue(r.Context(), input.Submission)
+	if form.file == nil {
+		return jobPath(present.JobID(batch.ID, 1)), err
+	}
+	return batchPath(batch.ID), err
+}
+
+// parse reads the form as the API reads a task file, so the two refuse the same things. The key makes
+// one batch of a form that is sent twice, and another of a form that has changed.
+func (t taskForms) parse(form savedForm, trial bool) (*taskfile.Input, error) {
+	document, err := taskFile(form.values, trial)
 	if err != nil {
-		return "", fault.Invalidf("%s", placeInFile.ReplaceAllString(err.Error(), ""))
+		return nil, err
 	}
-	// The same form sent twice is one batch. Going back and changing a field makes another.
-	if nonce := r.PostForm.Get("nonce"); nonce != "" {
-		submission.Key = fmt.Sprintf("dashboard-%x", sha256.Sum256(append(file, nonce...)))
+	input, identity := &taskfile.Input{}, []string{form.nonce, string(document)}
+	switch {
+	case form.file != nil:
+		upload := form.upload()
+		identity = append(identity, form.file.digest, upload.Sheet, upload.Encoding)
+		input, err = remote.ParseWithRows(document, upload, t.allowChecks)
+	case form.values.Get("digest") != "":
+		err = errFileGone
+	default:
+		input.Submission, err = remote.Parse(document, t.allowChecks)
 	}
-	batch, err := d.client.Enqueue(r.Context(), submission)
-	return jobPath(present.JobID(batch.ID, 1)), err
+	if err != nil {
+		return nil, err
+	}
+	input.Key = fmt.Sprintf("dashboard-%x", sha256.Sum256(fmt.Appendf(nil, "%q", identity)))
+	return input, nil
+}
+
+// refuse shows the form again, without waiting for the rest of a file that is too large.
+func (t taskForms) refuse(w http.ResponseWriter, r *http.Request, form savedForm, refusal error) {
+	p, err := t.page(r, form, refusal)
+	switch {
+	case err != nil:
+		showError(w, refusal)
+	case errors.Is(refusal, errUploadTooLarge):
+		answer := http.NewResponseController(w)
+		_ = answer.EnableFullDuplex() // A writer without it holds nothing back.
+		w.Header().Set("Connection", "close")
+		p.write(w, http.StatusRequestEntityTooLarge)
+		_ = answer.Flush()
+		// Many clients read no answer until they have sent it all. The time limit bounds this.
+		_, _ = io.Copy(io.Discard, r.Body)
+	default:
+		p.write(w, remote.Status(refusal))
+	}
 }

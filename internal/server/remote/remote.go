@@ -12,10 +12,13 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
+// Request stands for the caller's task file in errors.
+const Request = "request"
+
 // Parse reads a task file in JSON. It refuses the fields that the tables in package spec do not allow.
 // Every error matches redraft.ErrInvalid.
 func Parse(data []byte, allowChecks bool) (tasks.Submission, error) {
-	submission, err := taskfile.Parse("request", data)
+	submission, err := taskfile.Parse(Request, data)
 	if err != nil {
 		return tasks.Submission{}, fault.Invalid(err)
 	}
@@ -25,6 +28,20 @@ func Parse(data []byte, allowChecks bool) (tasks.Submission, error) {
 		}
 	}
 	return submission, nil
+}
+
+// ParseWithRows is [Parse] for tasks that are repeated over an uploaded table. The caller closes the input.
+func ParseWithRows(data []byte, rows taskfile.Upload, allowChecks bool) (*taskfile.Input, error) {
+	input, err := rows.Repeat(Request, data)
+	if err == nil && !allowChecks {
+		if err = refuseChecks(input.Submission); err != nil {
+			input.Close()
+		}
+	}
+	if err != nil {
+		return nil, fault.Invalid(err)
+	}
+	return input, nil
 }
 
 const needsChecks = `has a %q, which runs a command; leave it out, or start the server with --allow-checks`
