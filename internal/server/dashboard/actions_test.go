@@ -38,14 +38,17 @@ func TestARefusedTaskKeepsWhatWasTyped(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	for _, test := range []struct{ field, value, want string }{
-		{"task", " ", "task"},
+		{"task", " ", "Task: "},
 		{"check", "true", "start the server with --allow-checks"},
-		{"max_retries", "many", "write a whole number"},
-		{"max_retries", "21", "max_retries"},
-		{"budget", "NaN", "a number of dollars"},
-		{"budget", "0", "above 0"},
-		{"budget", "-1", "budget"},
-		{"output_file", "../up.txt", "output_file"},
+		{"max_retries", "many", "Retries: must be a whole number"},
+		{"max_retries", "21", "Retries: "},
+		{"budget", "NaN", "in dollars: must be a number"},
+		{"budget", "0", "would mean no limit"},
+		{"budget", "-1", "Budget, in dollars: cannot be negative"},
+		{"budget", "1,000", "could be 1000 or 1"},
+		{"spot_check", "5", "write it as 5%"},
+		{"output_file", "../up.txt", "Output file: "},
+		{"output_schema", "schema.json", "Output schema: must be a JSON Schema"},
 	} {
 		form := url.Values{"task": {"x"}, "review_criteria": {markup}}
 		form.Set(test.field, test.value)

@@ -31,7 +31,9 @@ type formInput struct {
 // formInputs has an input for each field that some remote caller may set, in the order of the form.
 var formInputs = func() []formInput {
 	all := append(inputsOf(spec.TaskFields, false), inputsOf(spec.BatchFields, true)...)
-	slices.SortStableFunc(all, func(a, b formInput) int { return cmp.Compare(cmp.Or(a.Order, math.MaxInt), cmp.Or(b.Order, math.MaxInt)) })
+	slices.SortStableFunc(all, func(a, b formInput) int {
+		return cmp.Compare(cmp.Or(a.Order, math.MaxInt), cmp.Or(b.Order, math.MaxInt))
+	})
 	return all
 }()
 
