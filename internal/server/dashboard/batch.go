@@ -15,6 +15,8 @@ type batchPage struct {
 	Selection selection
 	Graph     *graph
 	Table     jobTable
+	// RefusedBudget is what was typed, if the server did not take it.
+	RefusedBudget string
 }
 
 // batch reads one page of jobs and one range of steps, however large the batch is.
@@ -23,7 +25,7 @@ func (d dashboard) batch(r *http.Request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	body := batchPage{Batch: batch}
+	body := batchPage{Batch: batch, RefusedBudget: r.PostForm.Get("budget")}
 	if body.Selection, err = selectionOf(batch.ID, r); err != nil {
 		return page{}, err
 	}

@@ -22,10 +22,11 @@ func (b *browser) fillIn(name, text string) {
 	b.do(chromedp.KeyEvent(text))
 }
 
-// followClick clicks something that leads to another page.
+// followClick clicks something that leads to another page. It uses a script, because chromedp finds no
+// element in a page that has come out of the browser's back-forward cache.
 func (b *browser) followClick(selector string) {
 	b.t.Helper()
-	b.submit(chromedp.Click(chromedp.CSS(selector)))
+	b.submit(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("document.querySelector(%q).click()", selector)))
 }
 
 func (b *browser) chooseFile(name, content string) chromedp.Action[chromedp.Void] {
@@ -61,7 +62,7 @@ func TestAWorkbookBecomesATrialInTheBrowser(t *testing.T) {
 	b := r.browse()
 	b.open("/new")
 	b.fillIn("task", "Describe ")
-	b.submit(b.chooseFile("shop.xlsx", workbookOf(t, "Note\nRead me", products(25))))
+	b.submit(b.chooseFile("shop.xlsx", workbookOf(t, "Note\nRead me", kettleTable(25))))
 	b.awaitText("#table", `read the sheet "Sheet 1", the first with content; choose another under Sheet`)
 	b.submit(chromedp.Focus(chromedp.CSS("[name=sheet]")), chromedp.KeyEvent(kb.ArrowDown))
 	b.awaitText("#table", "Kettle 3")
@@ -104,7 +105,7 @@ func TestAnUploadWithoutJavaScript(t *testing.T) {
 	b.do(b.chooseFile("large.csv", strings.Repeat("x", 25<<20)))
 	b.followClick("#read")
 	b.awaitText("#problem", "The file is over 16 MiB")
-	b.do(b.chooseFile("kettles.csv", products(3)))
+	b.do(b.chooseFile("kettles.csv", kettleTable(3)))
 	b.followClick("#run")
 	b.awaitText("#first-prompt", "Describe K-1")
 	b.followClick("#run")
@@ -161,6 +162,7 @@ func TestADecimalCommaTypedKeyByKey(t *testing.T) {
 		}
 	}
 	b.awaitText("#problem", "could be 1000 or 1")
+	b.expect(`document.querySelector("[name=budget]").value`, "1,000")
 }
 
 func TestSubmitBackAndSubmitAgain(t *testing.T) {
@@ -212,4 +214,17 @@ func TestARefusedOptionIsUnfolded(t *testing.T) {
 	b.followClick("#run")
 	b.awaitText("label:has([name=max_retries]:focus) .refusal", "20")
 	b.expect(`[document.activeElement.value, document.activeElement.ariaInvalid, document.forms.new.task.value]`, "-1,true,A haiku")
+}
+
+// uploadScene fills in a form for the screenshots, and returns its address.
+func (b *browser) uploadScene() string {
+	b.t.Helper()
+	sheet := "SKU,Product name,Material,Weight,Notes from the supplier\n" +
+		strings.Repeat("K-1,Trail kettle,Titanium,140 g,Holds 0.9 litres and has a handle that folds flat\nM-2,Camp mug,Steel,95 g,Double wall\n", 120)
+	b.open("/new")
+	b.fillIn("task", "Describe the {{Product name}} for our shop in two sentences. It is made of {{Material}} and weighs {{Weight}}.")
+	b.fillIn("review_criteria", "Only facts from the task.")
+	b.submit(b.chooseFile("Spring catalogue.xlsx", workbookOf(b.t, sheet, kettleTable(1))))
+	b.awaitText("#table", "240 rows")
+	return "/new?form=" + b.eval("document.forms.new.nonce.value")
 }

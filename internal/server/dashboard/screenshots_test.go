@@ -54,6 +54,7 @@ func TestScreenshots(t *testing.T) {
 	scenes := r.batchScenes()
 
 	b := r.browse()
+	scenes["upload"] = b.uploadScene()
 	save := func(name string, picture chromedp.Action[[]byte]) {
 		png, err := chromedp.Run(b.ctx, picture)
 		r.must(err)

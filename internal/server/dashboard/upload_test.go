@@ -15,8 +15,8 @@ import (
 	"github.com/redraft/redraft/internal/server/dashboard"
 )
 
-// products is a table of n rows in CSV.
-func products(n int) string {
+// kettleTable is a table of n rows in CSV.
+func kettleTable(n int) string {
 	table := "SKU,Product name\n"
 	for i := range n {
 		table += fmt.Sprintf("K-%d,Kettle %[1]d\n", i+1)
@@ -114,7 +114,7 @@ func TestABadUploadNamesItsCauseAndKeepsTheText(t *testing.T) {
 func TestAFileOutlivesAnotherFieldsError(t *testing.T) {
 	onBothStores(t, func(t *testing.T, r *rig) {
 		form := url.Values{"task": {"Describe {{Product name}}"}, "max_retries": {"-1"}, "batch_name": {"Kettles"}}
-		r.upload(form, "kettles.csv", products(12))
+		r.upload(form, "kettles.csv", kettleTable(12))
 		r.post("/new", form, http.StatusBadRequest).says("Retries: ", "kettles.csv 12 rows")
 		form.Set("max_retries", "1")
 		form.Set("check", "true")
@@ -127,7 +127,7 @@ func TestAFileOutlivesAnotherFieldsError(t *testing.T) {
 			t.Fatalf("the batches are %+v", all)
 		}
 
-		r.upload(form, "kettles.csv", products(13))
+		r.upload(form, "kettles.csv", kettleTable(13))
 		r.post("/new", form, http.StatusSeeOther)
 		if n := len(r.batches()); n != 2 {
 			t.Errorf("with another file there are %d batches, want 2", n)
@@ -139,7 +139,7 @@ func TestAFormWhoseFileIsGoneRunsNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	form := url.Values{"task": {"Describe {{SKU}}"}}
-	r.upload(form, "kettles.csv", products(2))
+	r.upload(form, "kettles.csv", kettleTable(2))
 	r.handler = dashboard.New(r.client, false)
 	r.post("/new", form, http.StatusBadRequest).says("choose it again", "Describe {{SKU}}", "Go on without a table")
 	form.Set("do", "remove")
@@ -196,7 +196,7 @@ func TestAnUploadPastTheLimitIsRefusedBeforeItIsRead(t *testing.T) {
 func TestAnUploadThatIsCutShortIsRefused(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	request, body := r.uploadRequest(url.Values{"task": {"My long task"}}, "kettles.csv", products(100))
+	request, body := r.uploadRequest(url.Values{"task": {"My long task"}}, "kettles.csv", kettleTable(100))
 	body.Truncate(body.Len() - 200)
 	page := answer{t, httptest.NewRecorder()}
 	r.handler.ServeHTTP(page.ResponseRecorder, request)

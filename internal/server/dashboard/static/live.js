@@ -108,7 +108,8 @@ function removeBetween(first, end) {
 }
 
 // The second half of a double click on a verdict would only be refused, with a confusing message.
-const lastSent = new WeakMap();
+let lastSent = new WeakMap();
+addEventListener("pagehide", () => (lastSent = new WeakMap()));
 document.addEventListener("submit", (event) => {
   if (event.timeStamp - lastSent.get(event.target) < busyMillis) event.preventDefault();
   else lastSent.set(event.target, event.timeStamp);
