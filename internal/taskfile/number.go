@@ -34,7 +34,9 @@ func (v *value) asFloat() (float64, error) {
 }
 
 // ParseBudget reads an amount in dollars as a task file's budget is read.
-func ParseBudget(text string) (float64, error) { return (&value{kind: kindText, text: text}).asBudget() }
+func ParseBudget(text string) (float64, error) {
+	return (&value{kind: kindText, text: text}).asBudget()
+}
 
 // asBudget refuses zero, which people write both for "no limit" and for "spend nothing".
 func (v *value) asBudget() (float64, error) {
