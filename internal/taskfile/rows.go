@@ -58,6 +58,7 @@ func (l *loader) checkRows(src *source, all iter.Seq2[row, error], names []strin
 			}
 			// A name that the first row lacks is a mistake in the template, and would be reported for every row.
 			if l.checkEachFile(src, r, names); count == 1 && l.report.failed() && lacksColumn(joined, names) {
+				l.report.add(src.name, src.suggestOtherSheets())
 				return
 			}
 		}

@@ -71,8 +71,8 @@ func (s *source) firstSheet(book *workbook.Book) (*workbook.Sheet, error) {
 	for i, sheet := range visible {
 		for _, err := range sheetRecords(sheet) {
 			if err == nil && len(visible) > 1 {
-				s.notef("read the sheet %s, the first with content; choose another with --sheet: %s",
-					spec.Quote(sheet.Name), listSheets(slices.Delete(visible, i, i+1)))
+				s.otherSheets = listSheets(slices.Delete(visible, i, i+1))
+				s.notef("read the sheet %s, the first with content; choose another with --sheet: %s", spec.Quote(sheet.Name), s.otherSheets)
 			}
 			return sheet, err
 		}
@@ -105,6 +105,14 @@ func (o Options) taskSheet() string {
 		return ""
 	}
 	return o.Sheet
+}
+
+// suggestOtherSheets is for a sheet that lacks a column, as a cover sheet does. A load that fails shows no notes.
+func (s *source) suggestOtherSheets() error {
+	if s.otherSheets == "" {
+		return nil
+	}
+	return fmt.Errorf("is the first sheet with content; if the data is in another, give --sheet one of %s", s.otherSheets)
 }
 
 // refuseIdleSheet catches a --sheet that chose nothing.

@@ -1,6 +1,8 @@
 package taskfile_test
 
 import (
+	"html"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -43,6 +45,47 @@ func TestACellIsWhatExcelShows(t *testing.T) {
 		if got != "id=1 v="+want {
 			t.Errorf("%s gave %q, want %q", stored, got, want)
 		}
+	}
+}
+
+func TestANumberFormatIsAppliedAsInExcel(t *testing.T) {
+	const (
+		accounting = `_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)`
+		phone      = `[<=9999999]###-####;\(###\)\ ###-####`
+	)
+	for _, c := range []struct{ code, value, want string }{
+		{`"Yes";;"No"`, "0", "No"}, {`"Yes";;"No"`, "1", "Yes"}, {`"a;b";"c"`, "0", "a;b"}, {`0;-0;;@`, "0", ""},
+		{accounting, "0", "$-"}, {accounting, "-1234.5", "$(1,234.50)"}, {accounting, "free", "free"},
+		{phone, "5551234567", "(555) 123-4567"}, {phone, "1234567", "123-4567"},
+		{`[>100]"big";0`, "-5", "-5"}, {`[Red][<0]0" owed";0`, "-5", "5 owed"}, {`[=1]"one";[=2]"two"`, "3", "3"},
+		{`General" kg"`, "-4.5", "-4.5 kg"}, {`General`, "123456789012.5", "123456789012.5"},
+		{`"SKU-"@`, "abc", "SKU-abc"}, {`@`, "7", "7"},
+		{`0.00`, "1.005", "1.01"}, {`0.00`, "-1.005", "-1.01"}, {`0.00`, "-0.001", "0.00"}, {`0.0%`, "0.1005", "10.1%"},
+		{`0.0,,"M"`, "1234567.8", "1.2M"}, {`0.00E+00`, "0.0001234", "1.23E-04"}, {`# ?/?`, "1.5", "1 1/2"},
+		{`#\ ##0.00\ [$€-40C]`, "1234.5", "1 234.50 €"}, {`[h]:mm`, "1.5", "36:00"}, {`d mmm yyyy;@`, "46081", "28 Feb 2026"},
+	} {
+		stored := `~s="1"><v>` + c.value + "</v>"
+		if _, err := strconv.ParseFloat(c.value, 64); err != nil {
+			stored = `~s="1" t="inlineStr"><is><t>` + c.value + "</t></is>"
+		}
+		content := sheet("id|v\n1|"+stored, "").replacing("xl/styles.xml", `"000"`, `"`+html.EscapeString(c.code)+`"`)
+		if got, _ := sheetRows(t, taskfile.Options{Task: "x {{v}}", Rows: write(t, "a.xlsx", content.zip(t))}); got != "id=1 v="+c.want {
+			t.Errorf("%s in the format %s gave %q, want %q", c.value, c.code, got, c.want)
+		}
+	}
+}
+
+func TestFormulasThatAreFilledDownPastTheDataMakeNoJobs(t *testing.T) {
+	content := sheet("id|total\n1|2\n|~><f>A3*2</f><v/>", "").zip(t)
+	if got, _ := sheetRows(t, taskfile.Options{Task: "x {{id}}", Rows: write(t, "a.xlsx", content)}); got != "id=1 total=2" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheErrorForACoverSheetNamesTheOthers(t *testing.T) {
+	path := write(t, "a.xlsx", book(tab{name: "Read me", rows: "About\nSee the next tab"}, tab{name: "Data", rows: "task\nSell"}).zip(t))
+	for _, options := range []taskfile.Options{{File: path}, {Task: "{{task}}", Rows: path}} {
+		mentions(t, refusal(t, options), `sheet "Read me"`, `give --sheet one of "Data"`)
 	}
 }
 

@@ -89,7 +89,7 @@ func (t *table) sheetEntries(yield func(*value, error) bool) {
 		}
 		named, err := t.checkCells(rec, &notes)
 		if err == nil && named == 0 {
-			t.src.notef("skipped row %d, which has text only in columns without a name", rec.line)
+			t.src.notef("skipped row %d, which has no value in a column with a name", rec.line)
 			continue
 		}
 		if last = rec; first.cells == nil {
@@ -108,8 +108,8 @@ func (t *table) sheetEntries(yield func(*value, error) bool) {
 	t.noteOddRows(first, last)
 }
 
-// checkCells refuses a cell that would give a task a wrong value, and counts the filled cells that
-// are under a name.
+// checkCells refuses a cell that would give a task a wrong value, and counts the values that are
+// under a name. A formula with no stored value is none: such formulas are often filled down past the data.
 func (t *table) checkCells(rec record, notes *sheetNotes) (named int, err error) {
 	for i, c := range rec.cells {
 		switch {
@@ -125,7 +125,9 @@ func (t *table) checkCells(rec record, notes *sheetNotes) (named int, err error)
 		case c.problem != "" && t.uses(t.names[i]):
 			return 0, cellError(rec, i, "%s", c.problem)
 		default:
-			named++
+			if c.text != "" {
+				named++
+			}
 			notes.oddCell(rec, i)
 		}
 	}

@@ -25,6 +25,8 @@ type source struct {
 	encoding charset.Encoding
 	// sheet is set for a workbook, which has no text.
 	sheet *workbook.Sheet
+	// otherSheets lists the other visible sheets, if the user named none.
+	otherSheets string
 	// oneLine is set for JSON without line breaks, whose values all have the line 0.
 	oneLine bool
 

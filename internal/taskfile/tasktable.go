@@ -29,7 +29,7 @@ func openTaskTable(src *source) (*table, error) {
 		}
 	}
 	if l.score == 0 {
-		errs = append(errs, errorAt(line, `has no column "task"; add a header, or give a table of data as --rows`))
+		errs = append(errs, errorAt(line, `has no column "task"; add a header, or give a table of data as --rows`), src.suggestOtherSheets())
 	}
 	return t, errors.Join(errs...)
 }

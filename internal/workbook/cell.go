@@ -43,6 +43,9 @@ type storedCell struct {
 	object bool
 }
 
+// isOwnText reports whether the value is a text, and not the number of a shared one.
+func (c storedCell) isOwnText() bool { return c.kind == "str" || c.kind == "inlineStr" }
+
 // storedCell reads the cell that has just started.
 func (s *scanner) storedCell(start xml.StartElement) storedCell {
 	c := storedCell{kind: attribute(start, "t"), object: attribute(start, "vm") != ""}
@@ -69,7 +72,7 @@ func (s *scanner) storedCell(start xml.StartElement) storedCell {
 	}
 	switch {
 	case c.value != "":
-	case c.kind == "str" || c.kind == "inlineStr":
+	case c.isOwnText():
 		c.value = unescape(string(value))
 	default:
 		c.value = strings.TrimSpace(string(value))
@@ -80,8 +83,7 @@ func (s *scanner) storedCell(start xml.StartElement) storedCell {
 // lacksResult reports whether c is a formula that was never calculated. Libraries leave its value out,
 // or store 0 and ask Excel to calculate on opening. Only a formula that gives text can be empty.
 func (b *Book) lacksResult(c storedCell) bool {
-	isText := c.kind == "str" || c.kind == "inlineStr"
-	return c.formula && (!c.hasValue || c.value == "" && !isText || c.value == "0" && b.uncalculated && (c.kind == "" || c.kind == "n"))
+	return c.formula && (!c.hasValue || c.value == "" && !c.isOwnText() || c.value == "0" && b.uncalculated && (c.kind == "" || c.kind == "n"))
 }
 
 // show gives a cell its text. A failure is left in s.
@@ -104,6 +106,9 @@ func (r *rowReader) show(s *scanner, stored storedCell) (c Cell) {
 		if c.Text, found = r.book.strings.at(stored.value); !found {
 			s.fail("a cell of row %d refers to a text that is missing", r.number)
 		}
+		c.Text = format.showText(c.Text)
+	case stored.isOwnText():
+		c.Text = format.showText(c.Text)
 	case stored.kind == "b" && (stored.value == "1" || stored.value == "true"):
 		c.Text = "TRUE"
 	case stored.kind == "b":

@@ -1,9 +1,10 @@
 package workbook
 
 import (
-	"encoding/xml"
 	"errors"
 	"math"
+	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,74 +12,57 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// A numberFormat is a code such as "0.0%", or else the id of a built-in format. The zero value is General.
-type numberFormat struct {
-	code string
-	id   int
-}
-
-// builtIn gives a code to the built-in formats that excelize lacks or that follow the reader's region.
-// Such dates are written year first, which has only one reading.
-func builtIn(id int) numberFormat {
-	switch {
-	case id == 5, id == 6:
-		return numberFormat{code: `"$"#,##0;\("$"#,##0\)`}
-	case id == 7, id == 8:
-		return numberFormat{code: `"$"#,##0.00;\("$"#,##0.00\)`}
-	case id == 20, id == 32:
-		return numberFormat{code: "h:mm"}
-	case id == 21, id == 33:
-		return numberFormat{code: "h:mm:ss"}
-	case id == 22:
-		return numberFormat{code: "yyyy-mm-dd hh:mm"}
-	case id == 14, 27 <= id && id <= 36, 50 <= id && id <= 58:
-		return numberFormat{code: "yyyy-mm-dd"}
-	case id < 0, id >= 49:
-		return numberFormat{}
-	}
-	return numberFormat{id: id}
-}
-
-// readFormats lists the number format of each cell style.
-func readFormats(files archive, part string) (formats []numberFormat, err error) {
-	if part == "" {
-		return nil, nil
-	}
-	codes := map[int]string{}
-	err = files.eachElement(part, func(parent string, e xml.StartElement) {
-		id, _ := strconv.Atoi(attribute(e, "numFmtId")) // A style without one is General.
-		switch code, custom := codes[id]; {
-		case parent == "numFmts":
-			codes[id] = attribute(e, "formatCode")
-		case parent != "cellXfs" || len(formats) > excelize.MaxCellStyles:
-		case !custom:
-			formats = append(formats, builtIn(id))
-		case code == "@" || strings.EqualFold(code, "General"):
-			formats = append(formats, numberFormat{})
-		default:
-			formats = append(formats, numberFormat{code: code})
-		}
-	})
-	return formats, err
-}
-
 // A formatter shows numbers in their formats. excelize does that only for a cell, so each number
 // passes through the one cell of a workbook in memory.
 type formatter struct {
 	date1904 bool
 	scratch  *excelize.File
-	styles   map[numberFormat]int
+	styles   map[string]int // By a format's code.
 }
 
-func (f *formatter) show(stored string, format numberFormat) (string, error) {
+func (f *formatter) show(stored string, format numberFormat) (shown string, err error) {
 	number, err := strconv.ParseFloat(stored, 64)
 	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
 		return stored, nil //nolint:nilerr // What is no number is shown as it is.
 	}
-	if format == (numberFormat{}) {
+	s, signed := format.sectionFor(number)
+	size := math.Abs(number)
+	switch {
+	case s.hasValue:
+		shown = s.before + general(strings.TrimPrefix(stored, "-"), size) + s.after
+	case s.hasDate && number < 0: // Excel has no such date.
 		return general(stored, number), nil
+	case s.hasDate || s.hasDigits:
+		size = rounded(size, s.decimals)
+		shown, err = f.apply(s.code, size)
+	default:
+		return strings.TrimSpace(s.before), nil
 	}
-	style, err := f.style(format)
+	if shown = strings.TrimSpace(shown); signed && size != 0 { // Formats pad with spaces to line digits up.
+		shown = "-" + shown
+	}
+	return shown, err
+}
+
+// rounded rounds the decimal digits, as Excel does. excelize rounds the binary number, and so shows 1.005 as 1.00.
+func rounded(number float64, decimals int) float64 {
+	if decimals < 0 || number == math.Trunc(number) {
+		return number
+	}
+	exact, _ := new(big.Rat).SetString(strconv.FormatFloat(number, 'G', 15, 64)) // It was just printed.
+	number, _ = strconv.ParseFloat(exact.FloatString(decimals), 64)              // So was this.
+	return number
+}
+
+// spacedThousands is a format such as # ##0.00, in which excelize misplaces the spaces.
+var spacedThousands = regexp.MustCompile(`#(?:(?:\\? |" ")##[#0])+\.`)
+
+func (f *formatter) apply(code string, number float64) (string, error) {
+	if spacedThousands.MatchString(code) {
+		shown, err := f.apply(spacedThousands.ReplaceAllString(code, "#,##0."), number)
+		return strings.ReplaceAll(shown, ",", " "), err
+	}
+	style, err := f.style(code)
 	if err != nil {
 		return "", err
 	}
@@ -86,25 +70,21 @@ func (f *formatter) show(stored string, format numberFormat) (string, error) {
 	if err := errors.Join(f.scratch.SetCellFloat(sheet, cell, number, -1, 64), f.scratch.SetCellStyle(sheet, cell, cell, style)); err != nil {
 		return "", err
 	}
-	shown, err := f.scratch.GetCellValue(sheet, cell)
-	return strings.TrimSpace(shown), err // Formats pad with spaces to line digits up.
+	return f.scratch.GetCellValue(sheet, cell)
 }
 
-func (f *formatter) style(format numberFormat) (style int, err error) {
+func (f *formatter) style(code string) (style int, err error) {
 	if f.scratch == nil {
-		f.scratch, f.styles = excelize.NewFile(), map[numberFormat]int{}
+		f.scratch, f.styles = excelize.NewFile(), map[string]int{}
 		if err := f.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &f.date1904}); err != nil {
 			return 0, err
 		}
 	}
-	style, known := f.styles[format]
+	style, known := f.styles[code]
 	if !known {
-		definition := excelize.Style{NumFmt: format.id}
-		if format.code != "" {
-			definition.CustomNumFmt = &format.code
+		if style, err = f.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code}); err == nil {
+			f.styles[code] = style
 		}
-		style, err = f.scratch.NewStyle(&definition)
-		f.styles[format] = style
 	}
 	return style, err
 }
@@ -115,11 +95,11 @@ func general(stored string, number float64) string {
 	if strings.Trim(stored, "-0123456789") == "" {
 		return stored
 	}
-	rounded := strconv.FormatFloat(number, 'G', 15, 64)
+	digits := strconv.FormatFloat(number, 'G', 15, 64)
 	if size := math.Abs(number); size < 1e-9 || size >= 1e21 {
-		return rounded
+		return digits
 	}
-	number, _ = strconv.ParseFloat(rounded, 64) // It was just printed.
+	number, _ = strconv.ParseFloat(digits, 64) // It was just printed.
 	return strconv.FormatFloat(number, 'f', -1, 64)
 }
 
@@ -130,7 +110,7 @@ func (f *formatter) showDate(stored string, format numberFormat) (string, error)
 		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly} {
-		if date, err := time.Parse(layout, stored); err == nil && date.After(epoch) && format != (numberFormat{}) {
+		if date, err := time.Parse(layout, stored); err == nil && date.After(epoch) && len(format.numbers) > 0 && format.numbers[0].hasDate {
 			days := float64(date.UnixMilli()-epoch.UnixMilli()) / float64(24*time.Hour/time.Millisecond)
 			return f.show(strconv.FormatFloat(days, 'f', -1, 64), format)
 		}

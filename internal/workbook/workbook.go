@@ -1,6 +1,6 @@
 // Package workbook reads the sheets of an .xlsx or .xlsm file row by row, with cells as Excel shows them.
 //
-// excelize applies the number formats. Its own row reader cannot serve: it takes damaged XML for the
+// excelize writes the numbers and dates. Its own row reader cannot serve: it takes damaged XML for the
 // end of the sheet, does not tell an error or an uncalculated formula from text, loads a whole sheet to
 // list its merged cells, and unpacks large parts to temporary files. Here only the strings that cells
 // share are held in memory, and nothing is written.
