@@ -30,11 +30,13 @@ const (
 	textCell cellKind = iota
 	numberCell
 	boolCell
+	// A shownCell is text from an input row, which may be how a spreadsheet showed a number.
+	shownCell
 )
 
 var plainNumber = regexp.MustCompile(`\A-?(0|[1-9]\d*)(\.\d+)?\z`)
 
-// rowCell takes 12 and 4.50 for numbers, and leaves 007, +1 and 25% as the text that they are.
+// rowCell takes 12 and 4.50 for numbers, and leaves 007 and +1 as the text that they are.
 func rowCell(c tasks.Cell) cell {
 	switch {
 	case plainNumber.MatchString(c.Value):
@@ -42,7 +44,7 @@ func rowCell(c tasks.Cell) cell {
 	case c.Literal && c.Value == "null":
 		return cell{}
 	}
-	return cell{Text: c.Value}
+	return cell{Text: c.Value, Kind: shownCell}
 }
 
 // jsonCell shows a valid JSON value. Null is empty, and a list or an object stays JSON.

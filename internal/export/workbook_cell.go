@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
@@ -51,6 +52,10 @@ func excelValue(c cell) (value any, format string) {
 		if number, format, exact := excelNumber(c.Text); exact {
 			return number, format
 		}
+	case c.Kind == shownCell:
+		if number, format, ok := shownNumber(c.Text); ok {
+			return number, format
+		}
 	}
 	if defuse(c.Text) != c.Text {
 		format = "@" // It stays text when a person edits it, too.
@@ -70,6 +75,18 @@ func excelNumber(text string) (number float64, format string, exact bool) {
 		format = strings.TrimSuffix("0."+strings.Repeat("0", len(decimals)), ".")
 	}
 	return number, format, err == nil && inRange && len(digits) <= maxDigits && len(decimals) <= maxDecimals
+}
+
+// shownNumber reads 12.5% and 2026-02-28 back into numbers, so that their columns can be sorted and filtered as
+// before. Other forms, such as 1,234 and 01/02/2026, have two readings.
+func shownNumber(text string) (value any, format string, ok bool) {
+	if digits, isPercent := strings.CutSuffix(text, "%"); isPercent && plainNumber.MatchString(digits) {
+		_, format, exact := excelNumber(digits)
+		share, _ := strconv.ParseFloat(digits+"e-2", 64) // It is in range if it is exact.
+		return share, format + "%", exact
+	}
+	date, err := time.Parse(time.DateOnly, text)
+	return date, "yyyy-mm-dd", err == nil && date.Year() > 1900 // Excel has no earlier dates, and miscounts 1900.
 }
 
 // In a workbook's XML, _x0041_ stands for "A". Excelize protects one such text, but not a chain of them.
