@@ -3,6 +3,7 @@ package examples_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,6 +35,7 @@ var tests = map[string]func(*testing.T, example){
 	"pipeline": testPipeline,
 	"project":  testProject,
 	"rows":     testRows,
+	"sheet":    testSheet,
 }
 
 func TestEveryExample(t *testing.T) {
@@ -149,6 +151,20 @@ func testRows(_ *testing.T, e example) {
 	e.wantFile("0072.md", "Linen shade, brass foot")
 	e.wantFile("0105.md", "Café mug")
 	e.wantFile("0230.md", "Merino wool")
+}
+
+// Each draft counts the pictures that came with its prompt.
+func testSheet(t *testing.T, e example) {
+	e.draftWith(func(call rig.Call) string {
+		return fmt.Sprintf(`{"title": "New", "colour": "brown", "legs": %d}`, len(call.Attachments))
+	})
+	e.run(0, 0)[0].Says("listings.xlsx")
+	testenv.Same(t, strings.Split(e.ReadFile("listings.csv"), "\n"), []string{
+		"\uFEFFsku,name,material,price,photo,title,colour,legs,state,feedback",
+		"0071,Bar stool,Solid oak,$89.50,photos/stool.png,New,brown,1,approved,Good.",
+		`0072,Garden table,Painted steel,"$1,240.00",photos/table.png,New,brown,1,approved,Good.`,
+		"0105,Café mug,Glazed stoneware,$12.00,,New,brown,0,approved,Good.", "",
+	})
 }
 
 func testApproval(_ *testing.T, e example) {
