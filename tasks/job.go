@@ -112,7 +112,7 @@ type CheckResult struct {
 	Passed   bool `json:"passed"`
 	ExitCode int  `json:"exit_code"`
 	TimedOut bool `json:"timed_out,omitempty"`
-	// Output is the head and tail of what the command printed, 16 KiB at most.
+	// Output is the head and tail of what the command printed, as plain text of 16 KiB at most.
 	Output  string  `json:"output"`
 	Seconds float64 `json:"seconds"`
 }

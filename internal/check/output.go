@@ -2,9 +2,12 @@ package check
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/redraft/redraft/internal/textutil"
 )
 
 const (
@@ -20,6 +23,8 @@ type output struct {
 	startedAt time.Time
 
 	head, tail []byte
+	// size counts the bytes since startLine, kept or not.
+	size int
 }
 
 func newOutput() *output { return &output{started: make(chan struct{})} }
@@ -42,6 +47,7 @@ func (o *output) Write(data []byte) (int, error) {
 		}
 		o.start()
 	}
+	o.size += len(data)
 	room := min(len(data), maxOutput-len(o.head))
 	o.head = append(o.head, data[:room]...)
 	o.tail = append(o.tail, data[room:]...)
@@ -56,18 +62,22 @@ func (o *output) trimTail() {
 	}
 }
 
-// text returns the output followed by note, as valid UTF-8 of maxOutput bytes at most. If anything
-// was dropped, head and tail are each longer than their share, so their seam never shows.
+// text returns the output followed by note, as plain and valid UTF-8 of maxOutput bytes at most. Models,
+// pages and [findMissing] all read it, and none of them is a terminal.
 func (o *output) text(note string) string {
-	all := clean(string(o.head)+string(o.tail)) + note
+	plain := func(printed []byte) string { return textutil.Plain(clean(string(printed))) }
+	share := (maxOutput - len(omission)) / 2
+	if o.size > len(o.head)+len(o.tail) {
+		return head(plain(o.head), share) + omission + tail(plain(o.tail)+note, share)
+	}
+	all := plain(slices.Concat(o.head, o.tail)) + note
 	if len(all) <= maxOutput {
 		return all
 	}
-	share := (maxOutput - len(omission)) / 2
 	return head(all, share) + omission + tail(all, share)
 }
 
-// clean replaces each NUL and each byte that is not UTF-8, so text never gets shorter.
+// clean replaces each NUL and each byte that is not UTF-8.
 func clean(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r == 0 {

@@ -32,3 +32,16 @@ func TestOutputKeepsHeadAndTail(t *testing.T) {
 		}
 	})
 }
+
+func TestOutputIsPlainText(t *testing.T) {
+	t.Parallel()
+	for redraws, want := range map[int]string{1000: "FAIL a\n100%\nFAIL b", 100_000: "FAIL a\n50%" + omission + "100%\nFAIL b"} {
+		o := newOutput()
+		if _, err := o.Write([]byte(startLine + "\n\x1b[31mFAIL\x1b[0m a\n" + strings.Repeat("50%\r", redraws) + "100%\n\x1b[31mFAIL\x1b[0m b")); err != nil {
+			t.Fatal(err)
+		}
+		if got := o.text(""); got != want {
+			t.Errorf("after %d redraws: got %.100q, want %q", redraws, got, want)
+		}
+	}
+}

@@ -17,7 +17,7 @@ const (
 )
 
 // codeSigns tell a line of code from a sentence, if they come before its first right-to-left letter.
-var codeSigns = regexp.MustCompile(`[={]|\w\(|<\w|":|^\s*//`)
+var codeSigns = regexp.MustCompile(`\s=|="|\{|\w\(|<\w|":|^\s*//`)
 
 // direction is the way that most of a text reads. A browser goes by the first letter, which is wrong for an Arabic
 // sentence that begins with a brand. Words with capitals count half, since a name is at home in any language.

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/redraft/redraft/internal/present"
+	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -27,6 +28,7 @@ var words = template.FuncMap{
 	"line":       func(most int, text any) string { return oneLine(fmt.Sprint(text), most) },
 	"number":     number,
 	"percent":    func(share float64) string { return fmt.Sprintf("%.2f%%", share) },
+	"plain":      textutil.Plain,
 	"restart":    restart,
 	"roles":      roles,
 	"seconds":    func(s float64) string { return duration(time.Duration(s * float64(time.Second))) },

@@ -1,7 +1,7 @@
 // Turns a field that has a dir attribute the way that most of its text reads. The rule is that of direction.go.
 
 const rightToLeft = /(?=\p{L})[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/u;
-const codeSigns = /[={]|\w\(|<\w|":|^\s*\/\//;
+const codeSigns = /\s=|="|\{|\w\(|<\w|":|^\s*\/\//;
 
 function direction(text) {
   const first = text.search(rightToLeft);
