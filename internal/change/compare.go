@@ -10,25 +10,12 @@ import (
 // A difference replaces the old lines from Start to End with the new lines from ReplStart to ReplEnd.
 type difference = lcs.Diff
 
+// searchLimit is about how many changed lines the library looks for.
+const searchLimit = 100
+
 // splitLines keeps the line ends.
 func splitLines(text string) []string {
 	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
-}
-
-// Differences compares two lists of lines or words, for a person to read. Cutting at lines that occur once goes
-// wrong where one of them moved far, so the library's own answer is taken if it is shorter.
-func Differences(a, b []string) []lcs.Diff {
-	total := func(found []difference) (sum int) {
-		for _, d := range found {
-			sum += size(d)
-		}
-		return sum
-	}
-	cut, whole := compare(a, b), slide(lcs.DiffLines(a, b), a, b)
-	if total(whole) < total(cut) {
-		return whole
-	}
-	return cut
 }
 
 // compare returns the differences between two texts, in order, with an equal line between any two.
@@ -36,7 +23,7 @@ func Differences(a, b []string) []lcs.Diff {
 // The library gives up after about a hundred changed lines and calls the rest one difference. So the
 // texts are first cut at lines that occur once in each, and a large difference is compared again.
 func compare(a, b []string) []difference {
-	const searchLimit, maxRetries = 100, 2000
+	const maxRetries = 2000
 	var found []difference
 	retries := 0
 	var search func(within difference)

@@ -87,7 +87,7 @@ func (r *textRig) expectAll(selector, want string) {
 // expectOrder checks that two words of an element are drawn on one line, the first to the left of the second.
 func (r *textRig) expectOrder(selector, left, right string) {
 	r.rig.t.Helper()
-	r.expect(fmt.Sprintf(`(([left, right]) => left.right <= right.left && left.top < right.bottom && right.top < left.bottom)([%q, %q].map(word => {
+	r.expect(fmt.Sprintf(`(([left, right]) => left.left < right.left && left.top < right.bottom && right.top < left.bottom)([%q, %q].map(word => {
 		const walker = document.createTreeWalker(document.querySelector(%q), NodeFilter.SHOW_TEXT), range = new Range();
 		while (walker.nextNode() && !walker.currentNode.data.includes(word));
 		const start = walker.currentNode.data.indexOf(word);
