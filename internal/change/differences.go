@@ -9,10 +9,8 @@ func Differences(a, b []string) []lcs.Diff {
 	if totalSize(found) <= searchLimit {
 		return found
 	}
-	for _, other := range [][]difference{compare(a, b), compareShared(a, b)} {
-		if other != nil && totalSize(other) < totalSize(found) {
-			found = other
-		}
+	if other := compareShared(a, b); totalSize(other) < totalSize(found) {
+		return other
 	}
 	return found
 }
@@ -25,12 +23,11 @@ func totalSize(found []difference) (total int) {
 }
 
 // compareShared sets aside the lines that only one text has, which often leaves few enough changes for the library.
-// It returns nil if there are no such lines.
 func compareShared(a, b []string) (found []difference) {
 	sharedA, placesA := sharedLines(a, b)
 	sharedB, placesB := sharedLines(b, a)
 	if len(sharedA)+len(sharedB) == len(a)+len(b) {
-		return nil
+		return compare(a, b)
 	}
 	var from anchor
 	keep := func(to anchor) {

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"strings"
 
 	changes "github.com/redraft/redraft/internal/change"
@@ -30,8 +31,8 @@ type section struct {
 	// File or Field names the text, unless it is a whole draft.
 	File  string
 	Field []string
-	// Code keeps every line left to right.
-	Code bool
+	// Code keeps every line left to right. Monospace is also set for prose that is laid out like code.
+	Code, Monospace bool
 	// New and Gone say that the text exists on one side only.
 	New, Gone      bool
 	Added, Removed int
@@ -49,12 +50,13 @@ type diffLine struct {
 	Spans []span
 }
 
-// add compares two texts, and adds a section if they differ. A nil text does not exist.
+// add compares two texts, and adds a section if they differ. One of them is nil if it does not exist.
 func (d *diff) add(s section, before, after *string) {
 	if before != nil && after != nil && *before == *after {
 		return
 	}
 	s.New, s.Gone = before == nil, after == nil
+	s.Monospace = s.Code || looksLikeCode(*cmp.Or(after, before))
 	if lines := max(countLines(before), countLines(after)); d.linesCompared+lines > mostLinesCompared {
 		s.Cut, d.Uncounted = true, true
 	} else {

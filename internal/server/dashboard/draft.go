@@ -22,12 +22,14 @@ type draftView struct {
 	// Changes are those since attempt Since. They are nil if there is nothing to compare with.
 	Changes *diff
 	Since   int
+	// Repeats is set for a draft that the page already calls a repeat.
+	Repeats bool
 }
 
 // viewDraft prepares job.History[i].
 func viewDraft(job tasks.Job, i int) draftView {
 	attempt := job.History[i]
-	v := draftView{Number: attempt.Number, PlainText: fmt.Sprint(jobPath(job.ID), "/drafts/", attempt.Number)}
+	v := draftView{Number: attempt.Number, Repeats: attempt.RepeatOf != 0, PlainText: fmt.Sprint(jobPath(job.ID), "/drafts/", attempt.Number)}
 	switch v.Data = readData(job.OutputSchema, attempt.Draft); {
 	case v.Data != nil:
 	case changesProject(job, attempt):

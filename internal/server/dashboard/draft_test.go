@@ -69,3 +69,15 @@ func TestDirection(t *testing.T) {
 	const mixed = "In English:\nשלום לכם\n12\n```\n# הערה בקוד\n```\n"
 	testenv.Same(t, excerptOf(mixed).Passages, []passage{{leftToRight, "In English:\n"}, {rightToLeft, "שלום לכם\n12\n"}, {leftToRight, "```\n# הערה בקוד\n```\n"}})
 }
+
+func TestLooksLikeCode(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]bool{
+		"def f():\n    return 1": true, "run();\r\n": true, "| a | b |": true,
+		"Dear Sam,\n\n- one;\n  - two\n  1. three (or four)": false,
+	} {
+		if looksLikeCode(text) != want {
+			t.Errorf("%q: want %t", text, want)
+		}
+	}
+}

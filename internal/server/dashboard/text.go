@@ -15,8 +15,8 @@ const mostTextBytes = 64 << 10
 // An excerpt is the start of a text, with its hidden characters spelled out.
 type excerpt struct {
 	Text string
-	// Code says that the text is no prose.
-	Code bool
+	// Monospace says that the text is code, or is laid out like it.
+	Monospace bool
 	// Dir is the direction of the whole. Passages is Text, cut where the direction of its lines changes.
 	Dir      string
 	Passages []passage
@@ -30,7 +30,7 @@ type passage struct{ Dir, Text string }
 // letters goes with the one above it.
 func excerptOf(text string) excerpt {
 	shown := clip(text, mostTextBytes)
-	e := excerpt{Text: textutil.Visible(shown), Dir: direction(shown), Left: len(text) - len(shown)}
+	e := excerpt{Text: textutil.Visible(shown), Monospace: looksLikeCode(shown), Dir: direction(shown), Left: len(text) - len(shown)}
 	dir, start, end, fenced := e.Dir, 0, 0, false
 	finish := func() {
 		if end > start {
@@ -59,7 +59,7 @@ func excerptOf(text string) excerpt {
 func codeExcerptOf(text string) excerpt {
 	shown := clip(text, mostTextBytes)
 	visible := textutil.Visible(shown)
-	return excerpt{Text: visible, Code: true, Dir: leftToRight, Passages: []passage{{leftToRight, visible}}, Left: len(text) - len(shown)}
+	return excerpt{Text: visible, Monospace: true, Dir: leftToRight, Passages: []passage{{leftToRight, visible}}, Left: len(text) - len(shown)}
 }
 
 // clip returns the whole graphemes that fit in limit bytes.

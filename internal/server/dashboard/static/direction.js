@@ -1,4 +1,4 @@
-// Turns a field that has a dir attribute the way that most of its text reads. The rule is that of direction.go.
+// Turns a field with dir="auto" the way that most of its text reads. The rule is that of direction.go.
 
 const rightToLeft = /(?=\p{L})[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/u;
 const codeSigns = /\s=|="|\{|\w\(|<\w|":|^\s*\/\//;
@@ -16,8 +16,11 @@ function direction(text) {
   return 3 * right >= 2 * left ? "rtl" : "ltr";
 }
 
+const automatic = new WeakSet();
+
 function turn(field) {
-  if (field.matches(":is(textarea, input)[dir]:not(.code)")) field.dir = direction(field.value.slice(0, 2048));
+  if (field.matches?.(":is(textarea, input)[dir=auto]")) automatic.add(field);
+  if (automatic.has(field)) field.dir = direction(field.value.slice(0, 2048));
 }
 
 for (const type of ["input", "focusin"]) document.addEventListener(type, (event) => turn(event.target));
