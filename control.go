@@ -5,7 +5,6 @@ import (
 
 	"github.com/redraft/redraft/internal/engine"
 	"github.com/redraft/redraft/internal/fault"
-	"github.com/redraft/redraft/tasks"
 )
 
 // ResumeOptions are for [Client.Resume].
@@ -30,6 +29,9 @@ type RetryOptions struct {
 	// Unreviewed also has the results that a spot check left out reviewed after all. Steps that used one
 	// run again only if it changes.
 	Unreviewed bool
+	// Feedback sends one job back to the worker, however it ended, with one more attempt. The worker and
+	// the reviewer both see it, and a spot check does not leave the new draft out.
+	Feedback string
 }
 
 // Retry runs a batch's failed, skipped and cancelled jobs again, or one such job, each from its last
@@ -62,40 +64,4 @@ func (c *Client) Delete(ctx context.Context, id string) error {
 		return fault.Invalidf("%s is a job; only a whole batch can be deleted", found)
 	}
 	return b.engine.Delete(ctx, found.Batch)
-}
-
-// Approve gives a person's approval to a held job. Pass the attempt that the person saw, and a newer
-// draft is refused with [ErrConflict]; zero approves whichever is held.
-func (c *Client) Approve(ctx context.Context, id string, attempt int) error {
-	return c.Judge(ctx, id, JudgeOptions{Approved: true, Attempt: attempt})
-}
-
-// Reject sends a held job back to the worker with feedback, and grants it one more attempt. The
-// attempt is as for [Client.Approve].
-func (c *Client) Reject(ctx context.Context, id string, attempt int, feedback string) error {
-	return c.Judge(ctx, id, JudgeOptions{Feedback: feedback, Attempt: attempt})
-}
-
-// JudgeOptions are for [Client.Judge].
-type JudgeOptions struct {
-	// Approved approves the draft. Otherwise it is rejected, which needs Feedback.
-	Approved bool
-	Feedback string
-	// Digest is the [tasks.Attempt.Digest] of the draft that the person saw, or at least its first 8
-	// digits. Empty matches any draft.
-	Digest string
-	// Attempt is the number of that draft. Zero matches any.
-	Attempt int
-}
-
-// Judge is [Client.Approve] or [Client.Reject] for one exact text: if the job holds another, the
-// error is [ErrConflict]. Prefer it to those, since after Redis has lost writes an attempt's number
-// can belong to a draft that the person never saw.
-func (c *Client) Judge(ctx context.Context, id string, options JudgeOptions) error {
-	b, job, err := c.findJob(ctx, id)
-	if err != nil {
-		return err
-	}
-	seen := engine.Seen{Attempt: options.Attempt, Digest: options.Digest}
-	return b.engine.Judge(ctx, job, seen, tasks.Verdict{Approved: options.Approved, Feedback: options.Feedback})
 }

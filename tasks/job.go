@@ -21,7 +21,7 @@ type Job struct {
 	// Attempts counts drafts. Limits and outages cost none.
 	Attempts int `json:"attempts"`
 
-	// FinalOutput is always a draft of the worker's: the approved one, else the last that passed
+	// FinalOutput is a draft of the worker's or a person's edit: the approved one, else the last that passed
 	// its check, else the last whole one, else the last. Use it only if State.Succeeded.
 	FinalOutput string `json:"final_output"`
 	// WorkerOutput is the last raw reply.
@@ -38,6 +38,8 @@ type Job struct {
 	Task       string `json:"task"`
 	OutputFile string `json:"output_file,omitempty"`
 
+	// ReviewCriteria are the task's, filled in from the row.
+	ReviewCriteria string `json:"review_criteria,omitempty"`
 	// Attachments names the images and PDFs that the models were shown.
 	Attachments []string `json:"attachments,omitempty"`
 	// OutputSchema is the task's. It is the same for many jobs, so their JSON leaves it out.
@@ -66,7 +68,7 @@ type Attempt struct {
 	Digest string `json:"digest"`
 	// Change is what the draft does to files, if the job works on files and the draft has no flaw. JSON leaves it out.
 	Change *Change `json:"-"`
-	// Call is the generation.
+	// Call is the generation. For an edit its Model is [Person].
 	Call
 	// Flaw says why the reply was unfit to check or review: it was empty or cut off.
 	Flaw string `json:"flaw,omitempty"`

@@ -12,7 +12,11 @@ import (
 )
 
 // RetryOptions say which jobs to retry beside the failed, skipped and cancelled ones.
-type RetryOptions struct{ Rejected, Unreviewed bool }
+type RetryOptions struct {
+	Rejected, Unreviewed bool
+	// Feedback sends one job back to the worker, however it ended.
+	Feedback string
+}
 
 // states are those in which a chosen job may be.
 func (o RetryOptions) states() []tasks.State {
@@ -38,7 +42,9 @@ func (e *Engine) Retry(ctx context.Context, id ledger.JobID, options RetryOption
 		return err
 	}
 	retry := e.retryBatch
-	if id.N > 0 {
+	if options.Feedback != "" {
+		retry = e.redoJob
+	} else if id.N > 0 {
 		retry = e.retryJob
 	}
 	if err := retry(ctx, id, options); err != nil {
@@ -143,13 +149,24 @@ func (e *Engine) revive(ctx context.Context, t *ledger.Txn, unit int, chosen fun
 			revived = append(revived, step)
 		}
 	}
-	if len(revived)+len(unreviewed) == 0 {
-		return nil
+	if len(revived)+len(unreviewed) > 0 {
+		rerunAfter(t, plan, jobs, retriedSteps{revived: revived, redrafted: rejected, unreviewed: unreviewed})
 	}
-	for _, step := range plan.Graph().Rerun(unreviewed) {
+	return nil
+}
+
+// retriedSteps are the steps of one unit that go on after they had ended.
+type retriedSteps struct {
+	// redrafted are those of revived that are sure to get a new draft.
+	revived, redrafted, unreviewed []int
+}
+
+// rerunAfter takes the numbers of one unit's jobs, and has those that build on the retried steps wait for them.
+func rerunAfter(t *ledger.Txn, plan *ledger.Plan, jobs []int, retried retriedSteps) {
+	for _, step := range plan.Graph().Rerun(retried.unreviewed) {
 		t.Job(jobs[step]).Reopen()
 	}
-	rerun, redrafted := plan.Graph().Rerun(revived), plan.Graph().Rerun(rejected)
+	rerun, redrafted := plan.Graph().Rerun(retried.revived), plan.Graph().Rerun(retried.redrafted)
 	for _, step := range rerun {
 		uses := func(steps []int) bool {
 			return slices.ContainsFunc(plan.Graph().Inputs(step), func(input int) bool { return slices.Contains(steps, input) })
@@ -164,7 +181,7 @@ func (e *Engine) revive(ctx context.Context, t *ledger.Txn, unit int, chosen fun
 	}
 	for step, n := range jobs { // A step is also built on the files of steps whose output it was not shown.
 		isRedone := func(earlier int) bool {
-			return slices.Contains(revived, earlier) || slices.Contains(unreviewed, earlier)
+			return slices.Contains(retried.revived, earlier) || slices.Contains(retried.unreviewed, earlier)
 		}
 		if t.ChangesFiles(plan) && slices.ContainsFunc(plan.Before(step), isRedone) {
 			t.Job(n).Reopen()
@@ -172,5 +189,4 @@ func (e *Engine) revive(ctx context.Context, t *ledger.Txn, unit int, chosen fun
 	}
 	t.Batch.Finished = time.Time{}
 	t.Touch()
-	return nil
 }

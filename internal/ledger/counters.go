@@ -59,12 +59,13 @@ func Tally(job *loop.Job) Counters {
 			c.add(inFlightOn+string(job.Lease.Meter), 1)
 		}
 	case job.State.Succeeded():
-		c.add(succeededAt+strconv.Itoa(len(job.Current())), 1)
-		if job.ReusedFrom() != "" && len(job.Calls()) == 0 {
+		drafts := job.Drafts()
+		c.add(succeededAt+strconv.Itoa(max(len(drafts), 1)), 1)
+		if len(drafts) == 0 || job.ReusedFrom() != "" && len(job.Calls()) == 0 {
 			break // A result that needed no call is left out of the comparison with the reviewer alone.
 		}
-		final := job.Newest().Call.Tokens
-		c.add(finalInput, job.Current()[0].Call.Tokens.Input)
+		final := drafts[len(drafts)-1].Call.Tokens
+		c.add(finalInput, drafts[0].Call.Tokens.Input)
 		c.add(finalOutput, final.Output-final.Reasoning)
 	}
 	for _, call := range job.LostCalls {
@@ -81,6 +82,7 @@ func Tally(job *loop.Job) Counters {
 	}
 	for i, attempt := range job.History {
 		switch {
+		case attempt.IsEdit():
 		case job.Rules.Review && attempt.Check != nil && !attempt.Check.Passed:
 			c.add(savedByChecks, 1)
 		case attempt.RepeatOf != 0 && attempt.Verdict != nil && attempt.Review == nil:
@@ -157,7 +159,7 @@ func (c Counters) SucceededAt() []int {
 		for len(counts) < attempt {
 			counts = append(counts, 0)
 		}
-		counts[attempt-1] = int(n)
+		counts[attempt-1] = max(int(n), 0) // The first release counts an edit as an attempt.
 	}
 	return counts
 }

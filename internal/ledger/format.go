@@ -68,13 +68,30 @@ func (l *Ledger) requireNoFormat1Process(ctx context.Context, now time.Time, fea
 // format1Processes names the live processes that read only format 1.
 func (l *Ledger) format1Processes(ctx context.Context, now time.Time) ([]string, error) {
 	fleet, err := l.Fleet(ctx, now)
-	var names []string
-	for _, process := range fleet {
+	return fleet.format1Names(), err
+}
+
+func (f Fleet) format1Names() (names []string) {
+	for _, process := range f {
 		if process.Format < 2 {
 			names = append(names, fmt.Sprintf("pid %d on %s", process.PID, process.Host))
 		}
 	}
-	return names, err
+	return names
+}
+
+// RequireUpgradedFleet refuses an action while a process of the first release, which would get it wrong,
+// may work on the batch.
+func (t *Txn) RequireUpgradedFleet(ctx context.Context, action string) error {
+	if t.layout != format1 {
+		return nil
+	}
+	fleet, err := t.ledger.Fleet(ctx, t.Now)
+	if old := fleet.For(t.ID).format1Names(); len(old) > 0 {
+		return fault.Conflictf("an older Redraft that cannot handle %s is running: %s; "+
+			"upgrade or stop each, and try again (one that was killed counts for %v more)", action, strings.Join(old, ", "), presenceTime)
+	}
+	return err
 }
 
 // A layout gives the names under which a batch of one format is stored.

@@ -30,18 +30,6 @@ func (j *Job) Cancel() {
 	}
 }
 
-// Judge takes a person's verdict on a held job. A rejection grants one more attempt, for which the
-// job waits its turn in the batch's window.
-func (j *Job) Judge(verdict Verdict) {
-	j.Newest().Person = &verdict
-	if verdict.Approved {
-		j.proceed()
-		return
-	}
-	j.Granted++
-	j.settle(tasks.Waiting)
-}
-
 // Revive makes an ended job wait for release again. A rejected one gets a new set of attempts.
 func (j *Job) Revive() {
 	if j.State == tasks.Rejected {

@@ -1,8 +1,8 @@
 // Package loop holds the rules of one job: what each event makes of it. It does no I/O and has no
 // clock, so all of it can be tested with no store.
 //
-// loop.go is the generate, check and review rule. lease.go says who may work on a job, and
-// control.go what a batch or a person may do to one.
+// loop.go is the generate, check and review rule. lease.go says who may work on a job,
+// control.go what a batch may do to one, and person.go what a person may.
 //
 // The JSON of these types is stored. Fields may be added, but never renamed or given a new meaning.
 package loop
@@ -35,7 +35,7 @@ type Job struct {
 	Error    string `json:"error,omitempty"`
 
 	History []Attempt `json:"history,omitempty"`
-	// Inherited is a person's feedback to the job whose draft this one took over.
+	// Inherited is a person's feedback from before the first attempt, such as that to the job whose draft this one took over.
 	Inherited []Text `json:"inherited,omitempty"`
 	// Obsolete counts the leading attempts that were made from inputs which have since changed.
 	Obsolete int `json:"obsolete,omitempty"`
@@ -132,6 +132,8 @@ type Attempt struct {
 	Verdict *Verdict `json:"verdict,omitempty"`
 	Review  *Call    `json:"review,omitempty"`
 	Person  *Verdict `json:"person,omitempty"`
+	// LaterFeedback is what a person added once the draft had been sent back or had become obsolete.
+	LaterFeedback []Text `json:"later_feedback,omitempty"`
 }
 
 // A Check is the outcome of the task's check.

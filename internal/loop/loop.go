@@ -14,17 +14,23 @@ import (
 //	    ^         |fails   |rejects  |       |rejects   |rejects
 //	    +---------+--------+---------|-------+----------+    until the attempts are spent: rejected
 //	                                 +-> completed, unreviewed
+//
+// A person's edit has only the check before it is approved. If it fails, it is held.
 func (j *Job) proceed() {
 	j.Error, j.Failures, j.Expiries, j.Refusals, j.FailingSince = "", 0, 0, 0, time.Time{}
 	switch last := j.Newest(); {
 	case last == nil:
 		j.enqueue(tasks.StageGenerate)
+	case last.FailedEdit():
+		j.settle(tasks.Held)
 	case last.fellShort() && len(j.History) < j.allowed():
 		j.enqueue(tasks.StageGenerate)
 	case last.fellShort():
 		j.settle(tasks.Rejected)
 	case j.Rules.Check && last.Check == nil:
 		j.enqueue(tasks.StageCheck)
+	case last.approvedEdit():
+		j.settle(tasks.Approved)
 	case j.Rules.Screener != Model{} && last.Screen == nil && last.Verdict == nil:
 		j.enqueue(tasks.StageScreen)
 	case last.Screen.Rejects() && last.Verdict == nil && len(j.History) < j.allowed():
@@ -55,7 +61,7 @@ func (a *Attempt) fellShort() bool {
 // second check or review, as long as what was said of it still stands.
 func (j *Job) Drafted(attempt Attempt) {
 	for i := j.Obsolete; i < len(j.History) && attempt.Flaw == ""; i++ {
-		if earlier := j.History[i]; earlier.Flaw == "" && earlier.Digest == attempt.Digest && j.stillJudged(i) {
+		if earlier := j.History[i]; earlier.Flaw == "" && !earlier.IsEdit() && earlier.Digest == attempt.Digest && j.stillJudged(i) {
 			attempt.RepeatOf, attempt.Check, attempt.Verdict = cmp.Or(attempt.RepeatOf, i+1), earlier.Check, cmp.Or(attempt.Verdict, earlier.Verdict)
 			if earlier.Screen.Rejects() {
 				attempt.Screen = &Screen{Verdict: earlier.Screen.Verdict}
@@ -73,20 +79,6 @@ func (j *Job) stillJudged(i int) bool {
 		return i >= j.Retried
 	}
 	return !slices.ContainsFunc(j.History[i:], Attempt.sentBack)
-}
-
-func (a Attempt) sentBack() bool { return a.Person != nil && !a.Person.Approved }
-
-// Instructions returns all the feedback with which a person sent the job back, oldest first. It holds
-// for every later draft and review.
-func (j *Job) Instructions() []Text {
-	feedback := slices.Clone(j.Inherited)
-	for _, attempt := range j.History {
-		if attempt.sentBack() {
-			feedback = append(feedback, attempt.Person.Feedback)
-		}
-	}
-	return feedback
 }
 
 // Checked takes the outcome of the check.
@@ -168,7 +160,7 @@ func (j *Job) Model() Model {
 func (j *Job) Calls() []Call {
 	calls := append(make([]Call, 0, len(j.OtherCalls)+2*len(j.History)), j.OtherCalls...)
 	for _, attempt := range j.History {
-		if attempt.ReusedFrom == "" {
+		if attempt.ReusedFrom == "" && !attempt.IsEdit() {
 			calls = append(calls, attempt.Call)
 		}
 		if attempt.Screen != nil && attempt.Screen.Call != nil {

@@ -19,7 +19,7 @@ func (j *Job) Result(id string) Result {
 	attempt := *j.Newest()
 	call := attempt.Call
 	attempt.Call = Call{Stage: call.Stage, Model: call.Model, Tokens: call.Tokens, Started: call.Started, Finished: call.Finished}
-	attempt.ReusedFrom, attempt.RepeatOf, attempt.Review = id, 0, nil
+	attempt.ReusedFrom, attempt.RepeatOf, attempt.Review, attempt.LaterFeedback = id, 0, nil, nil
 	if screen := attempt.Screen; screen != nil {
 		attempt.Screen = &Screen{Verdict: screen.Verdict, Error: screen.Error}
 	}

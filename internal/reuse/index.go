@@ -144,6 +144,9 @@ func (s *source) entryOf(ctx context.Context, t *ledger.Txn, n int, texts loop.T
 	if asked.Worker == "" { // It drafted nothing, so it does not matter if the name means another model today.
 		asked.Worker = strings.TrimPrefix(s.models(tasks.StageGenerate, task.Model), anyProvider)
 	}
+	if asked.Reviewer == "" && job.Newest().IsEdit() { // Likewise, a person's edit needed no reviewer.
+		asked.Reviewer = strings.TrimPrefix(s.models(tasks.StageReview, task.Reviewer), anyProvider)
+	}
 	f, wanted := s.wanted.match(fingerprintOf(task, s.files).in(s.tree, task), task, asked, job.Newest().Call.Model)
 	if !wanted {
 		return nil, nil

@@ -58,7 +58,7 @@ func makersOf(job *loop.Job, inherited makers) (m makers) {
 		switch {
 		case attempt.ReusedFrom != "":
 			m.Worker = inherited.Worker
-		case !escalated:
+		case !escalated && !attempt.IsEdit():
 			m.Worker = attempt.Call.Model
 		}
 		// A repeated draft keeps the verdict of the attempt that it repeats.

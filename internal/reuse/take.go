@@ -41,7 +41,7 @@ func (k *Taker) Load(ctx context.Context, jobs []int) error {
 func (k *Taker) TakeOver(ctx context.Context, n int, inputs []loop.Input) (err error) {
 	job := k.t.Job(n)
 	own, found := slotIn(k.stored, slotName(n))
-	if !found || len(job.History) > 0 || job.Rebase != nil {
+	if !found || len(job.History) > 0 || len(job.Instructions()) > 0 || job.Rebase != nil {
 		return nil
 	}
 	keys, known := inputKeys(k.t, n, inputs)

@@ -408,6 +408,7 @@ components:
         step_name: {type: string}
         row: {type: object}
         task: {type: string}
+        review_criteria: {type: string}
         output_file: {type: string}
         attachments: {type: array, items: {type: string}, description: The images and PDFs that the models were shown.}
         data: {description: The final output as JSON if it fits the task's output_schema.}

@@ -72,7 +72,10 @@ func rework(in Input) *prompt.Rework {
 	} else if in.Job.Newest() == nil {
 		return nil
 	}
-	r := &prompt.Rework{Flaw: in.Job.Newest().Flaw}
+	r := &prompt.Rework{}
+	if newest := in.Job.Newest(); !newest.IsEdit() {
+		r.Flaw = newest.Flaw
+	}
 	last := in.Job.LastWhole()
 	if last == nil {
 		return r
@@ -82,7 +85,7 @@ func rework(in Input) *prompt.Rework {
 		r.Draft = prompt.NoChange
 	}
 	switch {
-	case last.Person != nil:
+	case in.Job.SentBackSinceWhole():
 		r.ByPerson = true
 	case last.Verdict != nil:
 		r.Feedback, r.Improved = in.Texts.Of(last.Verdict.Feedback), in.Texts.Of(last.Verdict.Improved)

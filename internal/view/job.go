@@ -19,7 +19,7 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 	record := t.Job(n)
 	job := tasks.Job{
 		ID: ledger.JobID{Batch: t.ID, N: n}.String(), Name: task.Name, Task: task.Task, OutputFile: task.OutputFile, Row: row,
-		Attachments: task.Attachments, OutputSchema: task.OutputSchema,
+		Attachments: task.Attachments, OutputSchema: task.OutputSchema, ReviewCriteria: task.ReviewCriteria,
 		State: t.State(n), Stage: record.Stage, Approved: record.State == tasks.Approved, Error: tasks.Optional(record.Error),
 		Unreviewed: record.Unreviewed(), Attempts: len(record.History), History: make([]tasks.Attempt, len(record.History)),
 		Usage: ledger.UseOf(record.Calls()...).Usage(), ReusedFrom: record.ReusedFrom(),
@@ -34,7 +34,7 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 		}
 	}
 	if best := record.Best(); best != nil {
-		job.FinalOutput, job.WorkerOutput = texts.Of(best.Draft), texts.Of(record.Newest().Reply)
+		job.FinalOutput = texts.Of(best.Draft)
 		if len(task.OutputSchema) > 0 && best.Flaw == "" { // A draft that does not fit has a flaw.
 			job.Data = json.RawMessage(strings.TrimSpace(job.FinalOutput))
 		}
@@ -46,6 +46,9 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 			job.Files, job.Diff = changes.Files(), changes.Diff(change.UsualContext)
 		}
 	}
+	for _, attempt := range record.Drafts() {
+		job.WorkerOutput = texts.Of(attempt.Reply)
+	}
 	for _, attempt := range record.Current() {
 		noteRemarks(&job, attempt, texts)
 	}
@@ -55,6 +58,8 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 // noteRemarks makes what was said of an attempt, if anything, the job's feedback.
 func noteRemarks(job *tasks.Job, attempt loop.Attempt, texts loop.Texts) {
 	switch {
+	case attempt.Flaw != "" && attempt.IsEdit():
+		job.Feedback = "The edit could not be used: " + attempt.Flaw + "."
 	case attempt.Flaw != "":
 		job.Feedback = "The reply could not be used: " + attempt.Flaw + "."
 	case attempt.Check != nil && !attempt.Check.Passed:
@@ -76,6 +81,12 @@ func showAttempt(number int, attempt loop.Attempt, texts loop.Texts) tasks.Attem
 		Number: number, Draft: texts.Of(attempt.Draft), Digest: attempt.Digest,
 		Call: showCall(attempt.Call), Flaw: attempt.Flaw, RepeatOf: attempt.RepeatOf,
 		Verdict: showVerdict(attempt.Verdict, texts), Person: showVerdict(attempt.Person, texts),
+	}
+	if attempt.IsEdit() && attempt.Review == nil {
+		shown.Verdict = nil // No reviewer gave it; see [loop.Job.Edit].
+	}
+	if attempt.FailedEdit() {
+		shown.Person = nil
 	}
 	if attempt.ReusedFrom != "" {
 		shown.Usage = ledger.UseOf().Usage() // The earlier batch paid.
