@@ -7,7 +7,6 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 	"github.com/xuri/excelize/v2"
@@ -110,7 +109,7 @@ func (b *workbook) addHeader(headings []heading, widest []int) error {
 
 func (b *workbook) addRow(cells []cell, header bool) error {
 	values := make([]any, len(cells))
-	var options excelize.RowOpts
+	lines := 1
 	for i, c := range cells {
 		value, format := excelValue(c)
 		id, err := b.styleID(style{header, c.tint, format})
@@ -118,12 +117,20 @@ func (b *workbook) addRow(cells []cell, header bool) error {
 			return err
 		}
 		values[i] = excelize.Cell{StyleID: id, Value: value}
-		if strings.Count(c.Text, "\n")+utf8.RuneCountInString(c.Text)/b.widths[i] >= maxLines {
-			options.Height = maxLines * pointsPerLine
-		}
+		lines = max(lines, wrappedLines(c.Text, b.widths[i]))
 	}
 	b.rows++
-	return b.sheet.SetRow("A"+strconv.Itoa(b.rows), values, options)
+	return b.sheet.SetRow("A"+strconv.Itoa(b.rows), values, excelize.RowOpts{Height: float64(lines * pointsPerLine)})
+}
+
+// wrappedLines guesses how many lines a text takes in a column, up to maxLines. Not every program fits a
+// row to its text on opening.
+func wrappedLines(text string, width int) (lines int) {
+	text, _ = textutil.Clip(text, 4*maxWidth*maxLines)
+	for paragraph := range strings.Lines(text) {
+		lines += 1 + (runewidth.StringWidth(paragraph)-1)/(width-cellMargin)
+	}
+	return min(lines, maxLines)
 }
 
 // textWidth looks only at as much of a text as could fit in a column.

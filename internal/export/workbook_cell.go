@@ -33,6 +33,9 @@ func (b *workbook) styleID(s style) (id int, err error) {
 	}
 	if colour != "" {
 		look.Fill = excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{colour}}
+		for _, side := range []string{"left", "right", "top", "bottom"} { // A fill hides the grid.
+			look.Border = append(look.Border, excelize.Border{Type: side, Color: "D0D0D0", Style: 1})
+		}
 	}
 	if s.format != "" {
 		look.CustomNumFmt = &s.format
@@ -47,7 +50,7 @@ func excelValue(c cell) (value any, format string) {
 	case c.Text == "":
 		return nil, ""
 	case c.Kind == boolCell:
-		return c.Text == "true", ""
+		return c.Text == "true", `"TRUE";"TRUE";"FALSE"` // Without a format, LibreOffice shows 1 and 0.
 	case c.Kind == numberCell:
 		if number, format, exact := excelNumber(c.Text); exact {
 			return number, format
@@ -77,13 +80,28 @@ func excelNumber(text string) (number float64, format string, exact bool) {
 	return number, format, err == nil && inRange && len(digits) <= maxDigits && len(decimals) <= maxDecimals
 }
 
-// shownNumber reads 12.5% and 2026-02-28 back into numbers, so that their columns can be sorted and filtered as
-// before. Other forms, such as 1,234 and 01/02/2026, have two readings.
+var (
+	amount = regexp.MustCompile(`\A([$€£]?)(-?(?:0|[1-9]\d{0,2}(?:,\d{3})*)(?:\.\d+)?)(%?)\z`)
+	// In much of the world, 1,234 is a little more than one.
+	commaMayBeDecimal = regexp.MustCompile(`\A-?\d+,\d+\z`)
+)
+
+// shownNumber reads 12.5%, $1,234.50 and 2026-02-28 back into numbers, so that their columns can be summed and
+// sorted as before. What has two readings, such as 01/02/2026, stays text.
 func shownNumber(text string) (value any, format string, ok bool) {
-	if digits, isPercent := strings.CutSuffix(text, "%"); isPercent && plainNumber.MatchString(digits) {
-		_, format, exact := excelNumber(digits)
-		share, _ := strconv.ParseFloat(digits+"e-2", 64) // It is in range if it is exact.
-		return share, format + "%", exact
+	if match := amount.FindStringSubmatch(text); match != nil {
+		symbol, digits, percent := match[1], strings.ReplaceAll(match[2], ",", ""), match[3]
+		number, format, exact := excelNumber(digits)
+		if percent != "" {
+			number, _ = strconv.ParseFloat(digits+"e-2", 64) // It is in range if it is exact.
+		}
+		if digits != match[2] {
+			format = "#,##" + format
+		}
+		if symbol != "" {
+			format, exact = `"`+symbol+`"`+format, exact && number >= 0 // Excel would put the sign first.
+		}
+		return number, format + percent, exact && !commaMayBeDecimal.MatchString(match[2])
 	}
 	date, err := time.Parse(time.DateOnly, text)
 	return date, "yyyy-mm-dd", err == nil && date.Year() > 1900 // Excel has no earlier dates, and miscounts 1900.

@@ -38,9 +38,12 @@ func wantCell(t *testing.T, book *excelize.File, place, want string, wantText bo
 
 func TestARowReadsBackAsItWasShown(t *testing.T) {
 	for isText, values := range map[bool][]string{
-		false: {"0", "12", "-4", "19.90", "0.001", "0.00", "123456789012345", "1234567.12345678", "25%", "-7.10%", "2026-02-28", "9999-12-31"},
+		false: {
+			"0", "12", "-4", "19.90", "0.001", "0.00", "123456789012345", "1234567.12345678", "25%", "-7.10%", "2026-02-28", "9999-12-31",
+			"1,201.50", "$89.50", "€1,234,567", "-1,000.5%",
+		},
 		true: {
-			"007", "05%", "1e5", "-0", "+1", "=1+1", "1899-02-28", "2026-02-30", "1234567890123456", "0.1234567890123456",
+			"007", "05%", "1,234", "$-5", "1e5", "-0", "+1", "=1+1", "1899-02-28", "2026-02-30", "1234567890123456", "0.1234567890123456",
 			" a\r\n<b>\t", "_x0041_", "_x005F_", "a_x000D_b_x0041_",
 		},
 	} {
@@ -96,6 +99,14 @@ func TestTheHeaderAndTheRowsThatNeedALookStandOut(t *testing.T) {
 	testenv.Same(t, []bool{look("A1").Font.Bold, panes.Freeze, look("B2").Alignment.WrapText}, []bool{true, true, true})
 	testenv.Same(t, book.GetDefinedName()[0].RefersTo, "'Results'!$A$1:$D$4")
 	testenv.Same(t, fmt.Sprint(look("A2").Fill.Color, look("A3").Fill.Color, look("C4").Fill.Color), "[] [FADBD8] [FFF2CC]")
+}
+
+func TestARowIsAsHighAsItsText(t *testing.T) {
+	for text, lines := range map[string]float64{"oak": 1, "a\n\nb": 3, strings.Repeat("oak ", 40): 3, strings.Repeat("椅", 40): 2, strings.Repeat("oak ", 999): maxLines} {
+		height, err := openTable(t, tasks.Job{Row: rowWith("v", text)}).GetRowHeight(sheetName, 2)
+		testenv.Must(t, err)
+		testenv.Same(t, height, lines*pointsPerLine)
+	}
 }
 
 func TestAWorkbookOfSeveralSheetsIsReplacedOnlyByForce(t *testing.T) {
