@@ -55,7 +55,7 @@ var BatchFields = Table[tasks.Submission]{
 		Flag: Flag{Name: "spot-check", Usage: "review a sample, so that at most this `RATE` of bad results goes out unreviewed, as in 5%"},
 		Form: Form{
 			Section: TableOptions, Order: 6, Label: "Spot check", Placeholder: "Review every result",
-			Hint: "Review a sample; let at most `5%`, say, be bad.",
+			Hint: "The most bad results to let through, as in `5%`.",
 		},
 	},
 	{

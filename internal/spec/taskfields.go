@@ -65,7 +65,7 @@ var TaskFields = Table[tasks.Spec]{
 		Name: "temperature", Value: optionalFloat(func(s *tasks.Spec) **float64 { return &s.Temperature }),
 		Remote: Always, Shapes: Draft, validate: temperatureProblem,
 		Help: "Usually left out.",
-		Form: Form{Section: ShortOptions, Order: 10, Label: "Temperature", Placeholder: "The model’s own"},
+		Form: Form{Section: ShortOptions, Order: 10, Label: "Temperature", Hint: "Higher gives more varied drafts.", Placeholder: "The model’s own"},
 	},
 	{
 		Name: "max_tokens", Value: count(func(s *tasks.Spec) *int { return &s.MaxTokens }),
@@ -118,7 +118,7 @@ var TaskFields = Table[tasks.Spec]{
 		Remote: Always, Shapes: Judging, Feature: "screener",
 		Help: "A cheap model that sends poor drafts back before the reviewer sees them. It never approves.",
 		Flag: Flag{Name: "screener", Usage: "a cheap `MODEL` that sends poor drafts back before the review"},
-		Form: Form{Section: ShortOptions, Order: 9, Label: "Screener", Placeholder: "None"},
+		Form: Form{Section: ShortOptions, Order: 9, Label: "Screener", Hint: "A cheap model that sends poor drafts back.", Placeholder: "None"},
 	},
 	{
 		Name: "check", Value: text(func(s *tasks.Spec) *string { return &s.Check }),

@@ -66,6 +66,7 @@ var (
 		"with --sheet", "under Sheet", "give --sheet one of", "under Sheet, choose one of",
 		"with --encoding", "under Encoding", ", as in --encoding windows-1250", " under Encoding",
 		"give --encoding another name", "choose another under Encoding",
+		"has max_tokens or else", "has the longest length that you set, or else",
 		"a file's name is refused over HTTP and MCP; send the schema itself, as an object", "must be a JSON Schema, which starts with {",
 	)
 )

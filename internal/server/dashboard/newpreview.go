@@ -51,5 +51,6 @@ func (t taskForms) previewOf(form savedForm) taskPreview {
 	if form.file == nil && len(spec.Placeholders(tasks.Spec{Task: task})) > 0 {
 		preview.Warnings = append(preview.Warnings, "there is no table, so whatever stands in {{double braces}} is sent as it is")
 	}
+	preview.Assumptions = inFormWords(preview.Assumptions)
 	return taskPreview{Preview: preview}
 }

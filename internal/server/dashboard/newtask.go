@@ -65,7 +65,7 @@ type taskForm struct {
 	AllowChecks                     bool
 }
 
-// MaxUploadBytes and TooLarge let the script refuse a file as the server would.
+// MaxUploadBytes lets the script refuse a file as the server would.
 func (taskForm) MaxUploadBytes() int { return maxUploadBytes }
 
 // TooLarge is the message for a file past the limit.
@@ -99,8 +99,8 @@ func (f *taskForm) arrange(form savedForm, problems []formProblem) {
 	focus := "task"
 	if len(problems) > 0 {
 		focus = problems[0].input
-	} else if f.Table != nil && len(f.Table.Problems) > 0 {
-		focus = ""
+	} else if f.Table != nil {
+		focus = "" // The page opens at the table and its notes.
 	}
 	for _, in := range formInputs {
 		if !in.access.Allows(f.AllowChecks) {
