@@ -63,6 +63,8 @@ func (c *Client) Results(ctx context.Context, id string, filter Filter) iter.Seq
 type ListOptions struct {
 	// After is the id of a batch, for paging: only older ones are listed.
 	After string
+	// Unfinished leaves out the batches that have finished, without reading them.
+	Unfinished bool
 }
 
 // List yields the batches, newest first. One whose record is damaged is paused, with the damage as
@@ -74,7 +76,11 @@ func (c *Client) List(ctx context.Context, options ListOptions) iter.Seq2[tasks.
 			yield(tasks.Batch{}, err)
 			return
 		}
-		for id, err := range b.ledger.Batches(ctx, options.After) {
+		ids := b.ledger.Batches
+		if options.Unfinished {
+			ids = b.ledger.UnfinishedBatches
+		}
+		for id, err := range ids(ctx, options.After) {
 			var batch tasks.Batch
 			if err == nil {
 				if batch, err = b.view.Batch(ctx, id); errors.Is(err, ErrNotFound) {

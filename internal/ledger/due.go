@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"context"
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/redraft/redraft/internal/loop"
@@ -109,6 +111,29 @@ func (l *Ledger) Unfinished(ctx context.Context, limit int) ([]string, error) {
 		members[i] = parseMember(member).Batch
 	}
 	return members, err
+}
+
+// UnfinishedBatches is [Ledger.Batches] without those that have finished.
+func (l *Ledger) UnfinishedBatches(ctx context.Context, after string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		left, err := l.Unfinished(ctx, everything.Limit)
+		if err != nil {
+			yield("", err)
+			return
+		}
+		slices.Sort(left)
+		found := 0
+		for id, err := range l.Batches(ctx, after) {
+			if _, unfinished := slices.BinarySearch(left, id); unfinished || err != nil {
+				if found++; !yield(id, err) {
+					return
+				}
+			}
+			if found == len(left) {
+				return
+			}
+		}
+	}
 }
 
 // Abandon stops the sweeper from looking at a job or batch whose records are gone.

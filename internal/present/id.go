@@ -14,6 +14,12 @@ func JobID(batch string, n int) string { return batch + separator + strconv.Itoa
 // IsJob tells a job's id from a batch's. It does not check that the id is valid.
 func IsJob(id string) bool { return strings.Contains(id, separator) }
 
+// BatchOf returns the batch's part of an id.
+func BatchOf(id string) string {
+	batch, _, _ := strings.Cut(id, separator)
+	return batch
+}
+
 // JobNumber returns the N of a job's id, or 0 if the id has no valid one.
 func JobNumber(id string) int {
 	_, text, _ := strings.Cut(id, separator)

@@ -105,25 +105,6 @@ func (d dashboard) resume(r *http.Request, id string) error {
 	return d.client.Resume(r.Context(), id, redraft.ResumeOptions{Budget: budget})
 }
 
-func (d dashboard) approve(r *http.Request, id string) error {
-	return d.judge(r, id, redraft.JudgeOptions{Approved: true})
-}
-
-func (d dashboard) reject(r *http.Request, id string) error {
-	return d.judge(r, id, redraft.JudgeOptions{Feedback: typed(r.Form, "feedback")})
-}
-
-// judge refuses a verdict that names no draft, which the client would apply to whichever is held.
-func (d dashboard) judge(r *http.Request, id string, verdict redraft.JudgeOptions) (err error) {
-	if verdict.Attempt, err = wholeNumber(r.Form, "attempt"); err != nil {
-		return err
-	}
-	if verdict.Digest = r.Form.Get("digest"); verdict.Digest == "" && verdict.Attempt == 0 {
-		return fault.Invalidf("a verdict must name the attempt that it is for; read the draft and try again")
-	}
-	return d.client.Judge(r.Context(), id, verdict)
-}
-
 // budgetOf is zero for an empty field. It refuses a typed zero, which the client would take for no limit.
 func budgetOf(form url.Values) (float64, error) {
 	text := strings.TrimSpace(form.Get("budget"))

@@ -45,6 +45,10 @@ func New(client *redraft.Client, allowChecks bool) http.Handler {
 	mux.Handle("POST /jobs/{job}/retry", act(onJob(d.retry), d.job))
 	mux.Handle("POST /jobs/{job}/approve", act(onJob(d.approve), d.job))
 	mux.Handle("POST /jobs/{job}/reject", act(onJob(d.reject), d.job))
+	mux.Handle("POST /jobs/{job}/edit", act(onJob(d.edit), d.job))
+	mux.Handle("POST /jobs/{job}/send-back", act(onJob(d.sendBack), d.job))
+	mux.HandleFunc("GET /jobs/{job}/attachments/{n}", d.serveAttachment)
+	d.mountDesk(mux)
 
 	mux.Handle("GET /static/{file}", http.FileServerFS(files))
 	mux.Handle("GET /", show(func(*http.Request) (page, error) {

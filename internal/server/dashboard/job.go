@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -11,7 +10,7 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-var jobTemplate = parsePage("job")
+var jobTemplate = parsePage("job", "review")
 
 type jobPage struct {
 	tasks.Job
@@ -20,8 +19,7 @@ type jobPage struct {
 	Drafts []draft
 	// Pipeline is the address of the job's place in its graph.
 	Pipeline string
-	// Typed is the feedback of a rejection that was refused.
-	Typed string
+	Forms    verdictForms
 }
 
 // A draft is an attempt with its changes from the one before.
@@ -31,45 +29,42 @@ type draft struct {
 	View   draftView
 }
 
-func (jobPage) LeftOut() string { return present.LeftOut }
+func (d draft) Edit() bool { return d.Model == tasks.Person }
 
-// Digest is that of the newest draft, which must exist.
-func (p jobPage) Digest() string { return p.History[len(p.History)-1].Digest }
+func (jobPage) LeftOut() string { return present.LeftOut }
 
 func (d dashboard) job(r *http.Request) (page, error) {
 	job, err := d.client.Job(r.Context(), r.PathValue("job"))
 	if err != nil {
 		return page{}, err
 	}
-	batch, err := d.client.Batch(r.Context(), job.ID)
+	body, err := d.readJobPage(r, job, 0)
 	if err != nil {
 		return page{}, err
 	}
-	at, err := selectionOf(batch.ID, r)
+	at, err := selectionOf(body.Batch.ID, r)
 	if err != nil {
 		return page{}, err
 	}
-	body := jobPage{
-		Job: job, Number: present.JobNumber(job.ID), Drafts: draftsOf(job), Typed: r.PostForm.Get("feedback"),
-		Batch: batchPage{Batch: batch, Selection: at},
-	}
+	body.Batch.Selection = at
 	if job.Step > 0 {
-		place := placeOf(batch, job)
+		place := placeOf(body.Batch.Batch, job)
 		body.Pipeline = at.steps(place.row, place.first)
 	}
-	p := page{template: jobTemplate, Title: job.Name, Live: at.Job(job.ID), Busy: !job.State.Ended(), Body: body}
-	if job.State == tasks.Held {
-		p.Held = fmt.Sprint(job.Attempts, "-", body.Digest())
-	}
-	return p, nil
+	return page{template: jobTemplate, Title: job.Name, Live: at.Job(job.ID), Busy: !job.State.Ended(), Held: body.Forms.pinned(), Body: body}, nil
 }
 
-func draftsOf(job tasks.Job) []draft {
-	drafts := make([]draft, len(job.History))
-	for i, attempt := range job.History {
-		drafts[i] = draft{Attempt: attempt, Newest: i == len(drafts)-1, View: viewDraft(job, i)}
+// readJobPage reads what a job's page and the desk both show. It leaves out the drafts before an index.
+func (d dashboard) readJobPage(r *http.Request, job tasks.Job, firstDraft int) (jobPage, error) {
+	batch, err := d.client.Batch(r.Context(), job.ID)
+	if err != nil {
+		return jobPage{}, err
 	}
-	return drafts
+	body := jobPage{Job: job, Number: present.JobNumber(job.ID), Batch: batchPage{Batch: batch}, Forms: d.readForms(r, job, batch)}
+	for i := firstDraft; i < len(job.History); i++ {
+		body.Drafts = append(body.Drafts, draft{Attempt: job.History[i], Newest: i == len(job.History)-1, View: viewDraft(job, i)})
+	}
+	return body, nil
 }
 
 // serveDraft sends a whole draft, exactly, in a form that no browser takes for a page.

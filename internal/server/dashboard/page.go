@@ -21,7 +21,7 @@ type page struct {
 	Live string
 	// Busy makes the script fetch that address more often.
 	Busy bool
-	// Held is the number and digest of the draft that waits for approval. The script never swaps that draft
+	// Held names the draft that the page's forms could approve. The script never swaps that draft
 	// for another, so a person approves what they read.
 	Held string
 	// Problem says why the form that led here was refused.

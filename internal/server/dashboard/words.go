@@ -25,6 +25,7 @@ var words = template.FuncMap{
 	"doing":      present.StateAndStage,
 	"excerpt":    excerptOf,
 	"fromNow":    humanize.Time,
+	"held":       func(batch tasks.Batch) int { return batch.Counts[tasks.Held] },
 	"line":       func(most int, text any) string { return oneLine(fmt.Sprint(text), most) },
 	"number":     number,
 	"percent":    func(share float64) string { return fmt.Sprintf("%.2f%%", share) },

@@ -1,42 +1,85 @@
 // Keeps the open page current. It fetches the page again and changes only the nodes that differ, so
 // focus, scroll, a selection, an open section and half-typed text all stay as they are.
 
-const page = document.getElementById("page");
+import { restore, untouched } from "./typed.js";
+
+const currentPage = () => document.getElementById("page");
 const busyMillis = 1000;
 const idleMillis = 5000;
 const timeoutMillis = 30000;
 
 async function follow() {
-  for (let took = 0, more = true; more; ) {
+  for (let took = 0; ; ) {
     // A page that is slow to make is asked for less often.
-    await pause(Math.max("busy" in page.dataset ? busyMillis : idleMillis, 4 * Math.min(took, idleMillis)));
+    await pause(Math.max("busy" in currentPage().dataset ? busyMillis : idleMillis, 4 * Math.min(took, idleMillis)));
     await visible();
     const started = performance.now();
-    more = await refresh().catch(() => {
-      announce("offline");
-      return true;
-    });
+    await refresh(currentPage());
     took = performance.now() - started;
   }
 }
 
-// refresh reports whether the page can still change.
-async function refresh() {
-  const response = await fetch(page.dataset.live, { signal: AbortSignal.timeout(timeoutMillis) });
-  if (!response.ok) {
-    announce({ 401: "signed-out", 404: "gone" }[response.status] ?? "offline");
-    return response.status !== 404;
+async function refresh(page) {
+  const { live, held } = page.dataset;
+  if (!live) return;
+  const { fresh, status } = await load(live);
+  if (!page.isConnected || page.ariaBusy) return; // The desk has moved on meanwhile.
+  if (status !== 200 || !fresh) {
+    announceFailure(status);
+    if (status === 404) delete page.dataset.live;
+    return;
   }
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("page");
+  const update = fresh.getElementById("page");
   // A draft that is up for approval is never replaced: the person must ask to see what came after.
-  if (page.dataset.held && page.dataset.held !== fresh.dataset.held) {
+  if (held && held !== update.dataset.held) {
     for (const button of page.querySelectorAll("#verdict button")) button.disabled = true;
+    document.querySelector("#stale a").href = live;
     announce("stale");
+    delete page.dataset.live;
+    return;
+  }
+  patch(page, update);
+  announce(null);
+  if (held !== page.dataset.held) noteNewDraft(fresh);
+}
+
+// load returns a document only if it is one of the dashboard's pages. The status is 0 if nothing answered.
+async function load(address, options) {
+  try {
+    const response = await fetch(address, { ...options, signal: AbortSignal.timeout(timeoutMillis) });
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    return { fresh: fresh.getElementById("page") && fresh, status: response.status };
+  } catch {
+    return { status: 0 };
+  }
+}
+
+// visit puts the answer to a request in the place of the open page. If there is none it says why, and returns false.
+// It calls answered first, while the old page is still there.
+export async function visit(address, options, answered) {
+  const page = currentPage();
+  page.ariaBusy = "true";
+  const { fresh, status } = await load(address, options);
+  page.ariaBusy = null;
+  if (!fresh) {
+    announceFailure(status);
     return false;
   }
-  patch(page, fresh);
+  answered();
+  document.getElementById("main").replaceChildren(...fresh.getElementById("main").childNodes);
   announce(null);
+  noteNewDraft(fresh);
   return true;
+}
+
+function noteNewDraft(fresh) {
+  document.title = fresh.title;
+  restore();
+  document.dispatchEvent(new Event("draftchange"));
+}
+
+function announceFailure(status) {
+  announce({ 401: "signed-out", 404: "gone" }[status] ?? "offline");
 }
 
 function pause(millis) {
@@ -47,12 +90,16 @@ async function visible() {
   if (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
 }
 
-function announce(id) {
+export function announce(id) {
   for (const message of document.querySelectorAll(".toast p")) message.hidden = message.id !== id;
 }
 
 function patch(old, fresh) {
-  if (old.isEqualNode(fresh) || old.nodeName === "INPUT" || old.nodeName === "TEXTAREA") return;
+  if (old.isEqualNode(fresh) || old.nodeName === "INPUT") return;
+  if (old.nodeName === "TEXTAREA") {
+    if (untouched(old)) old.value = old.defaultValue = fresh.defaultValue;
+    return;
+  }
   if (old.nodeType === Node.TEXT_NODE) {
     if (getSelection().isCollapsed || !getSelection().containsNode(old, true)) old.data = fresh.data;
     return;
@@ -115,4 +162,5 @@ document.addEventListener("submit", (event) => {
   else lastSent.set(event.target, event.timeStamp);
 });
 
-if (page.dataset.live) follow();
+restore();
+if (currentPage().dataset.live) follow();

@@ -1,0 +1,259 @@
+package dashboard_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/redraft/redraft/internal/dev/testenv"
+	"github.com/redraft/redraft/tasks"
+)
+
+func (b *browser) keys(keys string, modifiers ...kb.Modifier) {
+	b.t.Helper()
+	b.do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(modifiers...)))
+}
+
+// read waits until the desk has shown a job for long enough to take its approval.
+func (b *browser) read(heading string) {
+	b.t.Helper()
+	b.awaitText("#heading", heading)
+	b.eval(`window.read = false, requestAnimationFrame(() => setTimeout(() => window.read = true, 260))`)
+	testenv.Eventually(b.t, "the time to read has passed", func() bool { return b.eval("window.read") == "true" })
+}
+
+func TestEachHeldJobTakesOneKey(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).work()
+	id := r.hold("Job", 25, tasks.Spec{Task: "x"})
+	b := r.browse()
+	b.open("/batches/" + id + "/desk")
+	for n := 1; n <= 25; n++ {
+		b.read(fmt.Sprint("Job ", n, " held"))
+		b.expect(`document.querySelector("#left").innerText`, fmt.Sprint(26-n, " left"))
+		b.keys("a")
+	}
+	b.awaitText("#heading", "No draft waits")
+	b.expect(`[document.activeElement.id, document.querySelector("#said").textContent]`, "heading,Job 25 is approved. 0 left")
+	r.awaitBatch(id, tasks.BatchFinished)
+	r.expectStates(id, strings.TrimSpace(strings.Repeat("approved ", 25)))
+}
+
+func TestStrayKeysApproveNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).work()
+	id := r.hold("Job", 3, tasks.Spec{Task: "x"})
+	b := r.browse()
+	b.open("/desk")
+	b.read("Job 1")
+	b.eval(`window.sent = 0, addEventListener("submit", () => sent++),
+		window.keyA = (more) => document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "a", code: "KeyA", bubbles: true, ...more}))`)
+	for _, modifier := range []kb.Modifier{kb.ModifierCtrl, kb.ModifierAlt, kb.ModifierMeta, kb.ModifierShift} {
+		b.keys("a", modifier)
+	}
+	b.eval(`keyA({repeat: true})`)
+	b.keys("ra sad abba")
+	b.expect(`document.activeElement.value`, "a sad abba")
+	b.eval(`document.activeElement.blur(), keyA()`) // The form is still open.
+	b.keys(kb.Escape)
+	b.click("#use-keys")
+	b.keys("a")
+	b.expect("sent", "0")
+	b.click("#use-keys")
+
+	// One more press comes while the approval is on its way. A key and a tap come when the next draft has had one frame.
+	b.eval(`document.addEventListener("draftchange", () => requestAnimationFrame(() => {
+		keyA(), document.querySelector("#approve button").click(), window.pressed = true
+	}), {once: true}), keyA({key: "ф"}), keyA()`)
+	b.read("Job 2")
+	b.expect("[sent, pressed]", "1,true")
+	r.expectStates(id, "approved held held")
+}
+
+func TestSecondThoughtsAtTheDesk(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).work()
+	id := r.hold("Job", 3, tasks.Spec{Task: "x", Check: `! grep forbidden output.txt`})
+	b := r.browse()
+	b.open("/desk")
+	b.read("Job 1")
+	b.keys("a")
+	b.awaitText("#heading", "Job 2")
+	b.keys("b")
+	b.awaitText("#heading", "Job 1 approved")
+	b.keys("rSay Sie.")
+	b.keys("\r", kb.ModifierCtrl)
+	b.awaitText("#heading", "Job 2")
+	r.awaitJob(id+".1", tasks.Held, 2)
+	if said := r.job(id + ".1").History[0].Person; said.Feedback != "Say Sie." {
+		t.Errorf("the worker was told %+v", said)
+	}
+
+	b.keys("eA forbidden word. ")
+	b.keys("\r", kb.ModifierCtrl)
+	b.awaitText("#outcome", "Job 2 is held again")
+	b.keys("s")
+	b.awaitText("#heading", "Job 1")
+	b.awaitText("#diff-2", "Changes since attempt 1")
+	b.keys("rShorter.")
+	b.keys("\r", kb.ModifierCtrl)
+	b.awaitText("#failed-edit", "did not pass")
+	b.awaitText("#check-2 pre", "A forbidden word.")
+	b.expect(`document.querySelector("#approve")`, "null")
+	b.keys("e")
+	b.eval(`document.activeElement.select()`)
+	b.keys("My own words.")
+	b.click("#edit button")
+	r.awaitJob(id+".2", tasks.Approved, 3)
+	if got := r.job(id + ".2").FinalOutput; got != "My own words." {
+		t.Errorf("the result is %q", got)
+	}
+}
+
+func TestTypedTextOutlastsAChangeToTheJob(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).work()
+	b := r.browse()
+	// A hidden tab does not refresh, so its forms are sent before it learns of the change.
+	hide := func() { b.eval(`Object.defineProperty(document, "hidden", {value: true})`) }
+	for _, page := range []string{"/jobs/", "/desk/"} {
+		for form, opener := range map[string]string{"#reject": "#feedback :is(summary, label)", "#edit": "#editing summary"} {
+			t.Log(page, form)
+			id := r.hold(page+form, 1, tasks.Spec{Task: "x"}) + ".1"
+			field := fmt.Sprintf(`document.querySelector("%s textarea")`, form)
+			kept := func(want string) {
+				t.Helper()
+				b.expect(fmt.Sprintf(`[%[1]s.value, %[1]s.checkVisibility()]`, field), want+",true")
+			}
+			b.open(page + id)
+			b.click(opener)
+			b.eval(field + ".focus(), " + field + ".select()")
+			b.keys("Half a thou")
+			r.must(r.client.Reject(t.Context(), id, 1, "Someone else was quicker."))
+			r.awaitJob(id, tasks.Held, 2)
+			b.awaitText("#stale", "has changed")
+			b.submit(chromedp.Click(chromedp.CSS("#stale a")))
+			b.awaitText("#attempt-2", "scripted draft")
+			kept("Half a thou")
+
+			hide()
+			b.eval(field + ".focus(), " + field + ".setSelectionRange(99, 99)")
+			b.keys("ght")
+			r.must(r.client.Cancel(t.Context(), id))
+			b.click(form + " button")
+			b.awaitText("#problem", "is cancelled")
+			kept("Half a thought")
+		}
+	}
+}
+
+func TestTypedTextWaitsForTheNextDraft(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	id := r.enqueueJob(tasks.Spec{Task: "x", RequireApproval: true})
+	b := r.browse()
+	b.open("/jobs/" + id)
+	b.eval(fmt.Sprintf(`sessionStorage.setItem("%s feedback", "Half a thought")`, id))
+	b.open("/jobs/" + id)
+	b.awaitText("#reject", "takes no feedback now")
+	r.work()
+	b.awaitText("#approve", "Approve attempt 1")
+	b.expect(`[...document.querySelectorAll("textarea")].map(field => field.value)`, "Half a thought,This is scripted draft 1")
+	b.click("#reject button")
+	b.awaitText("#approve", "Approve attempt 2")
+	b.expect(`[...document.querySelectorAll("textarea")].map(field => field.value)`, ",This is scripted draft 2")
+}
+
+func TestNothingAtTheDeskRunsScript(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	b := r.browse()
+	b.open("/desk")
+	inert := func() {
+		t.Helper()
+		b.expect(`[window.ran, document.querySelectorAll("main script, [onerror], [style]").length]`, ",0")
+	}
+	const name = `"><img src=x onerror="window.ran = true">`
+	task := tasks.Spec{Name: markup, Task: "[markup] {{v}}", ReviewCriteria: markup, Attachments: r.attach(name), RequireApproval: true}
+	row := tasks.Row{{Column: "v", Value: markup}, {Column: markup}}
+	id := r.work().enqueue(tasks.Submission{Name: markup, Tasks: []tasks.Spec{task}, Rows: func(yield func(tasks.Row, error) bool) {
+		_ = yield(row, nil) && yield(row, nil)
+	}})
+
+	// The first job comes by a live update, and the second by a key.
+	b.awaitText(".draft", markup)
+	inert()
+	r.awaitBatch(id, tasks.BatchPaused)
+	b.keys("s")
+	b.awaitText("#outcome", "still held")
+	b.awaitText("#criteria", markup)
+	b.awaitText("#attachments", name)
+	testenv.Eventually(t, "the picture shows", func() bool { return b.eval(`document.querySelector("main img").naturalWidth`) == "40" })
+	inert()
+	b.open("/desk/all")
+	b.awaitText(".held-list", markup)
+	inert()
+	b.open("/jobs/" + id + ".1/attachments/1")
+	b.expect(`[window.ran, document.contentType, origin]`, ",image/png,null")
+}
+
+func TestTheDeskOnAPhoneWithoutJavaScript(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).work()
+	id := r.hold(token+token, 3, tasks.Spec{Task: "[markup]"})
+	b := r.browse()
+	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	r.must(err)
+	b.do(chromedp.EmulateViewport(340, 600))
+	b.open("/desk")
+	b.submit(chromedp.Click(chromedp.CSS("#approve button")))
+	b.expect(`document.documentElement.scrollWidth <= innerWidth`, "true")
+	b.expect(`[...document.querySelectorAll("#verdict :is(.button, #approve button)")].map(e => e.getBoundingClientRect()).
+		filter(box => box.top > 500 && box.bottom <= 600 && box.right <= 340 && box.width >= 44 && box.height >= 44).length`, "5")
+	b.click("#feedback summary")
+	b.do(chromedp.SendKeys(chromedp.CSS("#reject textarea"), "Shorter."))
+	b.submit(chromedp.Click(chromedp.CSS("#reject button")))
+	r.awaitJob(id+".2", tasks.Held, 2)
+	b.submit(chromedp.Click(chromedp.CSS("#all")))
+	b.click(".held-list input")
+	b.submit(chromedp.Click(chromedp.CSS("#listed button")))
+	r.expectStates(id, "approved held approved")
+}
+
+// BenchmarkDeskKey times an approval in Chromium, from the key to the frame that has the next draft.
+func BenchmarkDeskKey(b *testing.B) {
+	for _, jobs := range []int{100, 100_000} {
+		b.Run(strconv.Itoa(jobs), func(b *testing.B) {
+			r := newRig(b).work()
+			specs := repeat(jobs, "Describe this product.")
+			for i := range specs {
+				specs[i].RequireApproval = true
+			}
+			id := r.enqueue(tasks.Submission{Tasks: specs, Budget: 3}) // It pauses with a few hundred held.
+			r.awaitBatch(id, tasks.BatchPaused)
+			tab := r.browse()
+			tab.open("/desk")
+			tab.eval(`addEventListener("keydown", (event) => window.pressed = event.timeStamp),
+				document.addEventListener("draftchange", () => requestAnimationFrame(() => setTimeout(() => window.took = performance.now() - pressed)))`)
+			tab.read("Task 1 ")
+			var millis []float64
+			for b.Loop() {
+				tab.keys("a")
+				tab.read(fmt.Sprint("Task ", len(millis)+2, " "))
+				took, err := strconv.ParseFloat(tab.eval("took"), 64)
+				r.must(err)
+				millis = append(millis, took)
+			}
+			slices.Sort(millis)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(millis[len(millis)/2], "median-ms")
+			b.ReportMetric(millis[len(millis)-1], "slowest-ms")
+		})
+	}
+}

@@ -1,0 +1,107 @@
+// Gives the desk its keys, and goes from job to job without loading a page. Each key only presses a link or a
+// button that works without this script.
+
+import { announce, visit } from "./live.js";
+import { forget } from "./typed.js";
+
+// Nobody reads a draft in less time than this, so an earlier approval is the second half of a double press.
+const readingMillis = 250;
+
+const byId = (id) => document.getElementById(id);
+const openPanel = () => document.querySelector("#verdict details[open]");
+const moving = () => byId("page").ariaBusy === "true";
+let readableAt = Infinity;
+
+// arrive runs whenever another draft has been put on the page.
+function arrive() {
+  const page = byId("page");
+  if (page.dataset.live) history.replaceState(null, "", page.dataset.live);
+  readableAt = Infinity;
+  // No frame is drawn in a hidden tab, so the time counts from when the draft can be seen.
+  requestAnimationFrame(() => {
+    if (page.isConnected) readableAt = performance.now() + readingMillis;
+  });
+}
+
+async function go(address, form) {
+  const request = form && { method: "POST", body: new URLSearchParams(new FormData(form)) };
+  if (!(await visit(address, request, () => form && forget(form)))) return;
+  scrollTo(0, 0);
+  // The focus never stays on Approve, where a held Enter would press it again.
+  (openPanel()?.querySelector("textarea") ?? byId("heading"))?.focus({ preventScroll: true });
+  byId("said").textContent = ["outcome", "left"].map((id) => byId(id)?.textContent ?? "").join(" ");
+}
+
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (!moving()) go(event.target.action, event.target);
+});
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-key]");
+  if (link && !hasModifier(event)) {
+    event.preventDefault();
+    if (!moving()) go(link.href);
+  }
+  if (event.target.closest("#approve button") && !mayApprove(event)) event.preventDefault();
+});
+
+// mayApprove goes by when the person pressed, which on a busy page is before the event is handled.
+function mayApprove(event) {
+  const read = !moving() && event.timeStamp >= readableAt;
+  announce(read ? null : "too-quick");
+  return read;
+}
+
+function hasModifier(event) {
+  return event.ctrlKey || event.metaKey || event.altKey || event.shiftKey;
+}
+
+// letterOf takes the key's place on a keyboard that has no Latin letters.
+function letterOf({ key, code }) {
+  return (/^\P{ASCII}$/u.test(key) ? code.replace("Key", "") : key).toLowerCase();
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.repeat || event.isComposing) return;
+  const panel = openPanel();
+  if (panel && event.key === "Escape") {
+    panel.open = false;
+    panel.querySelector("summary").focus();
+  } else if (panel && event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    panel.querySelector("button").click();
+  } else if (!panel && !hasModifier(event) && !event.target.matches("textarea") && keysAreOn()) {
+    press(event);
+  }
+});
+
+function press(event) {
+  const control = [...document.querySelectorAll("[data-key]")].find((c) => c.dataset.key === letterOf(event) && c.checkVisibility());
+  if (!control) return;
+  event.preventDefault();
+  if (control.closest("#approve") ? !mayApprove(event) : moving()) return;
+  control.click();
+  openPanel()?.querySelector("textarea").focus();
+}
+
+// A tap on Reject or Edit goes straight to the field too.
+document.addEventListener("toggle", ({ target }) => {
+  if (target === openPanel()) target.querySelector("textarea").focus();
+}, true);
+
+// The letter keys can be turned off, for a person who dictates or who presses them by mistake.
+const keysAreOn = () => document.body.classList.contains("keys");
+
+function setKeys(on) {
+  document.body.classList.toggle("keys", on);
+  byId("use-keys").checked = on;
+  localStorage.setItem("keys", on);
+}
+
+byId("use-keys").addEventListener("change", ({ target }) => setKeys(target.checked));
+setKeys(localStorage.getItem("keys") !== "false");
+byId("desk-settings").hidden = false;
+
+document.addEventListener("draftchange", arrive);
+arrive();
