@@ -96,7 +96,7 @@ func TestTheDeskGoesRoundEveryBatch(t *testing.T) {
 		r.expectStates(first, "approved approved")
 
 		r.send(http.MethodGet, "/batches/"+second+"/desk/"+first+".1", nil, http.StatusNotFound)
-		r.send(http.MethodGet, "/desk/"+first, nil, http.StatusBadRequest)
+		r.send(http.MethodGet, "/desk/"+first, nil, http.StatusNotFound)
 		r.get("/desk?seen=nothing.1+%2F..").says("No draft waits for you")
 	})
 }
