@@ -80,7 +80,7 @@ func TestScreenshots(t *testing.T) {
 			}
 		}
 	}
-	b.do(chromedp.EmulateViewport(1200, 876))
+	b.do(chromedp.EmulateViewport(1200, 916))
 	b.open("/batches/" + pipeline)
 	save("dashboard", chromedp.CaptureScreenshot())
 }

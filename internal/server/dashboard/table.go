@@ -36,7 +36,7 @@ type jobRow struct {
 	State            tasks.State
 	Stage            tasks.Stage
 	tasks.Usage
-	// Input is the job's row. Output is its result, in parts if that is typed data, and Remark says why it has none.
+	// Input is the job's row, or else its task. Output is its result, in parts if that is typed data, and Remark says why it has none.
 	Input, Output []part
 	Remark        string
 	// Cut marks a result of which more is on the job's page.
@@ -92,10 +92,13 @@ func rowOf(job tasks.Job) jobRow {
 
 // fill gives a row its job's texts.
 func (p preview) fill(row *jobRow, job tasks.Job) {
-	if len(job.Row) != 1 {
+	switch {
+	case len(job.Row) == 0:
+		row.Input = []part{{Text: oneLine(job.Task, 120)}}
+	case len(job.Row) > 1:
 		row.Input, _ = p.parts(slices.DeleteFunc(slices.Clone(job.Row), func(cell tasks.Cell) bool { return cell.Value == "" }))
-	} else if value := job.Row[0].Value; !strings.Contains(job.Name, value) {
-		row.Input, _ = p.parts(tasks.Row{{Value: value}})
+	case !strings.Contains(job.Name, job.Row[0].Value):
+		row.Input, _ = p.parts(tasks.Row{{Value: job.Row[0].Value}})
 	}
 	if !job.State.Succeeded() && job.State != tasks.Held {
 		row.Remark, _ = start(cmp.Or(string(job.Error), job.Feedback), p.bytes)
