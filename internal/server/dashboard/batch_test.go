@@ -165,7 +165,7 @@ func TestACancelledBatchSaysSoAndOffersOnlyWhatWorks(t *testing.T) {
 	b.awaitText("#batches .pill", "cancelled")
 
 	b.open("/jobs/" + id + ".2")
-	b.expectCount("main form[method=post]", 0)
+	b.expect(`[...document.querySelectorAll("main button")].filter(e => e.checkVisibility()).map(e => e.textContent)`, "")
 	b.press("#batch-cancelled a")
 	r.work()
 	b.click("#open-retry")

@@ -20,7 +20,7 @@ func TestMarkupStaysText(t *testing.T) {
 	}})
 	inert := func() {
 		t.Helper()
-		b.expect(`[window.ran, document.scripts.length, document.images.length, document.querySelectorAll("[style]").length]`, ",1,1,0")
+		b.expect(`[window.ran, document.images.length, document.querySelectorAll("script:not([src^='/static/']), [style]").length]`, ",1,0")
 	}
 
 	// The drafts come by a live update first, and then with each page.
