@@ -8,6 +8,7 @@ import (
 
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/export"
+	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -31,6 +32,9 @@ is given.`,
   redraft results $id --table results.xlsx`,
 		Args: arguments("the id of a batch"),
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
+			if out.drafts && out.dir == "" {
+				return fault.Invalidf("--drafts needs --out DIR")
+			}
 			if err := out.tableWritable(); err != nil {
 				return err
 			}
@@ -59,6 +63,7 @@ is given.`,
 	}
 	cmd.Flags().Var(choiceFlag(&state, states...), "state", "print only the jobs in this `STATE`")
 	cmd.Flags().BoolVar(&unreviewed, "unreviewed", false, "print only the results that a spot check left out")
+	cmd.Flags().BoolVar(&out.drafts, "drafts", false, "have --out also write the drafts of held and rejected jobs")
 	out.addFlags(cmd.Flags())
 	return cmd
 }

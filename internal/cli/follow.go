@@ -21,6 +21,8 @@ type followFlags struct {
 	outFlags
 	json         bool
 	applyChanges bool
+	// laterSteps extends the wait for a job to the steps after it in its row.
+	laterSteps bool
 }
 
 func (f *followFlags) addFlags(flags *pflag.FlagSet) {
@@ -52,6 +54,11 @@ func (a *app) follow(ctx context.Context, client *redraft.Client, id string, fla
 		return err
 	}
 	batch, err := a.wait(ctx, client, id)
+	if steps := len(batch.Steps); flags.laterSteps && steps > 0 {
+		for n := present.JobNumber(id); n%steps != 0 && err == nil; n++ {
+			batch, err = a.wait(ctx, client, present.JobID(batch.ID, n+1))
+		}
+	}
 	return a.finish(ctx, client, id, batch, err, flags)
 }
 
@@ -165,10 +172,14 @@ func wayOn(batch tasks.Batch) string {
 	case tasks.ReasonTrial:
 		return "Do the rest with: redraft resume " + batch.ID
 	case tasks.ReasonApproval, "":
-		return "Read it with:  redraft status " + job + "\n" +
+		ways := "Read it with:  redraft status " + job + "\n" +
 			"Then either:   redraft approve " + job + "\n" +
-			"or:            redraft reject " + job + " --feedback TEXT\n" +
-			"Go on with:    redraft resume " + batch.ID
+			"or:            redraft approve " + job + " --edit\n" +
+			"or:            redraft reject " + job + " --feedback TEXT\n"
+		if batch.Counts[tasks.Held] > 1 {
+			ways += "All at once:   redraft approve " + batch.ID + " --all\n"
+		}
+		return ways + "Go on with:    redraft resume " + batch.ID
 	default:
 		return "Then go on with: redraft resume " + batch.ID
 	}

@@ -20,6 +20,8 @@ import (
 type outFlags struct {
 	dir, table string
 	force      bool
+	// drafts has dir receive the drafts of held and rejected jobs too.
+	drafts bool
 }
 
 func (f *outFlags) addFlags(flags *pflag.FlagSet) {
@@ -78,10 +80,14 @@ func (a *app) writeOutputs(ctx context.Context, client *redraft.Client, id strin
 	if err != nil {
 		return err
 	}
+	dir.Drafts = flags.drafts
 	written, err := dir.Write(client.Results(ctx, id, redraft.Filter{}))
 	note := ""
 	if written.Unreviewed > 0 {
 		note = fmt.Sprintf(", %d of them unreviewed", written.Unreviewed)
+	}
+	if written.Drafts > 0 {
+		note += fmt.Sprintf(", %d of them not approved", written.Drafts)
 	}
 	a.err.Printf("Wrote %s to %s%s\n", display.Count(written.Files, "file"), display.Clean(flags.dir), note)
 	if err != nil {

@@ -50,6 +50,8 @@ func (w *world) checkInvariants(before observation) observation {
 		switch {
 		case len(job.History) > job.Rules.Attempts+job.Granted:
 			w.Fatalf("job %d has too many attempts: %+v", i+1, job)
+		case job.State == tasks.Rejected && job.Newest().IsEdit():
+			w.Fatalf("an edit ended job %d rejected: %+v", i+1, job)
 		case w.losses > before.losses: // Only lost writes take a job back.
 		case was.State.Ended() && job.State != was.State && !w.retried:
 			w.Fatalf("job %d had ended %s, and now it is %s", i+1, was.State, job.State)

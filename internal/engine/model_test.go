@@ -111,7 +111,7 @@ func (w *world) calmRound() {
 	}
 	for n, job := range w.records() {
 		if job.State == tasks.Held {
-			_ = w.engine.Judge(w.Context(), ledger.JobID{Batch: w.batch, N: n + 1}, Seen{}, tasks.Verdict{Approved: true})
+			_ = w.engine.Judge(w.Context(), ledger.JobID{Batch: w.batch, N: n + 1}, Seen{}, tasks.Verdict{Approved: !job.Newest().FailedEdit(), Feedback: "again"})
 		}
 	}
 	w.sweep(30 * time.Second)

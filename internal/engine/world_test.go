@@ -225,6 +225,9 @@ func (w *world) readyRows() (rows []ledger.Ready) {
 }
 
 func (w *world) perform(c *claim) outcome {
+	if last := c.job.Newest(); last != nil && last.IsEdit() && last.Person.Approved && c.job.Stage != tasks.StageCheck {
+		w.Fatalf("a model is called on the edit of job %d: %+v", c.id.N, c.job)
+	}
 	c.target.Model = modelFunc(func(ctx context.Context, request model.Request) (model.Reply, error) {
 		if w.script != nil {
 			return w.script(c, request)
@@ -324,7 +327,7 @@ func (w *world) anyJob() ledger.JobID {
 // step does one thing at random. Requests may be refused or cut off: the invariants judge them.
 func (w *world) step() {
 	ctx := w.Context()
-	switch roll := w.dice.IntN(210); {
+	switch roll := w.dice.IntN(230); {
 	case roll < 70:
 		w.deliver()
 	case roll < 130:
@@ -345,6 +348,8 @@ func (w *world) step() {
 		w.retry(w.anyJob())
 	case roll < 200:
 		w.retry(ledger.JobID{Batch: w.batch})
+	case roll < 220:
+		w.actAsPerson()
 	default:
 		w.loseWrites()
 	}

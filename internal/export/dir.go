@@ -19,6 +19,9 @@ import (
 
 // A Dir is a folder that receives a batch's outputs.
 type Dir struct {
+	// Drafts has Write store the drafts of held and rejected jobs too.
+	Drafts bool
+
 	path  string
 	force bool
 	plan  *plan
@@ -62,8 +65,8 @@ func (d *Dir) Preflight() error {
 		blocked.asError("cannot write to %s: %s", d.path))
 }
 
-// Written counts the files that hold an output, and those of them whose output is unreviewed.
-type Written struct{ Files, Unreviewed int }
+// Written counts the files that hold an output, and those of them whose output is unreviewed, or only a draft.
+type Written struct{ Files, Unreviewed, Drafts int }
 
 // Write stores the final output of each approved or completed job, and returns how many files now
 // hold one, counting those that did before. A file appears whole or not at all, and never outside
@@ -84,7 +87,8 @@ func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written Written, err erro
 		if err != nil {
 			return written, err
 		}
-		if !job.State.Succeeded() {
+		isDraft := d.Drafts && (job.State == tasks.Held || job.State == tasks.Rejected) && job.FinalOutput != ""
+		if !job.State.Succeeded() && !isDraft {
 			continue
 		}
 		n := present.JobNumber(job.ID)
@@ -97,6 +101,8 @@ func (d *Dir) Write(jobs iter.Seq2[tasks.Job, error]) (written Written, err erro
 				written.Files++
 				if job.Unreviewed {
 					written.Unreviewed++
+				} else if isDraft {
+					written.Drafts++
 				}
 			case errors.Is(err, errOtherContent):
 				conflicts.add(strconv.Quote(name))

@@ -23,6 +23,12 @@ func play(rules loop.Rules, events string) *loop.Job {
 			job.Judge(loop.Verdict{Approved: event == "yes"})
 		case "cut":
 			job.Drafted(loop.Attempt{Flaw: "cut off"})
+		case "edit":
+			job.Edit(loop.Attempt{Digest: "mine"}, time.Time{})
+		case "misfit":
+			job.Edit(loop.Attempt{Flaw: "it does not fit"}, time.Time{})
+		case "redo":
+			job.Redo(loop.Text{Key: "feedback"})
 		case "cancel":
 			job.Cancel()
 		case "revive":

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 
@@ -96,14 +97,19 @@ func (a *api) cancelBatch(w http.ResponseWriter, r *http.Request) error {
 }
 
 type retryOptions struct {
-	Rejected   bool `json:"rejected"`
-	Unreviewed bool `json:"unreviewed"`
+	Rejected   bool            `json:"rejected"`
+	Unreviewed bool            `json:"unreviewed"`
+	Feedback   json.RawMessage `json:"feedback"`
 }
 
 // retry returns the change for a batch or a job. The options are filled in before it is called.
 func (a *api) retry(options *retryOptions) func(context.Context, string) error {
 	return func(ctx context.Context, id string) error {
-		return a.client.Retry(ctx, id, redraft.RetryOptions{Rejected: options.Rejected, Unreviewed: options.Unreviewed})
+		feedback, err := optionalText("feedback", options.Feedback)
+		if err != nil {
+			return err
+		}
+		return a.client.Retry(ctx, id, redraft.RetryOptions{Rejected: options.Rejected, Unreviewed: options.Unreviewed, Feedback: feedback})
 	}
 }
 

@@ -107,16 +107,39 @@ paths:
     post:
       operationId: retryBatch
       summary: Run the failed, skipped and cancelled jobs again
-      requestBody: &retry
+      requestBody:
         content:
           application/json:
             schema:
               type: object
               additionalProperties: false
               properties:
-                rejected: {type: boolean, description: Also give rejected jobs a new set of attempts.}
-                unreviewed: {type: boolean, description: Also have the results that a spot check left out reviewed.}
+                rejected: &rejected {type: boolean, description: Also give rejected jobs a new set of attempts.}
+                unreviewed: &unreviewed {type: boolean, description: Also have the results that a spot check left out reviewed.}
       responses: *batch
+  /v1/batches/{id}/approve:
+    parameters: [{$ref: "#/components/parameters/BatchID"}]
+    post:
+      operationId: approveBatch
+      summary: Approve many held jobs
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: Give either drafts or all.
+              additionalProperties: false
+              properties:
+                drafts: {type: array, items: {$ref: "#/components/schemas/Draft"}, description: The drafts that the person saw.}
+                all: {const: true, description: Approve whatever is held now.}
+      responses:
+        "200":
+          description: How many jobs were approved, and which were not.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Approvals"}
+        default: {$ref: "#/components/responses/Error"}
   /v1/batches/{id}/resume:
     parameters: [{$ref: "#/components/parameters/BatchID"}]
     post:
@@ -143,7 +166,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/JobID"}]
     post:
       operationId: approveJob
-      summary: Give a person's approval to a held job
+      summary: Approve a held job, or a held or rejected job with a person's text
       requestBody:
         content:
           application/json:
@@ -153,6 +176,7 @@ paths:
               properties:
                 attempt: &attempt {type: integer, minimum: 1, description: The attempt that the person saw. With a newer draft the answer is 409.}
                 digest: &digest {type: string, pattern: "^[0-9a-fA-F]{8,64}$", description: The digest of the draft that the person saw or its start. With another text the answer is 409.}
+                text: {type: string, minLength: 1, description: "Takes the place of the draft, as an attempt whose model is person. If it fails the schema or the check, the job is held."}
       responses: *job
   /v1/jobs/{id}/reject:
     parameters: [{$ref: "#/components/parameters/JobID"}]
@@ -183,7 +207,16 @@ paths:
     post:
       operationId: retryJob
       summary: Run one job again, and the steps that used its output
-      requestBody: *retry
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                rejected: *rejected
+                unreviewed: *unreviewed
+                feedback: {type: string, minLength: 1, description: "Send the job back with this feedback and one more attempt, however it ended."}
       responses: *job
   /healthz:
     get:
@@ -451,6 +484,26 @@ components:
         timed_out: {type: boolean}
         output: {type: string}
         seconds: {type: number}
+    Draft:
+      type: object
+      additionalProperties: false
+      required: [job, digest]
+      properties:
+        job: {type: string, description: The job's id.}
+        digest: {type: string, pattern: "^[0-9a-fA-F]{8,64}$", description: The draft's digest or its start.}
+        attempt: {type: integer, minimum: 1}
+    Approvals:
+      type: object
+      required: [approved, refused]
+      properties:
+        approved: {type: integer}
+        refused: {type: array, items: {$ref: "#/components/schemas/Refusal"}}
+    Refusal:
+      type: object
+      required: [job, reason]
+      properties:
+        job: {type: string}
+        reason: {type: string}
     Verdict:
       type: object
       required: [feedback, approved]

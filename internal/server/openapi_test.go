@@ -71,7 +71,7 @@ func TestOpenAPIHasEveryField(t *testing.T) {
 		"Batch": tasks.Batch{}, "Step": tasks.Step{}, "Process": tasks.Process{}, "Report": tasks.Report{},
 		"ModelUsage": tasks.ModelUsage{}, "Job": tasks.Job{}, "Attempt": tasks.Attempt{}, "Verdict": tasks.Verdict{},
 		"CheckResult": tasks.CheckResult{}, "Call": tasks.Call{}, "Tokens": tasks.Tokens{},
-		"BatchPage": batchPage{}, "Error": failure{},
+		"Draft": tasks.Draft{}, "Approvals": tasks.Approvals{}, "Refusal": tasks.Refusal{}, "BatchPage": batchPage{}, "Error": failure{},
 	} {
 		want, err := jsonschema.ForType(reflect.TypeOf(value), nil)
 		testenv.Must(t, err)

@@ -35,6 +35,7 @@ func readOptions(r *http.Request, options any) error {
 
 var kindNames = map[reflect.Kind]string{
 	reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Float64: "a number", reflect.String: "a string",
+	reflect.Slice: "a list", reflect.Struct: "an object",
 }
 
 // A positive is an option that the Client takes as unset when it is zero. A caller who writes zero or
@@ -55,6 +56,15 @@ func (p *positive[N]) get(name string) (N, error) {
 		return 0, fault.Invalidf("%q must be above 0, or left out", name)
 	}
 	return p.value, nil
+}
+
+// optionalText reads an option that the Client takes as unset when it is empty. It refuses null and "",
+// which must not approve whichever draft is held.
+func optionalText(name string, raw json.RawMessage) (text string, err error) {
+	if raw != nil && (json.Unmarshal(raw, &text) != nil || text == "") {
+		return "", fault.Invalidf("%q must be a string that is not empty, or left out", name)
+	}
+	return text, nil
 }
 
 // number reads a query parameter that lies from least to most. It is zero if absent.

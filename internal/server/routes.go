@@ -29,6 +29,7 @@ var (
 		{"GET", "/v1/batches/{id}/results", (*api).results, []string{"after", "format", "limit", "state", "unreviewed"}},
 		{"GET", "/v1/batches/{id}/table", (*api).table, []string{"format"}},
 		{"GET", "/v1/batches/{id}/events", (*api).events, nil},
+		{"POST", "/v1/batches/{id}/approve", (*api).approveAll, nil},
 		{"POST", "/v1/batches/{id}/cancel", (*api).cancelBatch, nil},
 		{"POST", "/v1/batches/{id}/retry", (*api).retryBatch, nil},
 		{"POST", "/v1/batches/{id}/resume", (*api).resume, nil},

@@ -6,13 +6,27 @@ import (
 	"net/http"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/fault"
 )
 
 func (a *api) approve(w http.ResponseWriter, r *http.Request) error {
-	var options seenDraft
+	var options struct {
+		seenDraft
+		Text json.RawMessage `json:"text"`
+	}
 	return a.changeJob(w, r, &options, func(ctx context.Context, id string) error {
-		return a.judge(ctx, id, options, redraft.JudgeOptions{Approved: true})
+		verdict, err := options.verdict()
+		if err != nil {
+			return err
+		}
+		text, err := optionalText("text", options.Text)
+		switch {
+		case err != nil:
+			return err
+		case text != "":
+			return a.client.Edit(ctx, id, redraft.EditOptions{Text: text, Digest: verdict.Digest, Attempt: verdict.Attempt})
+		}
+		verdict.Approved = true
+		return a.client.Judge(ctx, id, verdict)
 	})
 }
 
@@ -22,23 +36,25 @@ func (a *api) reject(w http.ResponseWriter, r *http.Request) error {
 		Feedback string `json:"feedback"`
 	}
 	return a.changeJob(w, r, &options, func(ctx context.Context, id string) error {
-		return a.judge(ctx, id, options.seenDraft, redraft.JudgeOptions{Feedback: options.Feedback})
+		verdict, err := options.verdict()
+		if err != nil {
+			return err
+		}
+		verdict.Feedback = options.Feedback
+		return a.client.Judge(ctx, id, verdict)
 	})
 }
 
 // A seenDraft names the draft that a verdict is for.
 type seenDraft struct {
-	Attempt positive[int] `json:"attempt"`
-	// Digest is raw to tell null from absent: null or "" must not approve whichever draft is held.
-	Digest json.RawMessage `json:"digest"`
+	Attempt positive[int]   `json:"attempt"`
+	Digest  json.RawMessage `json:"digest"`
 }
 
-func (a *api) judge(ctx context.Context, id string, seen seenDraft, verdict redraft.JudgeOptions) (err error) {
-	if verdict.Attempt, err = seen.Attempt.get("attempt"); err != nil {
-		return err
+// verdict returns options that name the draft, and say nothing of it yet.
+func (seen seenDraft) verdict() (verdict redraft.JudgeOptions, err error) {
+	if verdict.Attempt, err = seen.Attempt.get("attempt"); err == nil {
+		verdict.Digest, err = optionalText("digest", seen.Digest)
 	}
-	if seen.Digest != nil && (json.Unmarshal(seen.Digest, &verdict.Digest) != nil || verdict.Digest == "") {
-		return fault.Invalidf(`"digest" must be the draft's digest as a string, or left out`)
-	}
-	return a.client.Judge(ctx, id, verdict)
+	return verdict, err
 }

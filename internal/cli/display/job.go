@@ -29,6 +29,9 @@ func Job(s *Screen, job tasks.Job) {
 		s.field("Error", lines(string(job.Error))...)
 	}
 	s.field("Task", lines(job.Task)...)
+	if job.ReviewCriteria != "" {
+		s.field("Criteria", lines(job.ReviewCriteria)...)
+	}
 	for _, attempt := range job.History {
 		if len(job.OutputSchema) > 0 {
 			attempt.Draft = indented(attempt.Draft)
@@ -39,10 +42,25 @@ func Job(s *Screen, job tasks.Job) {
 		s.Printf("\n%s\n", s.Paint(Bold, Line(present.Output(job), s.width)))
 		s.quote(job.Diff)
 	}
-	if job.State == tasks.Held {
-		seen := fmt.Sprintf("%s --digest %.12s", job.ID, job.History[len(job.History)-1].Digest)
-		s.Printf("\nApprove this draft:  redraft approve %s\nor send it back:     redraft reject %[1]s --feedback TEXT\n", seen)
+	if job.State == tasks.Held || job.State == tasks.Rejected && len(job.History) > 0 {
+		showChoices(s, job)
 	}
+}
+
+// showChoices gives the commands for what a person may do with a held or rejected job.
+func showChoices(s *Screen, job tasks.Job) {
+	last := job.History[len(job.History)-1]
+	seen := fmt.Sprintf("%s --digest %.12s", job.ID, last.Digest)
+	switch {
+	case job.State == tasks.Rejected:
+		s.Printf("\nEdit and approve:    redraft approve %s --edit\nor send it back:     redraft retry %s --feedback TEXT\n", seen, job.ID)
+		return
+	case last.Flaw != "" || last.Check != nil && !last.Check.Passed:
+		s.Printf("\nMend your edit:      redraft approve %s --edit\n", seen)
+	default:
+		s.Printf("\nApprove this draft:  redraft approve %s\nor edit it first:    redraft approve %[1]s --edit\n", seen)
+	}
+	s.Printf("or send it back:     redraft reject %s --feedback TEXT\n", seen)
 }
 
 // indented gives each member of a JSON value a line. It returns any other text as it is.
@@ -109,6 +127,9 @@ func (s *Screen) byCall(c *tasks.Call) string {
 }
 
 func call(c tasks.Call) string {
+	if c.Model == tasks.Person && c.Tokens == (tasks.Tokens{}) {
+		return "edited by a person"
+	}
 	return strings.Join([]string{Line(c.Model, 40), duration(c.FinishedAt.Sub(c.StartedAt)), tokens(c.Tokens), cost(c.Usage)}, " · ")
 }
 
