@@ -23,6 +23,7 @@ import (
 	"github.com/redraft/redraft/internal/store/redis"
 	"github.com/redraft/redraft/internal/store/sqlite"
 	"github.com/redraft/redraft/internal/view"
+	"github.com/redraft/redraft/internal/webhook"
 )
 
 // A Client submits work, does it and reads the results. It is safe for concurrent use.
@@ -30,6 +31,8 @@ type Client struct {
 	config  Config
 	parts   engine.Config
 	metrics *metrics.Metrics
+	// receiver is nil without [Config.Webhook].
+	receiver *webhook.Receiver
 
 	mu      sync.Mutex
 	backend *backend
@@ -48,6 +51,7 @@ type backend struct {
 
 	warnOnce sync.Once
 	own      ownWorker
+	webhooks webhooks
 }
 
 // Open checks the settings and opens the store. It needs no model credentials: those are checked
@@ -56,6 +60,10 @@ func Open(ctx context.Context, config Config) (*Client, error) {
 	config = config.withDefaults()
 	if err := config.validate(); err != nil {
 		return nil, err
+	}
+	receiver, err := webhook.NewReceiver(config.Webhook.URL, config.Webhook.Secret)
+	if err != nil {
+		return nil, fault.Invalid(err)
 	}
 	for _, note := range config.notes {
 		config.Logger.Warn(note)
@@ -67,7 +75,7 @@ func Open(ctx context.Context, config Config) (*Client, error) {
 	if cache, err := os.UserCacheDir(); err == nil {
 		sandbox.CacheDir = filepath.Join(cache, "redraft", "checks")
 	}
-	c := &Client{config: config}
+	c := &Client{config: config, receiver: receiver}
 	c.metrics = metrics.New(c.gauges)
 	c.parts = engine.Config{
 		Models: &role.Models{Catalog: provider.New(config.models()), Worker: role.Role(config.Worker), Reviewer: role.Role(config.Reviewer)},
@@ -82,7 +90,7 @@ func Open(ctx context.Context, config Config) (*Client, error) {
 	return c, nil
 }
 
-// Close closes the store. Call it after every other method has returned.
+// Close closes the store, after up to three seconds for the webhooks that are due. Call it after every other method has returned.
 func (c *Client) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -92,6 +100,7 @@ func (c *Client) Close() error {
 	if b == nil {
 		return nil
 	}
+	b.stopWebhooks()
 	return errors.Join(b.queue.Close(), b.store.Close())
 }
 
@@ -128,6 +137,9 @@ func (c *Client) openBackend(ctx context.Context) (_ *backend, err error) {
 	}
 	if b.ledger, err = ledger.Open(ctx, b.store, c.local()); err != nil {
 		return nil, errors.Join(err, b.store.Close())
+	}
+	if b.webhooks.receiver = c.receiver; c.receiver != nil {
+		b.ledger.EnableOutbox()
 	}
 	if c.local() {
 		b.queue = queue.NewLocal(b.ledger)

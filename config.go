@@ -49,6 +49,9 @@ type Config struct {
 	// SandboxRead lists more folders that a check may read.
 	SandboxRead []string
 
+	// Webhook is where a client that works on jobs posts events. In local mode [Client.Close] sends the last ones.
+	Webhook Webhook
+
 	// Grace is how long calls in flight get to finish when work is stopped. It defaults to 30 s.
 	Grace time.Duration
 	// Logger defaults to warnings on stderr. It is never given a key, a prompt or a reply.
@@ -108,7 +111,8 @@ func ConfigFromEnv() (Config, error) {
 		Prices:    convert(s.Models.Prices, func(p provider.Price) Price { return Price(p) }),
 		Claude:    Claude{Bin: cli.Bin, UseAPI: cli.UseAPI, Headroom: &cli.Headroom, Env: cli.Env},
 		Sandbox:   s.Sandbox, SandboxRead: s.SandboxRead,
-		notes: s.Notes, sources: s.Sources,
+		Webhook: Webhook{URL: s.WebhookURL, Secret: s.WebhookSecret},
+		notes:   s.Notes, sources: s.Sources,
 	}
 	return config, fault.Invalid(err)
 }

@@ -12,7 +12,7 @@ import (
 
 // A Finding is one line of a diagnosis. One that is not fine names the fix.
 type Finding struct {
-	// Subject is setting, store, fleet, worker, reviewer or sandbox. Later releases may add more.
+	// Subject is setting, store, fleet, webhook, worker, reviewer or sandbox. Later releases may add more.
 	Subject  string
 	Severity Severity
 	Message  string
@@ -69,7 +69,7 @@ func (c *Client) diagnoseStore(ctx context.Context) []Finding {
 	if !c.local() {
 		findings = append(findings, c.diagnoseFleet(ctx))
 	}
-	return findings
+	return append(findings, b.diagnoseWebhooks(ctx)...)
 }
 
 func (c *Client) diagnoseFleet(ctx context.Context) Finding {

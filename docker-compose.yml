@@ -55,6 +55,10 @@ x-providers: &providers
   OLLAMA_HOST:
   REDRAFT_PRICES:
 
+x-webhook: &webhook
+  REDRAFT_WEBHOOK_URL:
+  REDRAFT_WEBHOOK_SECRET:
+
 services:
   redis:
     image: redis:7.4-alpine
@@ -75,7 +79,7 @@ services:
     <<: *models
     command: [worker]
     environment:
-      <<: [*store, *claude, *providers]
+      <<: [*store, *claude, *providers, *webhook]
       WORKER_MODEL:
       REDRAFT_WORKER_CONCURRENCY:
       REDRAFT_WORKER_RPM:
@@ -93,7 +97,7 @@ services:
     <<: *models
     command: [reviewer]
     environment:
-      <<: [*store, *claude, *providers]
+      <<: [*store, *claude, *providers, *webhook]
       REVIEWER_MODEL:
       REDRAFT_REVIEWER_CONCURRENCY:
       REDRAFT_REVIEWER_RPM:

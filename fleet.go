@@ -25,7 +25,7 @@ func (c *Client) Processes(ctx context.Context) ([]tasks.Process, error) {
 }
 
 // Metrics serves Prometheus metrics: this process's calls, tokens and dollars, and the whole store's
-// queue depths and waits. It does no authentication.
+// queue depths, waits and unsent webhooks. It does no authentication.
 func (c *Client) Metrics() http.Handler { return c.metrics.Handler() }
 
 func (c *Client) gauges(ctx context.Context) (g metrics.Gauges, err error) {
@@ -34,6 +34,9 @@ func (c *Client) gauges(ctx context.Context) (g metrics.Gauges, err error) {
 		return g, err
 	}
 	if g.Queued, _, err = b.ledger.LaneLengths(ctx); err != nil {
+		return g, err
+	}
+	if g.Outbox, err = b.ledger.Backlog(ctx); err != nil {
 		return g, err
 	}
 	g.Gates, g.Now, err = b.ledger.Gates(ctx)

@@ -41,6 +41,9 @@ func (c *Client) Wait(ctx context.Context, id string, options WaitOptions) (task
 	}
 	batch, err := b.poll(working, target, options.Progress)
 	stop()
+	if err == nil || errors.Is(err, ErrNeedsPerson) {
+		_ = b.engine.ReportState(ctx, target.Batch) // This process may exit before any watch comes round.
+	}
 	if ctx.Err() == nil && errors.Is(err, context.Canceled) {
 		return batch, context.Cause(working)
 	}

@@ -75,6 +75,7 @@ func (c *Client) startWorker(ctx context.Context, stages []tasks.Stage) (_ *engi
 		return nil, nil, err
 	}
 	b.warnOfRisks(ctx)
+	b.startWebhooks(ctx)
 	options, disconnect := engine.StartOptions{Stages: stages}, func() {}
 	if !c.local() {
 		spare, err := c.openBackend(ctx)
@@ -124,6 +125,9 @@ func (b *backend) workOn(ctx context.Context, batch string, stopped func(cause e
 	t, err := b.ledger.Read(ctx, batch, ledger.Want{Counters: true})
 	if err == nil {
 		err = b.engine.ReopenGates(ctx)
+	}
+	if err == nil && b.ledger.Local() {
+		b.startWebhooks(ctx)
 	}
 	if err != nil || !b.ledger.Local() || t.Counters.Finished(&t.Batch) {
 		return func() {}, err

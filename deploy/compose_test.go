@@ -106,6 +106,7 @@ func TestComposeGivesEachServiceOnlyItsKeys(t *testing.T) {
 	const (
 		providers = "AZURE_OPENAI_API_KEY GEMINI_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY REDRAFT_API_KEY REDRAFT_HEADERS "
 		login     = "CLAUDE_CODE_OAUTH_TOKEN "
+		webhook   = "REDRAFT_WEBHOOK_URL REDRAFT_WEBHOOK_SECRET "
 		api       = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN "
 	)
 	var keys []string
@@ -118,7 +119,7 @@ func TestComposeGivesEachServiceOnlyItsKeys(t *testing.T) {
 		{"REVIEWER_MODEL=openai:large", providers + login, providers + login},
 	} {
 		services := compose(t, append(keys, c.setting))
-		for name, want := range map[string]string{"worker": c.worker, "reviewer": c.reviewer, "dashboard": "REDRAFT_HTTP_TOKEN", "redis": ""} {
+		for name, want := range map[string]string{"worker": c.worker + webhook, "reviewer": c.reviewer + webhook, "dashboard": "REDRAFT_HTTP_TOKEN", "redis": ""} {
 			var got []string
 			for _, entry := range services[name].settings() {
 				if key, found := strings.CutSuffix(entry, "=secret"); found {
@@ -189,7 +190,8 @@ func TestImagesHaveAnInitAndAreNotRoot(t *testing.T) {
 // secretNames lists the settings that hold a key.
 func secretNames() []string {
 	return slices.DeleteFunc(settings.Names(), func(name string) bool {
-		return !strings.HasSuffix(name, "_KEY") && !strings.HasSuffix(name, "_TOKEN") && name != "REDRAFT_HEADERS"
+		return !strings.HasSuffix(name, "_KEY") && !strings.HasSuffix(name, "_TOKEN") && name != "REDRAFT_HEADERS" &&
+			!strings.HasPrefix(name, "REDRAFT_WEBHOOK_")
 	})
 }
 

@@ -15,8 +15,8 @@ func (a *app) doctor() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the set-up, and say how to mend each fault",
 		Long: `Check the settings and where each came from, the store and its durability, the
-fleet on Redis, both models, the claude program and its login, and the sandbox.
-It exits 1 on a fault, and pays for nothing without --live.`,
+fleet on Redis, unsent webhooks, both models, the claude program and its login, and
+the sandbox. It exits 1 on a fault, and pays for nothing without --live.`,
 		Example: "  redraft doctor\n  redraft doctor --live",
 		Args:    arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -37,6 +37,9 @@ made for this run and printed in a sign-in link.
 			if _, err := client.Processes(ctx); err != nil {
 				return err // Better now than at the first request.
 			}
+			if err := client.SendWebhooks(ctx); err != nil {
+				return err
+			}
 			p, err := listen(address)
 			if err != nil {
 				return err

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +62,7 @@ func (e *Engine) advanceStep(ctx context.Context, batch string, putOff time.Dura
 			err = errOutOfStep
 		case t.Miscounted(): // Its jobs moved during the count. The end of each brings another try.
 		case t.Counters.Finished(&t.Batch):
-			t.Batch.Finished = cmp.Or(t.Batch.Finished, t.Now)
+			err = e.finish(ctx, t)
 		case t.Batch.Cancelled:
 			more, err = e.cancelSome(ctx, t)
 		default:

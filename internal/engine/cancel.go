@@ -11,6 +11,7 @@ import (
 // Cancel ends a job, or every job of a batch that has not ended. A call in flight is cut off at the
 // next renewal of its lease.
 func (e *Engine) Cancel(ctx context.Context, id ledger.JobID) error {
+	_ = e.ReportState(ctx, id.Batch) // A full store may refuse the event, and must still take the cancel.
 	if id.N > 0 {
 		return e.changeJob(ctx, id, func(_ *ledger.Txn, job *loop.Job) error {
 			job.Cancel()

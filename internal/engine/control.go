@@ -24,6 +24,9 @@ func (e *Engine) Resume(ctx context.Context, batch string, limits Limits) error 
 	if err := spec.CheckBudget(limits.Budget); err != nil {
 		return err
 	}
+	if err := e.ReportState(ctx, batch); err != nil {
+		return err
+	}
 	_, err := e.ledger.Update(ctx, batch, ledger.Want{Gates: true, Counters: true}, func(t *ledger.Txn) error {
 		if limits.Budget > 0 {
 			t.Batch.Budget = loop.Dollars(limits.Budget)

@@ -12,6 +12,7 @@ import (
 // The queues are cleared before the records go, so that a delete that is cut off can be repeated. They
 // are cleared again afterwards, for a delivery sent meanwhile and for a batch that could not be read.
 func (e *Engine) Delete(ctx context.Context, batch string) error {
+	_ = e.ReportState(ctx, batch) // A full store may refuse the event, and must still take the delete.
 	var lanes []ledger.Lane
 	if t, err := e.ledger.Read(ctx, batch, ledger.Want{Counters: true}); err == nil && t.Counters.Finished(&t.Batch) {
 		lanes = t.Batch.Demand.Lanes

@@ -20,18 +20,31 @@ type footprint struct {
 	due   store.Key
 	tally Counters
 
-	unreviewed bool
+	unreviewed  bool
+	heldAttempt int
 }
 
 func (l *Ledger) footprintOf(job *loop.Job) footprint {
 	f := footprint{state: job.State, epoch: job.Epoch, due: l.dueIndex(job), tally: Tally(job), unreviewed: job.Unreviewed()}
+	f.heldAttempt = heldAttempt(job)
 	if job.State == tasks.Queued {
 		f.lane = RouteOf(job).Lane()
 	}
 	return f
 }
 
+// heldAttempt is the attempt that waits for a person's verdict, or 0.
+func heldAttempt(job *loop.Job) int {
+	if job.State != tasks.Held {
+		return 0
+	}
+	return len(job.History)
+}
+
 func (t *Txn) commit(ctx context.Context) error {
+	if err := t.reportHeld(ctx); err != nil {
+		return err
+	}
 	moved, madeRoom := Counters{}, false
 	for n, loaded := range t.jobs {
 		if t.writeJob(n, loaded, moved) && loaded.after.state != loaded.before.state && !loaded.job.Active() {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redraft/redraft/internal/store"
@@ -49,6 +50,9 @@ type Ledger struct {
 	features []string
 	// unsupported holds the features of each batch that was read and needs one that is not known.
 	unsupported sync.Map
+
+	outboxEnabled bool
+	wroteEvents   atomic.Bool
 
 	// Only what was staged at submission is cached. A job's own texts can change when the store loses writes.
 	plans    *cache[*Plan]

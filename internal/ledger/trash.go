@@ -79,13 +79,13 @@ func (l *Ledger) listed(ctx context.Context, batch string) bool {
 	})
 }
 
-// EmptyTrash drops abandoned staging and what is left of deleted batches.
+// EmptyTrash drops abandoned staging, what is left of deleted batches, and the events that nobody sends.
 func (l *Ledger) EmptyTrash(ctx context.Context, now time.Time) error {
 	spaces, err := l.members(ctx, trashIndex, store.Span{Max: score(now), Limit: 100})
 	for _, space := range spaces {
 		err = errors.Join(err, l.drop(ctx, space))
 	}
-	return err
+	return errors.Join(err, l.dropUnsentEvents(ctx, now))
 }
 
 // drop removes a space, unless it holds a published batch. Removing the staging record first keeps

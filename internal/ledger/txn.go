@@ -131,6 +131,13 @@ func (l *Ledger) Continue(ctx context.Context, before *Txn, change func(*Txn) er
 	return &t, err
 }
 
+// ReadOnly returns the batch as it stands in the update. Jobs that are loaded into it are no part of the update.
+func (t *Txn) ReadOnly() *Txn {
+	copied := *t
+	copied.tx, copied.jobs = nil, map[int]*loadedJob{}
+	return &copied
+}
+
 // Load reads more jobs.
 func (t *Txn) Load(ctx context.Context, numbers []int) error {
 	numbers = slices.DeleteFunc(slices.Clone(numbers), func(n int) bool { return t.jobs[n] != nil })

@@ -27,6 +27,7 @@ type Metrics struct {
 type Gauges struct {
 	Queued map[ledger.Lane]int
 	Gates  gate.Table
+	Outbox ledger.Backlog
 	Now    time.Time
 }
 
@@ -83,6 +84,11 @@ func (m *Metrics) Handler() http.Handler {
 			up.Set(1)
 			gauges.setDepths(gauge("redraft_queue_depth", "Queued jobs of all batches.", "stage", "provider"))
 			gauges.setWaits(gauge("redraft_waits", "Accounts and models that calls wait for.", "reason"))
+			gauge("redraft_webhooks_waiting", "Events that the receiver has not yet taken.").WithLabelValues().Set(float64(gauges.Outbox.Waiting))
+			gauge("redraft_webhooks_failing", "Waiting events for which a try has failed.").WithLabelValues().Set(float64(gauges.Outbox.Failing))
+			registry.MustRegister(prometheus.NewCounterFunc(
+				prometheus.CounterOpts{Name: "redraft_webhooks_dropped_total", Help: "Events that were given up."},
+				func() float64 { return float64(gauges.Outbox.Dropped) }))
 		}
 		promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(w, r)
 	})

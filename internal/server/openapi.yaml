@@ -252,6 +252,40 @@ paths:
               schema: {type: object}
         default: {$ref: "#/components/responses/Error"}
 
+webhooks:
+  event:
+    post:
+      operationId: receiveEvent
+      summary: What serving processes post to REDRAFT_WEBHOOK_URL, signed as Standard Webhooks
+      security: []
+      parameters:
+        - {name: webhook-id, in: header, required: true, description: The same on every try., schema: {type: string}}
+        - {name: webhook-timestamp, in: header, required: true, description: The time of this try in Unix seconds., schema: {type: string}}
+        - {name: webhook-signature, in: header, required: true, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [type, timestamp, data]
+              properties:
+                timestamp: {type: string, format: date-time}
+              oneOf:
+                - properties:
+                    type: {enum: [batch.finished, batch.paused]}
+                    data: {$ref: "#/components/schemas/Batch"}
+                - properties:
+                    type: {const: job.held}
+                    data:
+                      type: object
+                      required: [id, attempt]
+                      properties:
+                        id: {type: string}
+                        attempt: {type: integer}
+      responses:
+        2XX: {description: The event is taken. After any other answer it is sent again.}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}

@@ -19,6 +19,7 @@ type Settings struct {
 	SandboxRead                           []string
 	Worker, Reviewer                      Role
 	Models                                provider.Config
+	WebhookURL, WebhookSecret             string
 
 	// Notes are for stderr: what was taken from .env that the user should know of, and what was not.
 	Notes []string
@@ -59,6 +60,9 @@ func Load(environ []string, dir string) (Settings, error) {
 		Worker:      r.role("WORKER"),
 		Reviewer:    r.role("REVIEWER"),
 		Models:      r.models(),
+
+		WebhookURL:    r.Text("REDRAFT_WEBHOOK_URL"),
+		WebhookSecret: r.Text("REDRAFT_WEBHOOK_SECRET"),
 	}
 	s.Notes, s.Sources = r.notes, r.sources()
 	return s, errors.Join(r.errs...)

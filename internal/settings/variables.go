@@ -47,6 +47,8 @@ var variables = slices.Concat([]variable{
 	{name: "REDRAFT_SANDBOX", envOnly: true},
 	{name: "REDRAFT_SANDBOX_READ", envOnly: true},
 	{name: "REDRAFT_HTTP_TOKEN", envOnly: true, secret: true},
+	{name: "REDRAFT_WEBHOOK_URL", envOnly: true, secret: true}, // Any part of it may be a credential.
+	{name: "REDRAFT_WEBHOOK_SECRET", envOnly: true, secret: true},
 }, providerVariables(false))
 
 // providerVariables returns the providers' settings that have the prefix REDRAFT_, or those that lack it.

@@ -31,15 +31,21 @@ func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved 
 	if err != nil {
 		return tasks.Batch{}, false, err
 	}
+	return r.Show(ctx, t)
+}
+
+// Show is [Reader.Batch] for a batch that has been read with its counters and, unless it has finished, the gates.
+// If it has moved since, it is shown as running.
+func (r Reader) Show(ctx context.Context, t *ledger.Txn) (_ tasks.Batch, moved bool, err error) {
 	fleet, err := r.Ledger.Fleet(ctx, t.Now)
 	if err != nil {
 		return tasks.Batch{}, false, err
 	}
-	candidates := fleet.For(id)
+	candidates := fleet.For(t.ID)
 	fleet = candidates.Supporting(t.Batch.Features)
 	uses, spent := t.Counters.Uses()
 	batch := tasks.Batch{
-		ID: id, Name: t.Batch.Name, State: tasks.BatchFinished, Total: t.Batch.Total(), Counts: counts(t),
+		ID: t.ID, Name: t.Batch.Name, State: tasks.BatchFinished, Total: t.Batch.Total(), Counts: counts(t),
 		Usage: spent.Usage(), SetAsideUSD: t.Balance().SetAside.USD(), Budget: t.Batch.Budget.USD(), MaxWorkers: t.Batch.MaxWorkers,
 		Cancelled: t.Batch.Cancelled, CreatedAt: t.Batch.Created, Processes: Processes(fleet),
 	}
