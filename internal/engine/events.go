@@ -102,6 +102,9 @@ func pauseIdentity(t *ledger.Txn, reason tasks.ReasonCode) string {
 	for route := range t.Counters.Queued() {
 		answered[route.Lane().Stage()] = 0
 	}
+	if _, waits := answered[tasks.StageCheck]; waits { // A check has no tokens to count.
+		answered[tasks.StageCheck] = int64(t.Counters.In(tasks.Approved, tasks.Completed, tasks.Rejected))
+	}
 	uses, _ := t.Counters.Uses()
 	for meter, use := range uses {
 		stage, _ := meter.Split()

@@ -62,12 +62,14 @@ func TestEverySettingArrives(t *testing.T) {
 		REDRAFT_WORKER_TIMEOUT=90 REDRAFT_REVIEWER_TIMEOUT=2m REDRAFT_PRICES=a/b:c=1/2.5,d=0/0, REDRAFT_REDIS_URL=redis://:hush@r
 		REDRAFT_HEADERS={"h":"hush"} REDRAFT_WORKER_EXTRA_BODY={"w":1} REDRAFT_REVIEWER_EXTRA_BODY={"r":1} OPENAI_BASE_URL=oa
 		REDRAFT_NAMESPACE=n REDRAFT_DATA_DIR=d REDRAFT_CLAUDE_BIN=b REDRAFT_CLAUDE_AUTH=api REDRAFT_CLAUDE_HEADROOM=0
+		REDRAFT_WEBHOOK_URL=http://w/hush REDRAFT_WEBHOOK_SECRET=whsec_hush
 		REDRAFT_SANDBOX=none REDRAFT_HTTP_TOKEN=hush1 OPENAI_API_KEY=hush2 AZURE_OPENAI_API_KEY=hush3 AZURE_OPENAI_ENDPOINT=az
 		OPENROUTER_API_KEY=hush4 GEMINI_API_KEY=hush5 OLLAMA_HOST=ol GITHUB_TOKEN=hush6 GITHUB_MODELS_URL=gh
 		CLAUDE_CODE_OAUTH_TOKEN=hush7 CLAUDE_CONFIG_DIR=cd ANTHROPIC_BASE_URL=an ANTHROPIC_API_KEY=hush8 ANTHROPIC_AUTH_TOKEN=hush9`)
 	got := mustLoad(t, "", append(environ, "REDRAFT_SANDBOX_READ=x"+string(os.PathListSeparator)+"y")...)
 	want := Settings{
 		RedisURL: "redis://:hush@r", Namespace: "n", DataDir: "d", Sandbox: "none", SandboxRead: []string{"x", "y"},
+		WebhookURL: "http://w/hush", WebhookSecret: "whsec_hush",
 		Worker: Role{"w", 3, 0.5, 90 * time.Second, `{"w":1}`}, Reviewer: Role{"r", 4, 6, 2 * time.Minute, `{"r":1}`},
 		Models: provider.Config{
 			Custom:  provider.Endpoint{URL: "http://c/v1", Key: "hush0"},
@@ -148,7 +150,7 @@ func TestTheFileCannotReadTheEnvironment(t *testing.T) {
 func TestSomeSettingsNeverComeFromTheFile(t *testing.T) {
 	t.Parallel()
 	for _, name := range strings.Fields(`REDRAFT_DATA_DIR REDRAFT_CLAUDE_BIN REDRAFT_CLAUDE_AUTH REDRAFT_SANDBOX
-		REDRAFT_SANDBOX_READ REDRAFT_HTTP_TOKEN ANTHROPIC_BASE_URL CLAUDE_CONFIG_DIR`) {
+		REDRAFT_SANDBOX_READ REDRAFT_HTTP_TOKEN ANTHROPIC_BASE_URL CLAUDE_CONFIG_DIR REDRAFT_WEBHOOK_URL REDRAFT_WEBHOOK_SECRET`) {
 		if got := mustLoad(t, name+"=api"); len(got.Sources) > 0 || !noted(got, "ignoring "+name) {
 			t.Errorf("%s: got %+v", name, got)
 		}
