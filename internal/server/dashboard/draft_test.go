@@ -81,3 +81,23 @@ func TestLooksLikeCode(t *testing.T) {
 		}
 	}
 }
+
+func TestTemplatesSayWhatTheyLeaveOut(t *testing.T) {
+	t.Parallel()
+	render := func(name string, data any) string {
+		var out strings.Builder
+		testenv.Must(t, errorTemplate().ExecuteTemplate(&out, name, data))
+		return out.String()
+	}
+	long := strings.Repeat("a\n", mostLinesCompared+1)
+	newFile := compareFiles(nil, []tasks.FileChange{{Path: "a", After: long[:4*mostLinesShown]}})
+	for want, got := range map[string]string{
+		"too long to compare":      render("changes", draftView{Changes: compare(long, "b")}),
+		"too long to show in full": render("draft", draftView{Files: newFile}),
+		"<samp>FAIL</samp>":        render("output", "\x1b[31mFAIL\x1b[0m"),
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("want %q in %.300s", want, got)
+		}
+	}
+}
