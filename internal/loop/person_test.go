@@ -24,6 +24,7 @@ func TestAPersonsEditAndFeedback(t *testing.T) {
 		{all, "a pass approve edit fail cancel revive", tasks.Held, ""},
 		{all, "a pass approve edit cancel revive pass", tasks.Approved, ""},
 		{all, "a pass approve edit fail no", tasks.Queued, tasks.StageGenerate},
+		{all, "a pass approve edit fail no mine", tasks.Queued, tasks.StageCheck},
 		{once, "a reject edit", tasks.Approved, ""},
 		{loop.Rules{Attempts: 1, Check: true}, "a fail edit pass", tasks.Approved, ""},
 		{loop.Rules{Attempts: 1, Review: true, Screener: loop.Model{Name: "s"}}, "cut edit", tasks.Approved, ""},
