@@ -4,9 +4,10 @@ import "time"
 
 // A Batch is the jobs of one submission, in sum.
 type Batch struct {
-	ID    string     `json:"id"`
-	Name  string     `json:"name"`
-	State BatchState `json:"state"`
+	ID       string     `json:"id"`
+	Name     string     `json:"name"`
+	State    BatchState `json:"state"`
+	Priority Priority   `json:"priority"`
 	// Cancelled is set from a cancel of the whole batch until its retry. Such a batch ends as [BatchFinished].
 	Cancelled bool `json:"cancelled,omitempty"`
 	// Reason says what the batch waits for, and what to do if a person must act.

@@ -33,6 +33,8 @@ type Submission struct {
 
 	// MaxWorkers bounds the jobs that are queued or running. Zero follows the live processes.
 	MaxWorkers int
+	// Priority is [PriorityNormal] unless it is set. A batch that Key or Continue finds keeps its own.
+	Priority Priority
 	// Budget is the batch's total in dollars. Zero means none.
 	Budget float64
 

@@ -14,15 +14,17 @@ import (
 const (
 	// maxPayload is how much text travels in a delivery. The rest is read from the store.
 	maxPayload = 64 << 10
-	// fanOut bounds the store calls that one sweep or delivery makes at once.
+	// fanOut bounds the store calls that one sweep makes at once.
 	fanOut = 16
+	// sendsAtOnce is more, since far from Redis each round of sends delays the batch's next release.
+	sendsAtOnce = 64
 )
 
 // deliver sends a delivery for each job that an update queued. One that fails to go is only late: the
 // sweeper finds it missing.
 func (e *Engine) deliver(ctx context.Context, t *ledger.Txn, known loop.Texts) {
 	var sends errgroup.Group
-	sends.SetLimit(fanOut)
+	sends.SetLimit(sendsAtOnce)
 	for _, n := range t.Enqueued() {
 		delivery, err := e.packDelivery(ctx, t, n, known)
 		if IsTransient(err) {
@@ -33,15 +35,18 @@ func (e *Engine) deliver(ctx context.Context, t *ledger.Txn, known loop.Texts) {
 	_ = sends.Wait()
 }
 
-func deliveryFor(id ledger.JobID, job *loop.Job) queue.Delivery {
-	return queue.Delivery{Lane: ledger.RouteOf(job).Lane(), Job: id, Attempt: job.Position().Attempt, Epoch: job.Epoch}
+func deliveryFor(t *ledger.Txn, n int) queue.Delivery {
+	job := t.Job(n)
+	return queue.Delivery{
+		Lane: ledger.RouteOf(job).Lane(), Job: ledger.JobID{Batch: t.ID, N: n},
+		Attempt: job.Position().Attempt, Epoch: job.Epoch, Priority: t.Batch.Priority,
+	}
 }
 
 // packDelivery returns a queued job's delivery with the texts that its stage consumes. It follows from the
 // records alone, so any process can build it again.
 func (e *Engine) packDelivery(ctx context.Context, t *ledger.Txn, n int, known loop.Texts) (queue.Delivery, error) {
-	job := t.Job(n)
-	delivery := deliveryFor(ledger.JobID{Batch: t.ID, N: n}, job)
+	job, delivery := t.Job(n), deliveryFor(t, n)
 	if e.ledger.Local() {
 		return delivery, nil
 	}

@@ -157,7 +157,7 @@ func (s *sweeper) recoverJob(ctx context.Context, id ledger.JobID, steady bool) 
 		case job.State == tasks.Running && steady && !job.Lease.Until.After(t.Now):
 			job.Expire()
 		case job.State == tasks.Queued && !job.NotBefore.After(t.Now):
-			delivery := deliveryFor(id, job)
+			delivery := deliveryFor(t, id.N)
 			switch pending, err := s.engine.queue.Pending(delivery); {
 			case err != nil:
 				return err

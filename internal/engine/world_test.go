@@ -217,7 +217,7 @@ func (w *world) readyRows() (rows []ledger.Ready) {
 		return nil
 	}
 	for _, stage := range []tasks.Stage{tasks.StageGenerate, tasks.StageCheck, tasks.StageReview} {
-		ready, err := w.engine.ledger.Ready(w.Context(), ledger.RouteOf(&loop.Job{Stage: stage}).Lane(), sweepLimit)
+		ready, err := w.engine.ledger.Ready(w.Context(), ledger.RouteOf(&loop.Job{Stage: stage}).Lane())
 		w.must(err)
 		rows = append(rows, ready...)
 	}

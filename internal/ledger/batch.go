@@ -39,6 +39,9 @@ type Batch struct {
 	Budget     loop.Money `json:"budget,omitempty"`
 	Cancelled  bool       `json:"cancelled,omitempty"`
 
+	// Priority is empty for a normal one. It never changes, since the names of deliveries hold it.
+	Priority tasks.Priority `json:"priority,omitempty"`
+
 	SpotCheck *spotcheck.Plan `json:"spot_check,omitempty"`
 	// Trial counts the leading units that make a trial. No others are opened until PastTrial is set.
 	Trial     int  `json:"trial,omitempty"`

@@ -138,10 +138,10 @@ func (t *Txn) indexLane(id JobID, job *loop.Job, before, after footprint) {
 		t.countLane(after.lane, 1)
 	}
 	if t.ledger.local && before.lane != "" {
-		t.tx.Unmark(readyIndex(before.lane), Ready{id, before.epoch}.member())
+		t.tx.Unmark(readyIndex(before.lane), Ready{id, before.epoch, t.Batch.Priority}.member())
 	}
 	if t.ledger.local && after.lane != "" {
-		t.tx.Mark(readyIndex(after.lane), Ready{id, after.epoch}.member(), max(score(t.Now), score(job.NotBefore)))
+		t.tx.Mark(readyIndex(after.lane), Ready{id, after.epoch, t.Batch.Priority}.member(), max(score(t.Now), score(job.NotBefore)))
 	}
 }
 

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -73,19 +74,29 @@ func (t *Txn) Settle(n int) {
 type Ready struct {
 	Job   JobID
 	Epoch int
+	// Priority is the batch's, as it is stored.
+	Priority tasks.Priority
 }
 
 // member pads the job's number, so that jobs which are released together start in input order.
-func (r Ready) member() string { return fmt.Sprintf("%s.%07d:%d", r.Job.Batch, r.Job.N, r.Epoch) }
+func (r Ready) member() string {
+	member := fmt.Sprintf("%s.%07d:%d", r.Job.Batch, r.Job.N, r.Epoch)
+	if r.Priority != "" {
+		member += ":" + string(r.Priority)
+	}
+	return member
+}
 
-// Ready returns the head of a local lane. The clock of a local store is this host's.
-func (l *Ledger) Ready(ctx context.Context, lane Lane, limit int) ([]Ready, error) {
-	members, err := l.members(ctx, readyIndex(lane), store.Span{Max: score(time.Now()), Limit: limit})
+// Ready returns all that may start in a local lane, oldest first. The clock of a local store is this host's.
+func (l *Ledger) Ready(ctx context.Context, lane Lane) ([]Ready, error) {
+	members, err := l.members(ctx, readyIndex(lane), store.Span{Max: score(time.Now()), Limit: math.MaxInt32})
 	ready := make([]Ready, len(members))
 	for i, member := range members {
-		job, epoch, _ := strings.Cut(member, ":")
+		job, rest, _ := strings.Cut(member, ":")
+		epoch, priority, _ := strings.Cut(rest, ":")
 		ready[i].Job, _ = ParseID(job)
 		ready[i].Epoch, _ = strconv.Atoi(epoch)
+		ready[i].Priority = tasks.Priority(priority)
 	}
 	return ready, err
 }

@@ -79,3 +79,11 @@ func Cost(usd *float64) string {
 	}
 	return Dollars(*usd)
 }
+
+// Priority is a batch's priority if that is worth showing, and otherwise empty.
+func Priority(batch tasks.Batch) string {
+	if batch.Priority == tasks.PriorityNormal {
+		return ""
+	}
+	return string(batch.Priority)
+}

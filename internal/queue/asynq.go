@@ -14,6 +14,7 @@ import (
 
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/tasks"
 )
 
 // forever switches off asynq's own time-out. A job's lease does that work.
@@ -41,27 +42,35 @@ func NewAsynq(redis goredis.UniversalClient, namespace string) *Asynq {
 }
 
 type payload struct {
-	Job     string     `json:"job"`
-	Attempt int        `json:"attempt"`
-	Epoch   int        `json:"epoch"`
-	Texts   loop.Texts `json:"texts"`
-	Returns int        `json:"returns,omitempty"`
+	Job      string         `json:"job"`
+	Attempt  int            `json:"attempt"`
+	Epoch    int            `json:"epoch"`
+	Texts    loop.Texts     `json:"texts"`
+	Returns  int            `json:"returns,omitempty"`
+	Priority tasks.Priority `json:"priority,omitempty"`
 }
 
 func (q *Asynq) name(lane ledger.Lane) string { return q.namespace + ":" + string(lane) }
 
+// keyPrefix is the start of an asynq queue's keys.
+func keyPrefix(queue string) string { return "asynq:{" + queue + "}:" }
+
 // taskID differs for a delivery that is handed back, because asynq still holds the task that brought it.
+// The scripts read the batch from its start, and the priority from its end.
 func taskID(delivery Delivery) string {
 	id := fmt.Sprintf("%s:%d:%s:%d", delivery.Job, delivery.Attempt, delivery.Lane.Stage(), delivery.Epoch)
 	if delivery.Returns > 0 {
 		id += fmt.Sprintf(":%d", delivery.Returns)
+	}
+	if delivery.Priority != "" {
+		id += ":" + string(delivery.Priority)
 	}
 	return id
 }
 
 // Send implements [Queue].
 func (q *Asynq) Send(ctx context.Context, delivery Delivery) error {
-	encoded, err := json.Marshal(payload{delivery.Job.String(), delivery.Attempt, delivery.Epoch, delivery.Texts, delivery.Returns})
+	encoded, err := json.Marshal(payload{delivery.Job.String(), delivery.Attempt, delivery.Epoch, delivery.Texts, delivery.Returns, delivery.Priority})
 	if err != nil {
 		return err
 	}
@@ -92,10 +101,11 @@ func (q *Asynq) Pending(delivery Delivery) (bool, error) {
 
 // Serve implements [Queue].
 func (q *Asynq) Serve(ctx context.Context, consumer Consumer) error {
-	var polling pollTimer
-	server := asynq.NewServerFromRedisClient(pollingClient{q.redis, &polling, ctx.Done()}, asynq.Config{
-		Queues:            map[string]int{q.name(consumer.Lane): 1},
-		Concurrency:       consumer.Slots,
+	feeder := newFeeder(ctx, q.redis, q.name(consumer.Lane), consumer.Slots)
+	server := asynq.NewServerFromRedisClient(feeder, asynq.Config{
+		Queues: map[string]int{q.name(consumer.Lane): 1},
+		// The feeder keeps to the slots. With these to spare, none waits while asynq acknowledges its last task.
+		Concurrency:       2 * consumer.Slots,
 		TaskCheckInterval: quickestPoll,
 		ShutdownTimeout:   time.Second,
 		LogLevel:          asynq.FatalLevel, // The sweeper reports a Redis in trouble, once.
@@ -103,34 +113,39 @@ func (q *Asynq) Serve(ctx context.Context, consumer Consumer) error {
 	// asynq lets go of a handler whose own lease lapses, as it does when Redis is away for long. The
 	// handler still holds a paid reply, so it is counted here, and keeps its slot.
 	var handlers sync.RWMutex
-	slots := make(chan struct{}, consumer.Slots)
-	err := server.Start(asynq.HandlerFunc(func(_ context.Context, delivered *asynq.Task) error {
+	err := server.Start(asynq.HandlerFunc(func(_ context.Context, task *asynq.Task) error {
 		if !handlers.TryRLock() {
 			return nil // The lane is closing. The sweeper will send the delivery again.
 		}
 		defer handlers.RUnlock()
-		polling.sawDelivery(time.Now())
-		slots <- struct{}{}
-		defer func() { <-slots }()
-
-		p := payload{Texts: loop.Texts{}}
-		if json.Unmarshal(delivered.Payload(), &p) != nil || p.Texts == nil {
+		delivery, ok := decodeDelivery(consumer.Lane, task.Payload())
+		giveBack := feeder.slots.take(delivery.Job.Batch, delivery.Priority)
+		defer giveBack()
+		if ring(feeder.started); !ok {
 			return asynq.RevokeTask
 		}
-		if id, ok := ledger.ParseID(p.Job); ok && id.N > 0 {
-			consumer.Handle(Delivery{Lane: consumer.Lane, Job: id, Attempt: p.Attempt, Epoch: p.Epoch, Returns: p.Returns, Texts: p.Texts})
-		}
+		consumer.Handle(delivery)
 		return nil
 	}))
 	if err != nil {
 		return err
 	}
 	<-ctx.Done()
+	pause(context.WithoutCancel(ctx), longestDequeue, feeder.emptied) // What was taken goes to its handlers, which give it back.
 	server.Stop()
 	handlers.Lock()
 	defer handlers.Unlock()
 	server.Shutdown()
 	return nil
+}
+
+func decodeDelivery(lane ledger.Lane, encoded []byte) (_ Delivery, ok bool) {
+	p := payload{Texts: loop.Texts{}}
+	if json.Unmarshal(encoded, &p) != nil || p.Texts == nil {
+		return Delivery{}, false
+	}
+	id, ok := ledger.ParseID(p.Job)
+	return Delivery{Lane: lane, Job: id, Attempt: p.Attempt, Epoch: p.Epoch, Priority: p.Priority, Returns: p.Returns, Texts: p.Texts}, ok && id.N > 0
 }
 
 // Close implements [Queue].

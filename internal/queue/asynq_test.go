@@ -41,7 +41,6 @@ func TestATaskIsFoundAfterRedisCameBackEmpty(t *testing.T) {
 
 func TestDiscardRemovesOneBatchFromAFullRedis(t *testing.T) {
 	q, ctx := openAsynq(t), t.Context()
-	const keys = "asynq:{test:generate:default}:"
 	var kept []string
 	for epoch := range 3 {
 		send(t, q, testLane, "gone", epoch)
@@ -49,13 +48,13 @@ func TestDiscardRemovesOneBatchFromAFullRedis(t *testing.T) {
 	}
 	send(t, q, "review:default", "gone", 0)
 	// One delivery was taken by a process that died, and its queue is not registered.
-	testenv.Must(t, q.redis.RPopLPush(ctx, keys+"pending", keys+"active").Err())
+	testenv.Must(t, q.redis.RPopLPush(ctx, testKeys+"pending", testKeys+"active").Err())
 	testenv.Must(t, q.redis.SRem(ctx, registeredQueues, q.name(testLane)).Err())
 	testenv.Must(t, q.redis.ConfigSet(ctx, "maxmemory", "1").Err())
 
 	testenv.Must(t, q.Discard(ctx, "gone", []ledger.Lane{testLane}))
 	testenv.Same(t, strings.Join(q.redis.Keys(ctx, "*gone*").Val(), " "), "")
-	testenv.Same(t, q.redis.LLen(ctx, keys+"active").Val(), 0)
-	testenv.Same(t, q.redis.LRange(ctx, keys+"pending", 0, -1).Val(), kept)
+	testenv.Same(t, q.redis.LLen(ctx, testKeys+"active").Val(), 0)
+	testenv.Same(t, q.redis.LRange(ctx, testKeys+"pending", 0, -1).Val(), kept)
 	testenv.Same(t, len(q.redis.Keys(ctx, "*kept*").Val()), len(kept))
 }

@@ -30,9 +30,8 @@ func (q *Asynq) Discard(ctx context.Context, batch string, lanes []ledger.Lane) 
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		keyPrefix := "asynq:{" + name + "}:"
-		route := []string{keyPrefix + "pending"} // It leads to the queue's node in a cluster.
-		if err := discardScript.Run(ctx, q.redis, route, keyPrefix, batch+".").Err(); err != nil {
+		route := []string{keyPrefix(name) + "pending"} // It leads to the queue's node in a cluster.
+		if err := discardScript.Run(ctx, q.redis, route, keyPrefix(name), batch).Err(); err != nil {
 			return err
 		}
 	}

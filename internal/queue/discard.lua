@@ -1,6 +1,7 @@
--- Removes the tasks whose ids start with ARGV[2] from the asynq queue whose keys start with ARGV[1].
+-- Removes the tasks of the batch ARGV[2] from the asynq queue whose keys start with ARGV[1].
 -- Its first write is a removal, so a Redis that is out of memory lets all of it through.
-local queue, prefix = ARGV[1], ARGV[2]
+local queue, prefix = ARGV[1], ARGV[2] .. '.'
+redis.call('UNLINK', queue .. 'batch:' .. ARGV[2]) -- Its part of take.lua's index.
 
 local function discard(id)
   local matches = string.sub(id, 1, #prefix) == prefix

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,10 +26,7 @@ func NewLocal(l *ledger.Ledger) *Local {
 
 // Send wakes this process's consumer of the lane before its next poll. The row is already stored.
 func (q *Local) Send(_ context.Context, delivery Delivery) error {
-	select {
-	case q.bell(delivery.Lane) <- struct{}{}:
-	default:
-	}
+	ring(q.bell(delivery.Lane))
 	return nil
 }
 
@@ -55,43 +53,32 @@ func (q *Local) Serve(ctx context.Context, consumer Consumer) error {
 	var handlers sync.WaitGroup
 	defer handlers.Wait()
 	var inHand sync.Map // A row stays ready until its handler has claimed it.
-	slots := make(chan struct{}, consumer.Slots)
+	notForUs := func(row ledger.Ready) bool {
+		_, taken := inHand.Load(row)
+		return taken || consumer.Wants != nil && !consumer.Wants(row.Job.Batch)
+	}
+	var ready readyRows
 	var polling pollTimer
 
-	for reach := 2 * consumer.Slots; ; {
-		// A failed read is like an empty one. The sweeper reports a store that is in trouble.
-		head, _ := q.ledger.Ready(ctx, consumer.Lane, reach)
-		started := 0
-		for _, row := range head {
-			if consumer.Wants != nil && !consumer.Wants(row.Job.Batch) {
-				continue
-			}
-			if _, taken := inHand.LoadOrStore(row, true); taken {
-				continue
-			}
-			select {
-			case slots <- struct{}{}:
-			case <-ctx.Done():
-				return nil
-			}
-			started++
+	for slots := newSlots(consumer.Slots); slots.awaitFree(ctx); {
+		if !ready.usable(time.Now()) {
+			// A failed read is like an empty one. The sweeper reports a store that is in trouble.
+			rows, _ := q.ledger.Ready(ctx, consumer.Lane)
+			ready.replace(slices.DeleteFunc(rows, notForUs), time.Now())
+		}
+		for _, chosen := range slots.choose(ready.waiting, consumer.Slots) {
+			row, giveBack := ready.pop(chosen.batch), slots.take(chosen.batch, chosen.priority)
+			inHand.Store(row, true)
 			polling.sawDelivery(time.Now())
 			handlers.Go(func() {
-				consumer.Handle(Delivery{Lane: consumer.Lane, Job: row.Job, Epoch: row.Epoch, Texts: loop.Texts{}})
+				consumer.Handle(Delivery{Lane: consumer.Lane, Job: row.Job, Epoch: row.Epoch, Priority: row.Priority, Texts: loop.Texts{}})
 				inHand.Delete(row)
-				<-slots
+				giveBack()
 			})
 		}
-		switch full := len(head) == reach; {
-		case full && started == 0:
-			reach *= 2 // The head of the lane is all other batches' jobs.
-		case !full:
-			select {
-			case <-q.bell(consumer.Lane):
-			case <-time.After(polling.interval(time.Now())):
-			case <-ctx.Done():
-				return nil
-			}
+		if ready.left == 0 {
+			pause(ctx, polling.interval(time.Now()), q.bell(consumer.Lane))
 		}
 	}
+	return nil
 }

@@ -2,7 +2,7 @@
 // from the ledger's own ready rows in local mode.
 //
 // A queue only delivers. It may lose a delivery, repeat it or bring it late; the job's record decides
-// what a delivery means.
+// what a delivery means. Within a lane, batches share a process's slots by the rule in slots.go.
 package queue
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/tasks"
 )
 
 // A Delivery tells a process that a job may be claimed.
@@ -18,6 +19,8 @@ type Delivery struct {
 	Job     ledger.JobID
 	Attempt int
 	Epoch   int
+	// Priority is the batch's, as it is stored.
+	Priority tasks.Priority
 	// Returns counts how often processes that lack a feature of the batch have handed it back.
 	Returns int
 	// Texts are copies of what the stage consumes. Any that are missing are read from the store.

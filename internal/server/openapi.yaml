@@ -326,6 +326,7 @@ components:
         rows: {type: array, minItems: 1, items: {type: object}, description: "The tasks or steps run once for each row, with {{column}} filled in."}
         name: {type: string}
         max_workers: {type: integer, minimum: 0, description: The most jobs that are queued or running at once.}
+        priority: {type: string, enum: [high, normal, low], default: normal, description: "Free slots go to the highest, though a lower one still gets about a tenth."}
         budget: {type: number, exclusiveMinimum: 0, description: The batch's total in dollars.}
         spot_check: {type: [number, string], examples: [0.05, 5%], description: "Review a sample. With 95% confidence, at most this share of the jobs go out unreviewed and would have been rejected."}
         first: {type: integer, minimum: 1, description: "A trial: do this many tasks, then pause with a forecast."}
@@ -369,7 +370,7 @@ components:
         next: {type: [string, "null"], description: The `after` of the next page.}
     Batch:
       type: object
-      required: [id, name, state, reason, reason_code, total, counts, tokens, cost_usd, subscription_usd, set_aside_usd, created_at, report, processes]
+      required: [id, name, state, priority, reason, reason_code, total, counts, tokens, cost_usd, subscription_usd, set_aside_usd, created_at, report, processes]
       properties:
         id: {type: string}
         name: {type: string}
@@ -388,6 +389,7 @@ components:
         set_aside_usd: {type: number, description: An estimate for calls that were cut off and may have been billed. It counts against the budget.}
         budget: {type: number}
         max_workers: {type: integer}
+        priority: {type: string, enum: [high, normal, low]}
         created_at: &time {type: string, format: date-time}
         finished_at: *time
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}

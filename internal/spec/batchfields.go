@@ -3,7 +3,10 @@ package spec
 import "github.com/redraft/redraft/tasks"
 
 // BatchFeatures is [Features] for the batch's own fields. It does not look at the tasks.
-func BatchFeatures(s tasks.Submission) []string { return BatchFields.features(&s) }
+func BatchFeatures(s tasks.Submission) []string {
+	s.Priority = StoredPriority(s.Priority)
+	return BatchFields.features(&s)
+}
 
 // BatchFields has a row for each field of [tasks.Submission] that a task file can set. It stands at
 // the top of a document, or beside a file's only task unless a task has a field of that name.
@@ -39,6 +42,13 @@ var BatchFields = Table[tasks.Submission]{
 		Help: "The most jobs at once. Usually left out.",
 		Flag: Flag{Name: "max-workers", Usage: "the most jobs under way at once (default: enough to fill every slot)"},
 		Form: Form{Section: ShortOptions, Order: 14, Label: "Jobs at once", Placeholder: "As many as fit"},
+	},
+	{
+		Name: "priority", Value: label(func(s *tasks.Submission) *string { return (*string)(&s.Priority) }),
+		Remote: Always, Shapes: Neither, Feature: "priority", validate: priorityProblem,
+		Help: `"high", "normal" or "low": who gets free slots first when batches compete. Usually left out.`,
+		Flag: Flag{Name: "priority", Usage: "who gets free slots first when batches compete: a `LEVEL` of high, normal or low"},
+		Form: Form{Section: ShortOptions, Order: 14, Label: "Priority", Hint: "`high`, `normal` or `low`", Placeholder: "normal"},
 	},
 	{
 		Name: "budget", Value: budget(func(s *tasks.Submission) *float64 { return &s.Budget }),

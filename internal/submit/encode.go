@@ -48,6 +48,7 @@ func (in *input) encode(ctx context.Context, to sink, seen func(unit)) (ledger.B
 		fmt.Fprintln(e.digest, "spot_check", s.SpotCheck)
 	}
 	batch.Features, batch.Trial = spec.BatchFeatures(s), s.First
+	batch.Priority = spec.StoredPriority(s.Priority)
 	reviewed := 0
 	var prefixes prompt.Tally
 	for u, err := range in.units() {

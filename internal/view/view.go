@@ -48,6 +48,7 @@ func (r Reader) Show(ctx context.Context, t *ledger.Txn) (_ tasks.Batch, moved b
 		ID: t.ID, Name: t.Batch.Name, State: tasks.BatchFinished, Total: t.Batch.Total(), Counts: counts(t),
 		Usage: spent.Usage(), SetAsideUSD: t.Balance().SetAside.USD(), Budget: t.Batch.Budget.USD(), MaxWorkers: t.Batch.MaxWorkers,
 		Cancelled: t.Batch.Cancelled, CreatedAt: t.Batch.Created, Processes: Processes(fleet),
+		Priority: cmp.Or(t.Batch.Priority, tasks.PriorityNormal),
 	}
 	batch.Report = r.report(t, uses, batch)
 	if err := t.RequireFeatures(); err != nil {

@@ -19,6 +19,9 @@ func Batch(s *Screen, batch tasks.Batch) {
 		state = s.Paint(Yellow, "paused") + "; go on with: redraft resume " + batch.ID
 	}
 	s.field("State", state)
+	if priority := present.Priority(batch); priority != "" {
+		s.field("Priority", priority)
+	}
 	if batch.Reason != "" {
 		s.field("Waiting", s.Paint(Yellow, reason(batch)))
 	}

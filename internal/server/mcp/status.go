@@ -59,6 +59,7 @@ type batchView struct {
 	ID              string              `json:"id"`
 	Name            string              `json:"name"`
 	State           tasks.BatchState    `json:"state"`
+	Priority        string              `json:"priority,omitempty"`
 	Cancelled       bool                `json:"cancelled,omitempty"`
 	Reason          string              `json:"reason,omitempty"`
 	ReasonCode      tasks.ReasonCode    `json:"reason_code,omitempty"`
@@ -76,7 +77,7 @@ type batchView struct {
 
 func viewBatch(batch tasks.Batch) batchView {
 	return batchView{
-		ID: batch.ID, Name: batch.Name, State: batch.State, Cancelled: batch.Cancelled,
+		ID: batch.ID, Name: batch.Name, State: batch.State, Priority: present.Priority(batch), Cancelled: batch.Cancelled,
 		Reason: shorten(string(batch.Reason), remarkBytes), ReasonCode: batch.ReasonCode,
 		Total: batch.Total, Counts: batch.Counts, CostUSD: batch.CostUSD, SubscriptionUSD: batch.SubscriptionUSD,
 		SetAsideUSD: batch.SetAsideUSD, Note: cmp.Or(forTheUser(batch), nextStep(batch)),

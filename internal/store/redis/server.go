@@ -15,6 +15,10 @@ func init() {
 	logging.Disable()
 }
 
+// poolSize is the most connections of one client, which opens them as it needs them. Each carries one request at
+// a time, so far from Redis go-redis's default of 10 for each CPU would delay claims and the renewal of leases.
+const poolSize = "100"
+
 // A Server is a parsed Redis URL.
 type Server struct {
 	address string
@@ -37,6 +41,10 @@ func ParseURL(raw string) (Server, error) {
 	server := Server{address: parsed.Host + parsed.Path}
 	scheme, kind, _ := strings.Cut(strings.ReplaceAll(parsed.Scheme, "-", "+"), "+")
 	parsed.Scheme = scheme
+	if query := parsed.Query(); !query.Has("pool_size") {
+		query.Set("pool_size", poolSize)
+		parsed.RawQuery = query.Encode()
+	}
 	if kind == "" && parsed.Query().Has("master_name") {
 		kind = "sentinel"
 	}
