@@ -16,7 +16,7 @@ import (
 func rowsOf[T any](table Table[T], i int) (found []string) {
 	var v T
 	for _, f := range table {
-		if f.Value.In(&v) == reflect.ValueOf(&v).Elem().Field(i).Addr().Interface() {
+		if reflect.ValueOf(f.Value.In(&v)).Pointer() == reflect.ValueOf(&v).Elem().Field(i).Addr().Pointer() {
 			found = append(found, f.Name)
 		}
 	}
@@ -85,5 +85,6 @@ func TestOnlyFieldsThatAreSetNeedTheirFeature(t *testing.T) {
 	testenv.Same(t, len(table.features(&tasks.Spec{Task: "x", ContextFiles: []string{}})), 0)
 	testenv.Same(t, len(Features(Resolve(tasks.Spec{Task: "x", Check: "true"}))), 0)
 	testenv.Same(t, Features(tasks.Spec{Attachments: []string{"a.png"}, OutputSchema: []byte("{}")}), []string{"attachments", "output_schema"})
-	testenv.Same(t, len(BatchFeatures(tasks.Submission{Name: "x", MaxWorkers: 1, Budget: 1})), 0)
+	testenv.Same(t, len(BatchFeatures(tasks.Submission{Name: "x", MaxWorkers: 1, Budget: 1, Priority: "Normal"})), 0)
+	testenv.Same(t, BatchFeatures(tasks.Submission{Priority: tasks.PriorityLow}), []string{"priority"})
 }

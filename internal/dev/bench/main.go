@@ -57,6 +57,8 @@ var measures = []measure{
 	{name: "inflight", about: "memory and connections with 1,000 calls in flight", on: both, take: inFlight},
 	{name: "size", about: "store size of a finished job", on: both, take: size},
 	{name: "overtake", about: "a one-task batch behind 100,000 jobs", on: both, take: overtake},
+	{name: "shares", about: "a batch's share of the slots behind a wide one, at each priority", on: both, take: shares},
+	{name: "far", about: "calls that one worker starts in a second, 50 ms from Redis, against bare asynq", on: []backend{onRedis}, take: far},
 	{name: "scale", about: "time and memory for 100,000 jobs against 10,000", on: both, take: scale},
 	{name: "workbook", about: "time and memory for 100,000 rows in and out as a workbook, against 10,000", on: localOnly, take: workbook},
 	{name: "idle", about: "CPU of an idle worker and reviewer", on: both, take: idle},
