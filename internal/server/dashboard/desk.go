@@ -92,21 +92,16 @@ type outcome struct{ Class, Text string }
 
 // Outcome needs a previous job.
 func (p deskPage) Outcome() outcome {
-	job := *p.Previous
-	said, last := outcome{Class: string(job.State)}, newest(job)
+	job, last := *p.Previous, newest(*p.Previous)
 	switch {
 	case failedEdit(job):
-		said = outcome{"failed", "is held again: the edit did not pass"}
+		return outcome{"bad", "The edit failed"}
 	case job.State == tasks.Held:
-		said.Text = "is still held"
-	case job.State.Ended():
-		said.Text = "is " + string(job.State)
-	case last.Person != nil && !last.Person.Approved:
-		said.Text = "went back to the worker"
-	case last.Model == tasks.Person:
-		said.Text = "has its edit checked"
-	default:
-		said.Text = "is " + string(job.State)
+		return outcome{"held", "Still held"}
+	case !job.State.Ended() && last.Person != nil && !last.Person.Approved:
+		return outcome{"running", "Sent back"}
+	case !job.State.Ended() && last.Model == tasks.Person:
+		return outcome{"running", "Checking the edit"}
 	}
-	return said
+	return outcome{string(job.State), sentence(job.State)}
 }

@@ -1,6 +1,7 @@
 package dashboard_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/tasks"
 )
@@ -40,7 +42,7 @@ func TestEachHeldJobTakesOneKey(t *testing.T) {
 		b.keys("a")
 	}
 	b.awaitText("#heading", "No draft waits")
-	b.expect(`[document.activeElement.id, document.querySelector("#said").textContent]`, "heading,Job 25 is approved. 0 left")
+	b.expect(`[document.activeElement.id, document.querySelector("#said").textContent]`, "heading,Approved: Job 25. 0 left")
 	r.awaitBatch(id, tasks.BatchFinished)
 	r.expectStates(id, strings.TrimSpace(strings.Repeat("approved ", 25)))
 }
@@ -97,10 +99,11 @@ func TestSecondThoughtsAtTheDesk(t *testing.T) {
 
 	b.keys("eA forbidden word. ")
 	b.keys("\r", kb.ModifierCtrl)
-	b.awaitText("#outcome", "Job 2 is held again")
+	b.awaitText("#outcome", "The edit failed: Job 2")
 	b.keys("s")
 	b.awaitText("#heading", "Job 1")
 	b.awaitText("#diff-2", "Changes since attempt 1")
+	b.awaitText("#person-1", "Say Sie.")
 	b.keys("rShorter.")
 	b.keys("\r", kb.ModifierCtrl)
 	b.awaitText("#failed-edit", "did not pass")
@@ -191,7 +194,7 @@ func TestNothingAtTheDeskRunsScript(t *testing.T) {
 	inert()
 	r.awaitBatch(id, tasks.BatchPaused)
 	b.keys("s")
-	b.awaitText("#outcome", "still held")
+	b.awaitText("#outcome", "Still held")
 	b.awaitText("#criteria", markup)
 	b.awaitText("#attachments", name)
 	testenv.Eventually(t, "the picture shows", func() bool { return b.eval(`document.querySelector("main img").naturalWidth`) == "40" })
@@ -220,7 +223,7 @@ func TestTheDeskOnAPhoneWithoutJavaScript(t *testing.T) {
 	b.do(chromedp.SendKeys(chromedp.CSS("#reject textarea"), "Shorter."))
 	b.submit(chromedp.Click(chromedp.CSS("#reject button")))
 	r.awaitJob(id+".2", tasks.Held, 2)
-	b.submit(chromedp.Click(chromedp.CSS("#all")))
+	b.open("/desk/all")
 	b.click(".held-list input")
 	b.submit(chromedp.Click(chromedp.CSS("#listed button")))
 	r.expectStates(id, "approved held approved")
@@ -236,7 +239,9 @@ func BenchmarkDeskKey(b *testing.B) {
 				specs[i].RequireApproval = true
 			}
 			id := r.enqueue(tasks.Submission{Tasks: specs, Budget: 3}) // It pauses with a few hundred held.
-			r.awaitBatch(id, tasks.BatchPaused)
+			if _, err := r.client.Wait(b.Context(), id, redraft.WaitOptions{}); !errors.Is(err, redraft.ErrNeedsPerson) {
+				b.Fatal(err)
+			}
 			tab := r.browse()
 			tab.open("/desk")
 			tab.eval(`addEventListener("keydown", (event) => window.pressed = event.timeStamp),

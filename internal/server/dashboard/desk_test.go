@@ -86,8 +86,8 @@ func TestTheDeskGoesRoundEveryBatch(t *testing.T) {
 		r.get("/batches/"+third+"/desk").says("2 left", "C 1 held")
 
 		page := r.get("/desk").says("5 left", "A 1 held", "Criteria Is polite.", "The reviewer approved it")
-		page = r.get(page.target("skip")).says("A 1 is still held", "5 left", "A 2 held")
-		page = r.fill(page, "approve", nil).says("A 2 is approved", "4 left", "B 1 held")
+		page = r.get(page.target("skip")).says("Still held: A 1", "5 left", "A 2 held")
+		page = r.fill(page, "approve", nil).says("Approved: A 2", "4 left", "B 1 held")
 		r.get(r.get(page.target("back")).says("A 2 approved").target("back")).says("A 1 held")
 		page = r.fill(page, "approve", nil).says("C 1 held") // Batch B has now finished, and the desk keeps its place.
 		page = r.fill(page, "approve", nil).says("C 2 held")

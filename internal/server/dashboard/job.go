@@ -29,6 +29,14 @@ type draft struct {
 	View   draftView
 }
 
+// Earlier is the attempt before the newest, if there is one.
+func (p jobPage) Earlier() *tasks.Attempt {
+	if len(p.History) < 2 {
+		return nil
+	}
+	return &p.History[len(p.History)-2]
+}
+
 func (d draft) Edit() bool { return d.Model == tasks.Person }
 
 func (jobPage) LeftOut() string { return present.LeftOut }

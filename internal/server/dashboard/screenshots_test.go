@@ -69,7 +69,7 @@ func TestScreenshots(t *testing.T) {
 			b.do(chromedp.EmulateViewport(width, 700))
 			for name, address := range map[string]string{
 				"overview": "/", "new": "/new", "pipeline": "/batches/" + pipeline, "paused": "/batches/" + paused,
-				"job": "/jobs/" + held, "error": "/nowhere", "sign-in": "/sign-in?token=wrong",
+				"job": "/jobs/" + held, "desk": "/desk", "approve-all": "/desk/all", "error": "/nowhere", "sign-in": "/sign-in?token=wrong",
 			} {
 				b.open(address)
 				save(name+"-"+device+"-"+scheme, chromedp.FullScreenshot(100))

@@ -11,6 +11,7 @@ const byId = (id) => document.getElementById(id);
 const openPanel = () => document.querySelector("#verdict details[open]");
 const moving = () => byId("page").ariaBusy === "true";
 let readableAt = Infinity;
+let shortcutDown = false;
 
 // arrive runs whenever another draft has been put on the page.
 function arrive() {
@@ -29,7 +30,7 @@ async function go(address, form) {
   scrollTo(0, 0);
   // The focus never stays on Approve, where a held Enter would press it again.
   (openPanel()?.querySelector("textarea") ?? byId("heading"))?.focus({ preventScroll: true });
-  byId("said").textContent = ["outcome", "left"].map((id) => byId(id)?.textContent ?? "").join(" ");
+  byId("said").textContent = ["outcome", "left"].map((id) => byId(id)?.textContent).filter(Boolean).join(". ");
 }
 
 document.addEventListener("submit", (event) => {
@@ -49,7 +50,7 @@ document.addEventListener("click", (event) => {
 // mayApprove goes by when the person pressed, which on a busy page is before the event is handled.
 function mayApprove(event) {
   const read = !moving() && event.timeStamp >= readableAt;
-  announce(read ? null : "too-quick");
+  if (!read) announce("too-quick");
   return read;
 }
 
@@ -64,6 +65,7 @@ function letterOf({ key, code }) {
 
 document.addEventListener("keydown", (event) => {
   if (event.repeat || event.isComposing) return;
+  shortcutDown = false;
   const panel = openPanel();
   if (panel && event.key === "Escape") {
     panel.open = false;
@@ -78,12 +80,19 @@ document.addEventListener("keydown", (event) => {
 
 function press(event) {
   const control = [...document.querySelectorAll("[data-key]")].find((c) => c.dataset.key === letterOf(event) && c.checkVisibility());
-  if (!control) return;
+  if (!control || control.disabled) return;
   event.preventDefault();
   if (control.closest("#approve") ? !mayApprove(event) : moving()) return;
+  shortcutDown = true;
   control.click();
   openPanel()?.querySelector("textarea").focus();
 }
+
+// The key that opens a field types nothing into it, however long it is held.
+document.addEventListener("beforeinput", (event) => {
+  if (shortcutDown) event.preventDefault();
+});
+for (const type of ["keyup", "pointerdown"]) document.addEventListener(type, () => (shortcutDown = false));
 
 // A tap on Reject or Edit goes straight to the field too.
 document.addEventListener("toggle", ({ target }) => {

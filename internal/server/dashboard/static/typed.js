@@ -22,7 +22,7 @@ export function forget(form) {
 }
 
 function remember(field) {
-  if (untouched(field)) sessionStorage.removeItem(field.dataset.keep);
+  if (untouched(field) || !field.value) sessionStorage.removeItem(field.dataset.keep);
   else sessionStorage.setItem(field.dataset.keep, field.value);
 }
 
