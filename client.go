@@ -82,6 +82,9 @@ func Open(ctx context.Context, config Config) (*Client, error) {
 		Checks: check.New(sandbox),
 		Grace:  config.Grace, Log: config.Logger, Observe: c.metrics.Observe,
 	}
+	if c.local() {
+		c.parts.LockDir = filepath.Join(config.DataDir, "redraft.db-locks")
+	}
 	if !config.Lazy {
 		if _, err := c.connect(ctx); err != nil {
 			return nil, err

@@ -75,7 +75,7 @@ func (w *Worker) handle(l *lane, delivery queue.Delivery) {
 
 // claim tries to take the lease of a delivered job.
 func (w *Worker) claim(l *lane, delivery queue.Delivery) (c *claim, won bool) {
-	c = &claim{engine: w.engine, worker: w, lane: l, id: delivery.Job, texts: delivery.Texts, lease: loop.Lease{Token: uuid.NewString()}}
+	c = &claim{engine: w.engine, worker: w, lane: l, id: delivery.Job, texts: delivery.Texts, lease: loop.Lease{Token: uuid.NewString(), Holder: w.self.ID}}
 	t, err := c.update(w.calling, nil, func(t *ledger.Txn, job *loop.Job) error {
 		switch {
 		case !job.Claimable(delivery.Epoch):

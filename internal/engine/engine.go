@@ -23,7 +23,7 @@ import (
 	"github.com/redraft/redraft/internal/role"
 )
 
-// Config is the parts of an engine. All are required.
+// Config is the parts of an engine. All but LockDir are required.
 type Config struct {
 	Models *role.Models
 	Checks *check.Runner
@@ -32,6 +32,8 @@ type Config struct {
 	Log   *slog.Logger
 	// Observe is told of every call and check.
 	Observe func(call loop.Call, outcome string)
+	// LockDir is where the processes of a local store hold the locks that show them to be alive.
+	LockDir string
 }
 
 // An Engine is safe for concurrent use.
@@ -41,6 +43,7 @@ type Engine struct {
 	grace   time.Duration
 	log     *slog.Logger
 	observe func(call loop.Call, outcome string)
+	lockDir string
 
 	ledger *ledger.Ledger
 	queue  queue.Queue
@@ -54,7 +57,7 @@ func New(config Config, l *ledger.Ledger, q queue.Queue) *Engine {
 	host, _ := os.Hostname()
 	return &Engine{
 		models: config.Models, checks: config.Checks, grace: config.Grace, log: config.Log, observe: config.Observe,
-		ledger: l, queue: q, host: cmp.Or(host, "unknown"),
+		lockDir: config.LockDir, ledger: l, queue: q, host: cmp.Or(host, "unknown"),
 	}
 }
 

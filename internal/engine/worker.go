@@ -14,6 +14,7 @@ import (
 
 	"github.com/redraft/redraft/internal/gate"
 	"github.com/redraft/redraft/internal/ledger"
+	"github.com/redraft/redraft/internal/liveness"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -42,6 +43,8 @@ type Worker struct {
 
 	self     ledger.Process
 	presence presence
+	// lock is nil unless others can tell by it that this process has died.
+	lock *liveness.Lock
 
 	gates        cached[gateView]
 	sandbox      sandbox
@@ -60,7 +63,7 @@ type StartOptions struct {
 }
 
 // Start starts a worker.
-func (e *Engine) Start(ctx context.Context, options StartOptions) (*Worker, error) {
+func (e *Engine) Start(ctx context.Context, options StartOptions) (_ *Worker, err error) {
 	w := &Worker{engine: e, advancing: map[string]bool{}, stopped: make(chan struct{})}
 	w.sandbox.runner = e.checks
 	w.presence.ledger, w.presence.describe = cmp.Or(options.Presence, e.ledger), w.describe
@@ -68,12 +71,18 @@ func (e *Engine) Start(ctx context.Context, options StartOptions) (*Worker, erro
 		w.own = map[string]int{}
 	}
 	w.self = ledger.Process{ID: uuid.NewString(), Host: e.host, PID: os.Getpid(), Started: time.Now().UTC()}
+	releaseLock := w.holdLock(e.lockDir)
+	defer func() {
+		if err != nil {
+			releaseLock()
+		}
+	}()
 	w.planLanes(options.Stages)
 	if err := w.announce(ctx); err != nil {
 		return nil, err
 	}
 	// A new process may have come with a new login or program.
-	err := e.ledger.UpdateGates(ctx, func(gates gate.Table, now time.Time) {
+	err = e.ledger.UpdateGates(ctx, func(gates gate.Table, now time.Time) {
 		gates.Reopen(func(account string) bool { return slices.Contains(w.self.Accounts, account) })
 		gates.Forget(now)
 	})
@@ -87,9 +96,11 @@ func (e *Engine) Start(ctx context.Context, options StartOptions) (*Worker, erro
 	w.serving, w.stop = context.WithCancelCause(w.calling)
 	go func() {
 		defer close(w.stopped)
+		defer releaseLock()
 		defer stopStoring()
 		var roles sync.WaitGroup
 		roles.Go(w.sweepUntilStopped)
+		roles.Go(w.reapUntilStopped)
 		roles.Go(func() { w.stop(w.presence.keepUp(w.serving)) })
 		roles.Wait()
 		if cause := context.Cause(w.serving); errors.Is(cause, ledger.ErrNewer) {

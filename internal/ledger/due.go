@@ -87,6 +87,11 @@ func (l *Ledger) Due(ctx context.Context, by time.Time, limit int) (due Due, err
 	return due, nil
 }
 
+// Watched returns every job that has a lease or, on Redis, a delay, whenever that ends.
+func (l *Ledger) Watched(ctx context.Context) ([]JobID, error) {
+	return l.supportedIn(ctx, dueJobsIndex, store.MaxScore, everything.Limit)
+}
+
 // supportedIn returns up to limit of an index's first entries. It reads past those of batches known to be
 // [Ledger.Unsupported], which stay overdue and would otherwise crowd out the rest.
 func (l *Ledger) supportedIn(ctx context.Context, index store.Key, maxScore int64, limit int) ([]JobID, error) {

@@ -93,6 +93,22 @@ func (l *Ledger) Announce(ctx context.Context, before, after *Process) error {
 	return l.store.Commit(ctx, tx)
 }
 
+// Withdraw takes the process with this id, which has died, off the list before its entry lapses.
+func (l *Ledger) Withdraw(ctx context.Context, id string) error {
+	members, err := l.members(ctx, processesIndex, store.Span{Max: store.MaxScore, Limit: maxProcesses})
+	if err != nil {
+		return err
+	}
+	tx := store.NewTx()
+	for _, member := range members {
+		var process Process
+		if json.Unmarshal([]byte(member), &process) == nil && process.ID == id {
+			tx.Unmark(processesIndex, member)
+		}
+	}
+	return l.store.Commit(ctx, tx)
+}
+
 func (l *Ledger) processMember(p Process) string {
 	p.Format, p.Features = Format, l.features
 	return string(encode(p))

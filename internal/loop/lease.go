@@ -27,6 +27,8 @@ type Lease struct {
 	// Token is unique to one claim.
 	Token string    `json:"token"`
 	Until time.Time `json:"until"`
+	// Holder is the id of the process. The first release leaves it out.
+	Holder string `json:"holder,omitempty"`
 	// Paid marks a call that counts against a budget.
 	Paid bool `json:"paid,omitempty"`
 	// Meter is set for a paid call, except by the first release.
@@ -114,7 +116,7 @@ func (j *Job) Park(why tasks.ReasonCode, notBefore time.Time) {
 	j.Parked = why
 }
 
-// Expire takes a running job from a process that has stopped renewing its lease.
+// Expire takes a running job from a process that has died, or has stopped renewing its lease.
 func (j *Job) Expire() {
 	j.MarkLost(*j.Lease, 0)
 	j.Expiries++
