@@ -65,6 +65,8 @@ type ListOptions struct {
 	After string
 	// Unfinished leaves out the batches that have finished, without reading them.
 	Unfinished bool
+	// Labels keeps only the batches that have all of these, as in &tasks.Labels{"team": "shop"}.
+	Labels *tasks.Labels
 }
 
 // List yields the batches, newest first. One whose record is damaged is paused, with the damage as
@@ -76,11 +78,14 @@ func (c *Client) List(ctx context.Context, options ListOptions) iter.Seq2[tasks.
 			yield(tasks.Batch{}, err)
 			return
 		}
-		ids := b.ledger.Batches
+		ids := b.ledger.Batches(ctx, options.After)
 		if options.Unfinished {
-			ids = b.ledger.UnfinishedBatches
+			ids = b.ledger.UnfinishedBatches(ctx, options.After)
 		}
-		for id, err := range ids(ctx, options.After) {
+		if wanted := options.Labels; wanted != nil && len(*wanted) > 0 {
+			ids = b.ledger.Labelled(ctx, ids, *wanted)
+		}
+		for id, err := range ids {
 			var batch tasks.Batch
 			if err == nil {
 				if batch, err = b.view.Batch(ctx, id); errors.Is(err, ErrNotFound) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/redraft/redraft/internal/engine"
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/submit"
@@ -118,7 +117,7 @@ func (c *Client) submit(ctx context.Context, submission tasks.Submission, confir
 	case err != nil:
 		return tasks.Batch{}, err
 	case existing && submission.Key == "":
-		err = b.engine.Resume(ctx, id, engine.Limits{Budget: submission.Budget, MaxWorkers: submission.MaxWorkers, PastTrial: submission.First == 0})
+		err = b.continueBatch(ctx, id, submission)
 	default:
 		_ = b.engine.Advance(ctx, id) // If this fails, the sweeper advances it.
 	}
@@ -126,6 +125,8 @@ func (c *Client) submit(ctx context.Context, submission tasks.Submission, confir
 	batch, readErr := b.view.Batch(context.WithoutCancel(ctx), id)
 	if readErr != nil {
 		batch = tasks.Batch{ID: id, State: tasks.BatchRunning}
+	} else if existing && err == nil {
+		b.warnOfIgnored(submission, batch)
 	}
 	batch.Existing = existing
 	return batch, err

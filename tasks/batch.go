@@ -8,6 +8,7 @@ type Batch struct {
 	Name     string     `json:"name"`
 	State    BatchState `json:"state"`
 	Priority Priority   `json:"priority"`
+	Labels   Labels     `json:"labels"`
 	// Cancelled is set from a cancel of the whole batch until its retry. Such a batch ends as [BatchFinished].
 	Cancelled bool `json:"cancelled,omitempty"`
 	// Reason says what the batch waits for, and what to do if a person must act.

@@ -4,8 +4,10 @@ import "iter"
 
 // A Submission is the input of one batch. Set exactly one of Tasks, Stream and Steps.
 type Submission struct {
-	// Name labels the batch in lists. It defaults to the start of the first task.
+	// Name stands for the batch in lists. It defaults to the start of the first task.
 	Name string
+	// Labels are kept with the batch, and lists can be filtered by them.
+	Labels Labels
 
 	// Tasks are independent of each other.
 	Tasks []Spec
@@ -50,6 +52,7 @@ type Submission struct {
 	// an error if the input differs.
 	Key string
 	// Continue returns an unfinished batch of the same tasks, if there is one, in place of a new
-	// batch. It has no effect on Redis, where batches have many owners.
+	// batch. That batch takes Name, Budget and MaxWorkers if they are set, and adds Labels to its own.
+	// Continue has no effect on Redis, where batches have many owners.
 	Continue bool
 }

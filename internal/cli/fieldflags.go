@@ -9,6 +9,7 @@ import (
 
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/taskfile"
+	"github.com/redraft/redraft/tasks"
 )
 
 // addFieldFlags adds the flag of each field that has one. The flags write into v.
@@ -47,11 +48,19 @@ func addFieldFlag(flags *pflag.FlagSet, flag spec.Flag, kind spec.Kind, pointer 
 		}
 	case *[]string:
 		flags.StringArrayVar(value, flag.Name, nil, flag.Usage)
+	case *tasks.Labels:
+		flags.Func(flag.Name, flag.Usage, addLabelTo(value))
 	case *json.RawMessage:
 		flags.Var(schemaFlag(value), flag.Name, flag.Usage)
 	default:
 		panic("cli: no flag type for the kind of --" + flag.Name)
 	}
+}
+
+// addLabelTo reads each use of a flag that takes KEY=VALUE.
+func addLabelTo(labels *tasks.Labels) func(string) error {
+	*labels = tasks.Labels{}
+	return func(pair string) error { return spec.AddLabel(*labels, pair) }
 }
 
 // folderFlag makes its path absolute, so that it is never taken as relative to a task file.

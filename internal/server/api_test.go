@@ -162,7 +162,7 @@ func TestBadRequestsGetOneShapeAndStoreNothing(t *testing.T) {
 			{"POST /v1/batches", `{"task": "a", "check": "true"}`, 400, "--allow-checks"},
 			{"POST /v1/batches", `{"task": "a", "context_files": ["api_test.go"]}`, 400, "context_files"},
 			{"GET /v1/batches?limit=0", "", 400, "1 to 1000"},
-			{"GET /v1/batches?page=2", "", 400, "after, limit"},
+			{"GET /v1/batches?page=2", "", 400, "after, label, limit"},
 			{"GET /v1/batches?after=" + unknownID, "", 404, "first page"},
 			{"GET /v1/batches/" + unknownID, "", 404, unknownID},
 			{"GET /v1/batches/" + unknownID + "/results", "", 404, unknownID},

@@ -11,6 +11,7 @@ import (
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/internal/server/remote"
+	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -58,8 +59,12 @@ func (a *api) list(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	labels, err := spec.ParseLabels(r.URL.Query()["label"])
+	if err != nil {
+		return fault.Invalid(err)
+	}
 	page := batchPage{Batches: []tasks.Batch{}}
-	for batch, err := range a.client.List(r.Context(), redraft.ListOptions{After: r.URL.Query().Get("after")}) {
+	for batch, err := range a.client.List(r.Context(), redraft.ListOptions{After: r.URL.Query().Get("after"), Labels: &labels}) {
 		switch {
 		case err != nil:
 			return err
@@ -90,6 +95,19 @@ func (a *api) showBatch(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return writeJSON(w, http.StatusOK, batch)
+}
+
+// deleteBatch does not read the batch first, so that one whose records are damaged can be deleted.
+func (a *api) deleteBatch(w http.ResponseWriter, r *http.Request) error {
+	id := r.PathValue("id")
+	if present.IsJob(id) {
+		return fault.NotFoundf("%.80s is a job's id; only a whole batch can be deleted", id)
+	}
+	if err := a.client.Delete(r.Context(), id); err != nil {
+		return err
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
 }
 
 func (a *api) cancelBatch(w http.ResponseWriter, r *http.Request) error {

@@ -30,6 +30,7 @@ paths:
       summary: Batches, newest first
       parameters:
         - {name: after, in: query, description: The `next` of the page before., schema: {type: string}}
+        - {name: label, in: query, description: KEY=VALUE. Only the batches that have every label given., schema: {type: array, items: {type: string}, maxItems: 32}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
       responses:
         "200":
@@ -45,6 +46,13 @@ paths:
       summary: A batch's counts, its cost and what it waits for
       responses: &batch
         "200": {$ref: "#/components/responses/Batch"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteBatch
+      summary: Remove a finished batch with its results, and free its key
+      description: The answer is 409 while the batch is unfinished, which includes one with a held job.
+      responses:
+        "204": {description: The batch is gone.}
         default: {$ref: "#/components/responses/Error"}
   /v1/batches/{id}/results:
     parameters: [{$ref: "#/components/parameters/BatchID"}]
@@ -325,6 +333,7 @@ components:
         defaults: {$ref: "#/components/schemas/Task"}
         rows: {type: array, minItems: 1, items: {type: object}, description: "The tasks or steps run once for each row, with {{column}} filled in."}
         name: {type: string}
+        labels: {$ref: "#/components/schemas/Labels"}
         max_workers: {type: integer, minimum: 0, description: The most jobs that are queued or running at once.}
         priority: {type: string, enum: [high, normal, low], default: normal, description: "Free slots go to the highest, though a lower one still gets about a tenth."}
         budget: {type: number, exclusiveMinimum: 0, description: The batch's total in dollars.}
@@ -370,7 +379,7 @@ components:
         next: {type: [string, "null"], description: The `after` of the next page.}
     Batch:
       type: object
-      required: [id, name, state, priority, reason, reason_code, total, counts, tokens, cost_usd, subscription_usd, set_aside_usd, created_at, report, processes]
+      required: [id, name, state, priority, labels, reason, reason_code, total, counts, tokens, cost_usd, subscription_usd, set_aside_usd, created_at, report, processes]
       properties:
         id: {type: string}
         name: {type: string}
@@ -390,11 +399,18 @@ components:
         budget: {type: number}
         max_workers: {type: integer}
         priority: {type: string, enum: [high, normal, low]}
+        labels: {$ref: "#/components/schemas/Labels"}
         created_at: &time {type: string, format: date-time}
         finished_at: *time
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
         report: {$ref: "#/components/schemas/Report"}
         processes: {type: array, items: {$ref: "#/components/schemas/Process"}}
+    Labels:
+      type: object
+      description: Texts to find the batch by. They change nothing about the work.
+      maxProperties: 32
+      propertyNames: {minLength: 1, maxLength: 64, pattern: "^[^=]*$"}
+      additionalProperties: {type: string, maxLength: 256}
     Step:
       type: object
       required: [name, after]

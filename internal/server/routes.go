@@ -24,8 +24,9 @@ var (
 	// routes are those that need the token.
 	routes = []route{
 		{"POST", "/v1/batches", (*api).submit, nil},
-		{"GET", "/v1/batches", (*api).list, []string{"after", "limit"}},
+		{"GET", "/v1/batches", (*api).list, []string{"after", "label", "limit"}},
 		{"GET", "/v1/batches/{id}", (*api).showBatch, nil},
+		{"DELETE", "/v1/batches/{id}", (*api).deleteBatch, nil},
 		{"GET", "/v1/batches/{id}/results", (*api).results, []string{"after", "format", "limit", "state", "unreviewed"}},
 		{"GET", "/v1/batches/{id}/table", (*api).table, []string{"format"}},
 		{"GET", "/v1/batches/{id}/events", (*api).events, nil},
@@ -86,7 +87,7 @@ func (r route) checkQuery(raw string) error {
 	}
 	for name, values := range query {
 		switch known := slices.Contains(r.query, name); {
-		case known && len(values) > 1:
+		case known && len(values) > 1 && name != "label":
 			return fault.Invalidf("the query parameter %q takes one value, and has %d", name, len(values))
 		case known:
 		case r.method == http.MethodPost:

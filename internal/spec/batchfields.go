@@ -15,8 +15,16 @@ var BatchFields = Table[tasks.Submission]{
 	{
 		Name: "name", Value: label(func(s *tasks.Submission) *string { return &s.Name }),
 		Remote: Always, Shapes: Neither,
-		Help: "A label for the batch.",
+		Help: "A name for the batch in lists.",
+		Flag: Flag{Name: "name", Usage: "the batch's `NAME` in lists (default: the start of the first task)"},
 		Form: Form{Section: ShortOptions, Order: 1, Label: "Name of the batch"},
+	},
+	{
+		Name: "labels", Value: labels(func(s *tasks.Submission) *tasks.Labels { return &s.Labels }),
+		Remote: Always, Shapes: Neither,
+		Help: `Short texts to find the batch by, such as {"team": "shop"}.`,
+		Flag: Flag{Name: "label", Usage: "mark the batch with `KEY=VALUE`, to find it by; may be repeated"},
+		Form: Form{Section: LongOptions, Label: "Labels", Hint: "One on each line, as in `team=shop`.", Lines: 2, Code: true},
 	},
 	{
 		Name: "workspace", Value: folder(func(s *tasks.Submission) *string { return &s.Workspace }),

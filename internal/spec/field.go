@@ -3,6 +3,8 @@ package spec
 import (
 	"reflect"
 	"slices"
+
+	"github.com/redraft/redraft/tasks"
 )
 
 // A Field describes one field of T, which is a task or a batch. The file readers, validation, rows,
@@ -101,7 +103,7 @@ const (
 // IsSet reports whether v gives the field a value. An empty list is a value only for [Names].
 func (f *Field[T]) IsSet(v *T) bool {
 	value := f.reflect(v)
-	if kind := f.Value.Kind; kind == Paths || kind == Files || kind == Schema {
+	if kind := f.Value.Kind; kind == Paths || kind == Files || kind == Labels || kind == Schema {
 		return value.Len() > 0
 	}
 	return !value.IsZero()
@@ -130,10 +132,14 @@ func (t Table[T]) Names() []string {
 	return names
 }
 
-// Override copies into v every field that is set in with.
+// Override copies into v every field that is set in with. Labels are added to those that v has.
 func (t Table[T]) Override(v, with *T) {
 	for _, f := range t {
-		if f.IsSet(with) {
+		switch labels, merges := f.Value.In(v).(*tasks.Labels); {
+		case !f.IsSet(with):
+		case merges:
+			*labels = MergeLabels(*labels, *f.Value.In(with).(*tasks.Labels))
+		default:
 			f.reflect(v).Set(f.reflect(with))
 		}
 	}

@@ -29,6 +29,7 @@ const (
 	Names                     // []string: an empty list differs from none.
 	Paths                     // []string
 	Files                     // map[string]string: file name to content.
+	Labels                    // tasks.Labels: a flag adds to those of a file.
 	Schema                    // json.RawMessage: a JSON Schema.
 )
 
@@ -62,5 +63,6 @@ func duration[T any](in func(*T) *tasks.Duration) Value[T] { return value(Durati
 func names[T any](in func(*T) *[]string) Value[T]          { return value(Names, in) }
 func paths[T any](in func(*T) *[]string) Value[T]          { return value(Paths, in) }
 func files[T any](in func(*T) *map[string]string) Value[T] { return value(Files, in) }
+func labels[T any](in func(*T) *tasks.Labels) Value[T]     { return value(Labels, in) }
 
 func jsonSchema[T any](in func(*T) *json.RawMessage) Value[T] { return value(Schema, in) }

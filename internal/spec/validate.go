@@ -101,6 +101,8 @@ func (p *problems) checkKind(field string, kind Kind, pointer any) {
 		for _, content := range *value {
 			p.add(field, encodingProblem(content))
 		}
+	case *tasks.Labels:
+		p.add(field, labelsProblem(*value))
 	}
 }
 

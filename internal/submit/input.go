@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	maxLabelBytes = 256
+	maxNameBytes = 256
 )
 
 // An input is a submission whose outline is valid.
@@ -94,8 +94,8 @@ func checkOutline(s tasks.Submission) error {
 		return errors.New("final_check runs in a copy of the project, so it needs a workspace; add --workspace DIR")
 	case s.MaxWorkers < 0:
 		return errors.New("max_workers cannot be negative; leave it out to follow the live processes")
-	case len(s.Key) > maxLabelBytes || len(s.Name) > maxLabelBytes:
-		return fmt.Errorf("a batch's key and name may have %d bytes at most", maxLabelBytes)
+	case len(s.Key) > maxNameBytes || len(s.Name) > maxNameBytes:
+		return fmt.Errorf("a batch's key and name may have %d bytes at most", maxNameBytes)
 	case !utf8.ValidString(s.Key):
 		return errors.New("a batch's key must be UTF-8 text")
 	}

@@ -37,6 +37,9 @@ func StoreWith(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confir
 			_ = staging.Discard(context.WithoutCancel(ctx)) // Otherwise the sweeper will.
 		}
 	}()
+	if err := staging.PutLabels(ctx, s.Labels); err != nil {
+		return "", false, err
+	}
 	if err := in.stageWorkspace(ctx, staging); err != nil {
 		return "", false, err
 	}

@@ -47,6 +47,8 @@ func readField[T any](field *spec.Field[T], into *T, v *value) (err error) {
 		}
 	case *map[string]string:
 		*to, err = v.asFiles()
+	case *tasks.Labels:
+		*to, err = v.asLabels()
 	default:
 		panic(fmt.Sprintf("taskfile: no reader for %s, a %T", field.Name, to))
 	}

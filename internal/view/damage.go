@@ -37,5 +37,6 @@ func showDamaged(t *ledger.Txn, n int, damage error) tasks.Job {
 func DamagedBatch(id string, damage error) tasks.Batch {
 	return tasks.Batch{
 		ID: id, Name: "(damaged)", State: tasks.BatchPaused, Reason: tasks.Optional(damage.Error()), Counts: map[tasks.State]int{},
+		Priority: tasks.PriorityNormal, Labels: tasks.Labels{},
 	}
 }

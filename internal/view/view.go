@@ -50,6 +50,9 @@ func (r Reader) Show(ctx context.Context, t *ledger.Txn) (_ tasks.Batch, moved b
 		Cancelled: t.Batch.Cancelled, CreatedAt: t.Batch.Created, Processes: Processes(fleet),
 		Priority: cmp.Or(t.Batch.Priority, tasks.PriorityNormal),
 	}
+	if batch.Labels, err = r.Ledger.Labels(ctx, t.ID); err != nil {
+		return tasks.Batch{}, false, err
+	}
 	batch.Report = r.report(t, uses, batch)
 	if err := t.RequireFeatures(); err != nil {
 		return showUnsupported(batch, t, err), false, nil

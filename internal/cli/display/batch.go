@@ -2,6 +2,7 @@ package display
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
@@ -22,6 +23,7 @@ func Batch(s *Screen, batch tasks.Batch) {
 	if priority := present.Priority(batch); priority != "" {
 		s.field("Priority", priority)
 	}
+	s.field("Labels", lines(strings.Join(present.Labels(batch.Labels), "\n"))...)
 	if batch.Reason != "" {
 		s.field("Waiting", s.Paint(Yellow, reason(batch)))
 	}
@@ -78,13 +80,17 @@ func ListHeader(s *Screen) {
 	s.Printf("%s\n", s.Paint(Dim, fmt.Sprintf(listRow, "BATCH", "SUBMITTED", "STATE", "GOOD/JOBS", "COST", "NAME")))
 }
 
-// ListRow shows a batch in one line.
+// ListRow shows a batch in one line. Its labels may run past the screen's edge, so that they do not crowd out the name.
 func ListRow(s *Screen, batch tasks.Batch) {
 	const before = 93 // The columns before the name.
 	note := ""
 	if n := present.Unreviewed(batch); n > 0 {
 		note = fmt.Sprintf(" (%d unreviewed)", n)
 	}
-	s.Printf(listRow+"\n", batch.ID, clock(batch.CreatedAt), present.BatchState(batch),
-		fmt.Sprint(batch.Succeeded(), "/", batch.Total), paid(batch.Usage), Line(batch.Name, max(s.width-before-len(note), 12))+note)
+	labels := ""
+	if pairs := present.Labels(batch.Labels); len(pairs) > 0 {
+		labels = "  " + s.Paint(Dim, Line(strings.Join(pairs, " "), 60))
+	}
+	s.Printf(listRow+"%s\n", batch.ID, clock(batch.CreatedAt), present.BatchState(batch),
+		fmt.Sprint(batch.Succeeded(), "/", batch.Total), paid(batch.Usage), Line(batch.Name, max(s.width-before-len(note), 12))+note, labels)
 }

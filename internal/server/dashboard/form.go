@@ -67,7 +67,7 @@ func inputsOf[T any](table spec.Table[T], ofBatch bool) (all []formInput) {
 // drops what it does not expect, so that 2,50 becomes 250.
 func (in formInput) Control() string {
 	switch in.kind {
-	case spec.Text, spec.Schema:
+	case spec.Text, spec.Schema, spec.Labels:
 		return "textarea"
 	case spec.Bool, spec.OptionalBool:
 		return "checkbox"

@@ -26,6 +26,8 @@ var words = template.FuncMap{
 	"excerpt":    excerptOf,
 	"fromNow":    humanize.Time,
 	"held":       func(batch tasks.Batch) int { return batch.Counts[tasks.Held] },
+	"labels":     present.Labels,
+	"priority":   present.Priority,
 	"line":       func(most int, text any) string { return oneLine(fmt.Sprint(text), most) },
 	"number":     number,
 	"percent":    func(share float64) string { return fmt.Sprintf("%.2f%%", share) },

@@ -51,7 +51,7 @@ func schemaOf[T any](f *spec.Field[T]) *jsonschema.Schema {
 		return list(field("string", ""), f.Help)
 	case *json.RawMessage:
 		return field("object", f.Help)
-	case *map[string]string:
+	case *map[string]string, *tasks.Labels:
 		return &jsonschema.Schema{Type: "object", Description: f.Help, AdditionalProperties: field("string", "")}
 	}
 	panic("mcp: no schema for the kind of " + f.Name)

@@ -60,6 +60,7 @@ type batchView struct {
 	Name            string              `json:"name"`
 	State           tasks.BatchState    `json:"state"`
 	Priority        string              `json:"priority,omitempty"`
+	Labels          tasks.Labels        `json:"labels,omitempty"`
 	Cancelled       bool                `json:"cancelled,omitempty"`
 	Reason          string              `json:"reason,omitempty"`
 	ReasonCode      tasks.ReasonCode    `json:"reason_code,omitempty"`
@@ -77,7 +78,7 @@ type batchView struct {
 
 func viewBatch(batch tasks.Batch) batchView {
 	return batchView{
-		ID: batch.ID, Name: batch.Name, State: batch.State, Priority: present.Priority(batch), Cancelled: batch.Cancelled,
+		ID: batch.ID, Name: batch.Name, State: batch.State, Priority: present.Priority(batch), Labels: batch.Labels, Cancelled: batch.Cancelled,
 		Reason: shorten(string(batch.Reason), remarkBytes), ReasonCode: batch.ReasonCode,
 		Total: batch.Total, Counts: batch.Counts, CostUSD: batch.CostUSD, SubscriptionUSD: batch.SubscriptionUSD,
 		SetAsideUSD: batch.SetAsideUSD, Note: cmp.Or(forTheUser(batch), nextStep(batch)),
