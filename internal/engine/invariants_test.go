@@ -20,6 +20,7 @@ type observation struct {
 	jobs           []loop.Job
 	now            time.Time
 	writes, losses int
+	active         int
 }
 
 // checkInvariants compares the world with what it was before. What has not changed is not checked again.
@@ -34,13 +35,15 @@ func (w *world) checkInvariants(before observation) observation {
 	}
 	t, status := w.read(), w.status()
 	jobs := jobsOf(t)
-	seen := observation{jobs, w.now, w.store.writes, w.losses}
-	if t.Counters.Active() > t.Batch.MaxWorkers {
+	seen := observation{jobs, w.now, w.store.writes, w.losses, t.Counters.Active()}
+	// Lost writes can bring back a job whose room a release has just read as free.
+	if seen.active > max(t.Batch.MaxWorkers, before.active) && w.losses == before.losses {
 		w.Fatalf("%d jobs are in a window of %d", t.Counters.Active(), t.Batch.MaxWorkers)
 	}
 	w.checkCounters(t, jobs)
 	w.checkIndexes(t, status)
 	w.checkReadyRows(jobs)
+	w.checkNothingIsOverlooked(t)
 	for i, job := range jobs {
 		w.checkInputs(t, jobs, i+1)
 		was := before.jobs[i]
@@ -186,5 +189,23 @@ func (w *world) checkPause(before tasks.Batch) {
 			w.Fatalf("a paused batch moved from %v to %v", before.Counts, after.Counts)
 		}
 		w.hostile = hostile
+	}
+}
+
+// checkNothingIsOverlooked holds that an opened unit with a step to start or skip has a woken job.
+func (w *world) checkNothingIsOverlooked(t *ledger.Txn) {
+	plan, err := w.engine.ledger.Plan(w.Context(), w.batch)
+	w.must(err)
+	woken, err := w.engine.ledger.Woken(w.Context(), w.batch, w.total)
+	w.must(err)
+	for unit := range t.Batch.Opened {
+		var states []tasks.State
+		for _, n := range t.Batch.Jobs(unit) {
+			states = append(states, t.Job(n).State)
+		}
+		start, skips := plan.Graph().Next(states)
+		if len(start)+len(skips) > 0 && !slices.ContainsFunc(woken, func(n int) bool { return t.Batch.UnitOf(n) == unit }) {
+			w.Fatalf("in unit %d, %v could start and %v be skipped, and no job is woken: %v", unit, start, skips, states)
+		}
 	}
 }

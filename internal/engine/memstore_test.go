@@ -21,6 +21,8 @@ type memStore struct {
 	indexes  map[store.Key]map[string]int64
 	// writes counts the commits that were applied.
 	writes int
+	// reads counts the records and index entries that were asked for.
+	reads int
 
 	now func() time.Time
 	// around is given each commit to apply, as often as it likes.
@@ -42,6 +44,7 @@ func (m *memStore) Get(_ context.Context, query store.Query) (store.Snapshot, er
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	snapshot := store.Snapshot{Now: m.now(), Counters: map[string]int64{}}
+	m.reads += len(query.Records)
 	for _, key := range query.Records {
 		record := m.records[key]
 		snapshot.Records = append(snapshot.Records, store.Record{Value: slices.Clone(record.Value), Version: record.Version})
@@ -69,6 +72,7 @@ func (m *memStore) Range(_ context.Context, index store.Key, span store.Span) ([
 	if span.Reverse {
 		slices.Reverse(entries)
 	}
+	m.reads += min(len(entries), span.Limit)
 	return entries[:min(len(entries), span.Limit)], nil
 }
 

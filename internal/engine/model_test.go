@@ -118,19 +118,22 @@ func (w *world) calmRound() {
 }
 
 func (w *world) randomSubmission() tasks.Submission {
-	specs := make([]tasks.Spec, 1+w.dice.IntN(5))
+	specs, mostRows := make([]tasks.Spec, 1+w.dice.IntN(5)), 3
+	if w.chance(20) {
+		specs, mostRows = make([]tasks.Spec, longEnough), 2
+	}
 	isPipeline := w.chance(65)
 	for i := range specs {
 		specs[i] = tasks.Spec{Task: "x", MaxRetries: new(w.dice.IntN(3)), Review: new(w.chance(80)), RequireApproval: w.chance(15)}
 		if w.chance(30) {
 			specs[i].Check = "true"
 		}
-		if specs[i].Critical = isPipeline && w.chance(30); !isPipeline || i == 0 {
+		if specs[i].Critical = isPipeline && w.chance(min(30, 150/len(specs))); !isPipeline || i == 0 {
 			continue
 		}
 		if specs[i].UsePreviousOutput = w.chance(35); !specs[i].UsePreviousOutput && w.chance(70) {
 			specs[i].Needs = []string{}
-			for _, earlier := range w.dice.Perm(i)[:w.dice.IntN(i+1)] {
+			for _, earlier := range w.dice.Perm(i)[:w.dice.IntN(min(i, 4)+1)] {
 				specs[i].Needs = append(specs[i].Needs, fmt.Sprint("Step ", earlier+1))
 			}
 		}
@@ -139,7 +142,7 @@ func (w *world) randomSubmission() tasks.Submission {
 	if isPipeline {
 		s.Tasks, s.Steps = nil, specs
 	}
-	if rows := w.dice.IntN(4); rows > 0 {
+	if rows := w.dice.IntN(mostRows + 1); rows > 0 {
 		s.Rows = func(yield func(tasks.Row, error) bool) {
 			for i := 0; i < rows && yield(tasks.Row{{Column: "id", Value: fmt.Sprint(i)}}, nil); {
 				i++

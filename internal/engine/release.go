@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -16,12 +15,13 @@ import (
 // A releaser fills the room in one batch's window. Only a releaser adds to the window, and each one
 // touches the batch, so two at once cannot overfill it.
 type releaser struct {
-	ledger *ledger.Ledger
-	t      *ledger.Txn
-	plan   *ledger.Plan
-	texts  loop.Texts
-	window ledger.Window
-	taker  *reuse.Taker
+	ledger    *ledger.Ledger
+	t         *ledger.Txn
+	plan      *ledger.Plan
+	texts     loop.Texts
+	window    ledger.Window
+	taker     *reuse.Taker
+	summaries *ledger.Summaries
 	// ended notes that a job was skipped or passed straight through, which may finish the batch.
 	ended bool
 }
@@ -36,7 +36,10 @@ func (e *Engine) release(ctx context.Context, t *ledger.Txn, texts loop.Texts) (
 	if err != nil {
 		return false, err
 	}
-	r := releaser{ledger: e.ledger, t: t, texts: texts, window: t.Window(fleet, gates), taker: reuse.NewTaker(e.ledger, t)}
+	r := releaser{
+		ledger: e.ledger, t: t, texts: texts, window: t.Window(fleet, gates),
+		taker: reuse.NewTaker(e.ledger, t), summaries: t.Summaries(),
+	}
 	if r.window.Room <= 0 {
 		return false, nil
 	}
@@ -45,11 +48,14 @@ func (e *Engine) release(ctx context.Context, t *ledger.Txn, texts loop.Texts) (
 	}
 	// Unblocked steps and deferred jobs go before new rows, so that rows finish in order.
 	for _, fill := range []func(context.Context) (bool, error){r.resumeUnits, r.resumeDeferred, r.openUnits} {
-		if more, err = fill(ctx); more || err != nil {
+		if more, err = fill(ctx); err != nil {
+			return false, err
+		} else if more {
 			break
 		}
 	}
-	return more && r.window.Room > 0 || r.ended, err
+	r.summaries.Save()
+	return more && r.window.Room > 0 || r.ended, nil
 }
 
 // fleetFor returns the processes that may take a batch's jobs, as of a moment ago.
@@ -86,6 +92,10 @@ func (r *releaser) resumeUnits(ctx context.Context) (more bool, err error) {
 	for len(woken) > 0 && r.window.Room > 0 {
 		some := woken[:min(r.window.Room+1, len(woken))]
 		if err := r.releaseUnits(ctx, r.unitsOf(some)); err != nil {
+			return false, err
+		}
+		// A job is still unread only if another release has settled it meanwhile.
+		if err := r.t.Load(ctx, some); err != nil {
 			return false, err
 		}
 		for _, n := range some {
@@ -129,10 +139,14 @@ func (r *releaser) openUnits(ctx context.Context) (more bool, err error) {
 		for i := range units {
 			units[i] = batch.Opened + i
 		}
+		jobs := batch.Jobs(units...)
+		if err := r.t.Load(ctx, jobs); err != nil {
+			return false, err
+		}
 		if err := r.releaseUnits(ctx, units); err != nil {
 			return false, err
 		}
-		for _, n := range batch.Jobs(units...) {
+		for _, n := range jobs {
 			r.t.Keep(n)
 		}
 		batch.Opened += len(units)
@@ -145,83 +159,30 @@ func (r *releaser) releaseUnits(ctx context.Context, units []int) error {
 		return nil
 	}
 	r.t.Touch()
-	jobs := r.t.Batch.Jobs(units...)
-	if err := r.t.Load(ctx, jobs); err != nil {
+	if err := r.summaries.Load(ctx, units); err != nil {
 		return err
 	}
-	if err := r.taker.Load(ctx, jobs); err != nil {
+	loaded := slices.DeleteFunc(r.t.Batch.Jobs(units...), func(n int) bool { return !r.t.Loaded(n) })
+	if err := r.taker.Load(ctx, loaded); err != nil {
 		return err
 	}
-	var inputs []string
-	for unit := range slices.Chunk(jobs, r.t.Batch.Width) {
-		inputs = append(inputs, r.plan.InputKey(unit[0]))
+	inputs := make([]string, len(units))
+	for i, unit := range units {
+		inputs[i] = r.plan.InputKey(unit*r.t.Batch.Width + 1)
 	}
 	err := r.ledger.Fetch(ctx, r.t.ID, r.texts, inputs...)
 	if IsTransient(err) {
 		return err
 	}
-	for unit := range slices.Chunk(jobs, r.t.Batch.Width) {
+	for i, unit := range units {
 		if err != nil { // An input is missing. Only its own jobs fail for that.
-			if err := r.ledger.Fetch(ctx, r.t.ID, r.texts, r.plan.InputKey(unit[0])); IsTransient(err) {
+			if err := r.ledger.Fetch(ctx, r.t.ID, r.texts, inputs[i]); IsTransient(err) {
 				return err
 			}
 		}
-		if err := r.releaseSteps(ctx, unit); err != nil {
+		if err := r.releaseSteps(ctx, r.t.Batch.Jobs(unit)); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// releaseSteps takes the numbers of one unit's jobs.
-func (r *releaser) releaseSteps(ctx context.Context, unit []int) error {
-	states := make([]tasks.State, len(unit))
-	for step, n := range unit {
-		states[step] = r.t.Job(n).State
-	}
-	start, skips := r.plan.Graph().Next(states)
-	for _, skip := range skips {
-		cause := r.t.Job(unit[skip.Cause])
-		r.t.Job(unit[skip.Step]).Skip(fmt.Sprintf("it depends on step %d, which ended %s", skip.Cause+1, cause.State))
-		r.ended = true
-	}
-	for _, step := range start {
-		n := unit[step]
-		if r.window.Room == 0 {
-			r.t.Wake(n)
-			break
-		}
-		template, err := r.plan.Template(n, r.texts)
-		if err != nil {
-			r.t.Job(n).Fail(err.Error())
-			r.ended = true
-			continue
-		}
-		inputs := r.inputs(unit, step)
-		if err := r.taker.TakeOver(ctx, n, inputs); err != nil {
-			return err
-		}
-		job := *r.t.Job(n)
-		job.Lay(r.t.Layers(r.plan, n))
-		job.Release(r.rules(n, template), inputs)
-		if job.AwaitsCoin() {
-			coin, tossed := r.window.Toss(n)
-			if !tossed {
-				r.t.Wake(n)
-				break
-			}
-			job.Toss(coin)
-		}
-		switch route := ledger.RouteOf(&job); {
-		case !job.Active():
-			r.ended = true
-		case r.window.Defers(route):
-			r.t.Defer(&r.window, route, n)
-			continue
-		default:
-			r.window.Admit(route)
-		}
-		*r.t.Job(n) = job
 	}
 	return nil
 }

@@ -53,7 +53,11 @@ func (l *Ledger) Woken(ctx context.Context, batch string, limit int) ([]int, err
 }
 
 func (l *Ledger) numbers(ctx context.Context, index store.Key, after, limit int) ([]int, error) {
-	entries, err := l.store.Range(ctx, index, store.Span{Min: int64(after) + 1, Max: store.MaxScore, Limit: limit})
+	return l.numbersUpTo(ctx, index, after, math.MaxInt32, limit)
+}
+
+func (l *Ledger) numbersUpTo(ctx context.Context, index store.Key, after, last, limit int) ([]int, error) {
+	entries, err := l.store.Range(ctx, index, store.Span{Min: int64(after) + 1, Max: int64(last), Limit: limit})
 	numbers := make([]int, len(entries))
 	for i, entry := range entries {
 		numbers[i] = int(entry.Score)

@@ -8,7 +8,7 @@ import (
 )
 
 // Layers returns what the steps that job n waits for, directly or not, changed in the project. It needs the
-// jobs of n's unit.
+// jobs of those steps.
 func (t *Txn) Layers(plan *Plan, n int) []loop.Layer {
 	if !t.ChangesFiles(plan) {
 		return nil

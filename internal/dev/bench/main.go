@@ -52,6 +52,7 @@ var measures = []measure{
 	{name: "schedule", about: "share of the ideal schedule, with the reviewer as bottleneck", on: []backend{onRedis, onLocal, onNone}, take: schedule},
 	{name: "workers", about: "four worker processes against one", on: both, take: workers},
 	{name: "chain", about: "hand-overs in a chain of steps", on: both, take: chain},
+	{name: "steps", about: "CPU of a pipeline of 1,000 steps against one of 100, in four shapes", on: both, take: steps},
 	{name: "jobs", about: "jobs/s with instant models, against bare asynq and bare SQLite", on: both, take: jobs},
 	{name: "feed", about: "Redis's CPU for a job, and the calls that one Redis can feed", on: []backend{onRedis}, take: feed},
 	{name: "inflight", about: "memory and connections with 1,000 calls in flight", on: both, take: inFlight},
