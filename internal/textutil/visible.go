@@ -2,6 +2,8 @@ package textutil
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -28,6 +30,25 @@ func Visible(text string) string {
 	}
 	return out.String()
 }
+
+var spelledOut = regexp.MustCompile(`‹U\+[0-9A-F]{4,5}›`)
+
+// Escape is [Visible] for a text that a person will edit. [Unescape] gives the text back, even one that has such
+// a spelling of its own.
+func Escape(text string) string {
+	return Visible(spelledOut.ReplaceAllStringFunc(text, func(own string) string { return "‹U+2039›" + strings.TrimPrefix(own, "‹") }))
+}
+
+// Unescape turns each character that is spelled out into itself.
+func Unescape(text string) string {
+	return spelledOut.ReplaceAllStringFunc(text, func(spelling string) string {
+		r, _ := strconv.ParseInt(strings.Trim(spelling, "‹U+›"), 16, 32) // The pattern lets only digits through.
+		return string(rune(r))
+	})
+}
+
+// FirstEscape returns the first spelling in an escaped text, or nothing.
+func FirstEscape(escaped string) string { return spelledOut.FindString(escaped) }
 
 // IsRightToLeft reports whether r is a letter of a script such as Arabic or Hebrew.
 func IsRightToLeft(r rune) bool {

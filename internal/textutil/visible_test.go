@@ -21,3 +21,13 @@ func TestVisible(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEscapedTextComesBackWhole(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"plain ‹a›\r\n", "a\u202Eb\r\x00\U000E0068", "‹U+202E›", "‹U+2039›U+202E›", "‹‹U+0041››", "‹\u200BU+0041›"} {
+		escaped := Escape(text)
+		if back := Unescape(escaped); back != text || Visible(escaped) != escaped {
+			t.Errorf("%+q is escaped as %+q, and comes back as %+q", text, escaped, back)
+		}
+	}
+}

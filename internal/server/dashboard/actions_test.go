@@ -78,7 +78,7 @@ func TestAVerdictIsForTheAttemptThatWasSeen(t *testing.T) {
 		r.post(reject, url.Values{"feedback": {"Shorter."}}, http.StatusSeeOther)
 		r.awaitJob(id, tasks.Held, 2)
 
-		r.post(approve, nil, http.StatusConflict).says("now holds attempt 2", "A person rejected it Shorter.")
+		r.post(approve, nil, http.StatusConflict).says("another text", "A person rejected it Shorter.")
 		r.post(reject, url.Values{"feedback": {"My long remark."}}, http.StatusConflict).says("My long remark.")
 		r.post(strings.Replace(approve, "attempt=1", "attempt=2", 1), nil, http.StatusConflict).says("another text")
 		r.post("/jobs/"+id+"/approve", nil, http.StatusBadRequest)

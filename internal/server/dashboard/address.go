@@ -16,6 +16,10 @@ func batchPath(id string) string { return "/batches/" + url.PathEscape(id) }
 
 func jobPath(id string) string { return "/jobs/" + url.PathEscape(id) }
 
+func withQuery(path string, query url.Values) string {
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}
+
 // unreviewed is no state of a job, but a batch's page filters by it as if it were.
 const unreviewed tasks.State = "unreviewed"
 
@@ -65,9 +69,7 @@ func (p selection) Fields(except ...string) url.Values {
 	return fields
 }
 
-func (p selection) on(path string) string {
-	return strings.TrimSuffix(path+"?"+p.Fields().Encode(), "?")
-}
+func (p selection) on(path string) string { return withQuery(path, p.Fields()) }
 
 func (p selection) address() string { return p.on(batchPath(p.batch)) }
 

@@ -41,17 +41,6 @@ func products(rows int, notes map[int]string) func(func(tasks.Row, error) bool) 
 	}
 }
 
-// press clicks something that leads to another page.
-func (b *browser) press(selector string) {
-	b.t.Helper()
-	b.submit(chromedp.Click(chromedp.CSS(selector)))
-}
-
-func (b *browser) expectCount(selector string, want int) {
-	b.t.Helper()
-	b.expect(fmt.Sprintf("document.querySelectorAll(%q).length", selector), fmt.Sprint(want))
-}
-
 // linked returns what a link leads to, fetched with the browser's cookie.
 func (b *browser) linked(selector string) string {
 	b.t.Helper()

@@ -11,7 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/server"
@@ -24,9 +26,12 @@ type browser struct {
 	t    testing.TB
 	ctx  context.Context
 	site string
-	// down has the server answer as a proxy does when what is behind it has gone.
-	down atomic.Bool
+	// standIn answers in the server's place while it is set.
+	standIn atomic.Pointer[http.Handler]
 }
+
+// badGateway answers as a proxy does when what is behind it has gone.
+var badGateway http.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
 
 func (r *rig) browse() *browser {
 	r.t.Helper()
@@ -41,8 +46,8 @@ func (r *rig) browse() *browser {
 	b := &browser{t: r.t}
 	handler := server.New(r.client, server.Options{Token: token})
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if b.down.Load() {
-			w.WriteHeader(http.StatusBadGateway)
+		if standIn := b.standIn.Load(); standIn != nil {
+			(*standIn).ServeHTTP(w, request)
 			return
 		}
 		handler.ServeHTTP(w, request)
@@ -109,6 +114,39 @@ func (b *browser) submit(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
+// press clicks something that leads to another page.
+func (b *browser) press(selector string) {
+	b.t.Helper()
+	b.submit(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// followClick clicks something that leads to another page. It uses a script, because chromedp finds no
+// element in a page that has come out of the browser's back-forward cache.
+func (b *browser) followClick(selector string) {
+	b.t.Helper()
+	b.submit(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("document.querySelector(%q).click()", selector)))
+}
+
+func (b *browser) keys(keys string, modifiers ...kb.Modifier) {
+	b.t.Helper()
+	b.do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(modifiers...)))
+}
+
+// fillIn types into a field key by key, in place of what it holds.
+func (b *browser) fillIn(name, text string) {
+	b.t.Helper()
+	b.eval(fmt.Sprintf(`(field => { field.focus(); field.select() })(document.querySelector("[name=%s]"))`, name))
+	b.keys(text)
+}
+
+func (b *browser) allowScripts(allow bool) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !allow})
+	if err != nil {
+		b.t.Fatal(err)
+	}
+}
+
 // eval returns the value of a JavaScript expression, as text.
 func (b *browser) eval(expression string) string {
 	b.t.Helper()
@@ -124,6 +162,11 @@ func (b *browser) expect(expression, want string) {
 	if got := b.eval(expression); got != want {
 		b.t.Errorf("%s is %q, want %q", expression, got, want)
 	}
+}
+
+func (b *browser) expectCount(selector string, want int) {
+	b.t.Helper()
+	b.expect(fmt.Sprintf("document.querySelectorAll(%q).length", selector), fmt.Sprint(want))
 }
 
 // awaitText waits until an element is on show and holds a text.

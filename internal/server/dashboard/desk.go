@@ -17,7 +17,7 @@ func (d dashboard) mountDesk(mux *http.ServeMux) {
 		mux.Handle("GET "+desk+"/{job}", show(d.desk))
 		mux.Handle("POST "+desk+"/{job}/approve", act(atDesk(d.approve), d.desk))
 		mux.Handle("POST "+desk+"/{job}/reject", act(atDesk(d.reject), d.desk))
-		mux.Handle("POST "+desk+"/{job}/edit", act(atDesk(d.edit), d.desk))
+		mux.Handle("POST "+desk+"/{job}/edit", act(d.editAtDesk, d.desk))
 		mux.Handle("POST "+desk+"/{job}/send-back", act(atDesk(d.sendBack), d.desk))
 		mux.Handle("GET "+desk+"/all", show(d.heldList))
 		mux.Handle("POST "+desk+"/all", act(d.approveListed, d.heldList))
@@ -30,6 +30,18 @@ func atDesk(apply change) action {
 		_, err := onJob(apply)(r)
 		return trailOf(r).past(r.PathValue("job")).next(), err
 	}
+}
+
+// editAtDesk stays on a job whose edit fails at once. It does not wait for a check.
+func (d dashboard) editAtDesk(r *http.Request) (string, error) {
+	next, err := atDesk(d.edit)(r)
+	if err != nil {
+		return "", err
+	}
+	if job, err := d.client.Job(r.Context(), r.PathValue("job")); err == nil && newest(job).Flaw != "" {
+		return trailOf(r).at(job.ID), nil
+	}
+	return next, nil
 }
 
 type deskPage struct {

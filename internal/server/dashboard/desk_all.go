@@ -23,6 +23,8 @@ type heldList struct {
 	Drafts []listedDraft
 	// Held counts all held jobs, listed or not.
 	Held int
+	// Ticked is false after a refusal. The list is then a new one, which a second press must not approve.
+	Ticked bool
 }
 
 type listedDraft struct {
@@ -37,7 +39,7 @@ type listedDraft struct {
 
 // heldList shows drafts to approve at once. It is not live, so the form names only what the person was shown.
 func (d dashboard) heldList(r *http.Request) (page, error) {
-	body := heldList{trail: trail{batch: r.PathValue("batch")}}
+	body := heldList{trail: trail{batch: r.PathValue("batch")}, Ticked: r.Method != http.MethodPost}
 	batches, err := d.deskBatches(r.Context(), body.batch)
 	if err != nil {
 		return page{}, err

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -16,11 +15,6 @@ import (
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/tasks"
 )
-
-func (b *browser) keys(keys string, modifiers ...kb.Modifier) {
-	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(modifiers...)))
-}
 
 // read waits until the desk has shown a job for long enough to take its approval.
 func (b *browser) read(heading string) {
@@ -47,37 +41,6 @@ func TestEachHeldJobTakesOneKey(t *testing.T) {
 	r.expectStates(id, strings.TrimSpace(strings.Repeat("approved ", 25)))
 }
 
-func TestStrayKeysApproveNothing(t *testing.T) {
-	t.Parallel()
-	r := newRig(t).work()
-	id := r.hold("Job", 3, tasks.Spec{Task: "x"})
-	b := r.browse()
-	b.open("/desk")
-	b.read("Job 1")
-	b.eval(`window.sent = 0, addEventListener("submit", () => sent++),
-		window.keyA = (more) => document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "a", code: "KeyA", bubbles: true, ...more}))`)
-	for _, modifier := range []kb.Modifier{kb.ModifierCtrl, kb.ModifierAlt, kb.ModifierMeta, kb.ModifierShift} {
-		b.keys("a", modifier)
-	}
-	b.eval(`keyA({repeat: true})`)
-	b.keys("ra sad abba")
-	b.expect(`document.activeElement.value`, "a sad abba")
-	b.eval(`document.activeElement.blur(), keyA()`) // The form is still open.
-	b.keys(kb.Escape)
-	b.click("#use-keys")
-	b.keys("a")
-	b.expect("sent", "0")
-	b.click("#use-keys")
-
-	// One more press comes while the approval is on its way. A key and a tap come when the next draft has had one frame.
-	b.eval(`document.addEventListener("draftchange", () => requestAnimationFrame(() => {
-		keyA(), document.querySelector("#approve button").click(), window.pressed = true
-	}), {once: true}), keyA({key: "ф"}), keyA()`)
-	b.read("Job 2")
-	b.expect("[sent, pressed]", "1,true")
-	r.expectStates(id, "approved held held")
-}
-
 func TestSecondThoughtsAtTheDesk(t *testing.T) {
 	t.Parallel()
 	r := newRig(t).work()
@@ -97,6 +60,7 @@ func TestSecondThoughtsAtTheDesk(t *testing.T) {
 		t.Errorf("the worker was told %+v", said)
 	}
 
+	b.read("Job 2")
 	b.keys("eA forbidden word. ")
 	b.keys("\r", kb.ModifierCtrl)
 	b.awaitText("#outcome", "The edit failed: Job 2")
@@ -109,6 +73,7 @@ func TestSecondThoughtsAtTheDesk(t *testing.T) {
 	b.awaitText("#failed-edit", "did not pass")
 	b.awaitText("#check-2 pre", "A forbidden word.")
 	b.expect(`document.querySelector("#approve")`, "null")
+	b.read("Job 2")
 	b.keys("e")
 	b.eval(`document.activeElement.select()`)
 	b.keys("My own words.")
@@ -141,10 +106,11 @@ func TestTypedTextOutlastsAChangeToTheJob(t *testing.T) {
 			r.must(r.client.Reject(t.Context(), id, 1, "Someone else was quicker."))
 			r.awaitJob(id, tasks.Held, 2)
 			b.awaitText("#stale", "has changed")
-			b.submit(chromedp.Click(chromedp.CSS("#stale a")))
+			b.press("#stale a")
 			b.awaitText("#attempt-2", "scripted draft")
 			kept("Half a thou")
 
+			b.read(page + form)
 			hide()
 			b.eval(field + ".focus(), " + field + ".setSelectionRange(99, 99)")
 			b.keys("ght")
@@ -211,21 +177,20 @@ func TestTheDeskOnAPhoneWithoutJavaScript(t *testing.T) {
 	r := newRig(t).work()
 	id := r.hold(token+token, 3, tasks.Spec{Task: "[markup]"})
 	b := r.browse()
-	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
-	r.must(err)
+	b.allowScripts(false)
 	b.do(chromedp.EmulateViewport(340, 600))
 	b.open("/desk")
-	b.submit(chromedp.Click(chromedp.CSS("#approve button")))
+	b.press("#approve button")
 	b.expect(`document.documentElement.scrollWidth <= innerWidth`, "true")
 	b.expect(`[...document.querySelectorAll("#verdict :is(.button, #approve button)")].map(e => e.getBoundingClientRect()).
 		filter(box => box.top > 500 && box.bottom <= 600 && box.right <= 340 && box.width >= 44 && box.height >= 44).length`, "5")
 	b.click("#feedback summary")
 	b.do(chromedp.SendKeys(chromedp.CSS("#reject textarea"), "Shorter."))
-	b.submit(chromedp.Click(chromedp.CSS("#reject button")))
+	b.press("#reject button")
 	r.awaitJob(id+".2", tasks.Held, 2)
 	b.open("/desk/all")
 	b.click(".held-list input")
-	b.submit(chromedp.Click(chromedp.CSS("#listed button")))
+	b.press("#listed button")
 	r.expectStates(id, "approved held approved")
 }
 

@@ -112,27 +112,10 @@ func TestTheDeskIsLinkedWhereJobsAreHeld(t *testing.T) {
 	}
 }
 
-func TestTheDeskActsOnlyOnTheDraftShown(t *testing.T) {
-	t.Parallel()
-	r := newRig(t).work()
-	id := r.hold("A", 1, tasks.Spec{Task: "x"}) + ".1"
-	page := r.get("/desk")
-	r.must(r.client.Reject(t.Context(), id, 1, "Someone else was quicker."))
-	r.awaitJob(id, tasks.Held, 2)
-	for _, form := range []string{"approve", "reject", "edit"} {
-		// The number alone does not refuse it: after lost writes, another draft can have the same one.
-		address := strings.Replace(page.target(form), "attempt=1", "attempt=2", 1)
-		r.post(address, url.Values{"feedback": {"My remark."}, "text": {"My text."}}, http.StatusConflict).
-			says("another text", "scripted draft 2", "Changes since attempt 1", "My remark.", "My text.")
-	}
-	r.post("/desk/"+id+"/edit", url.Values{"text": {"My text."}}, http.StatusBadRequest)
-	r.awaitJob(id, tasks.Held, 2)
-}
-
 func TestApproveAllApprovesWhatWasListed(t *testing.T) {
 	onBothStores(t, func(t *testing.T, r *rig) {
 		first, second := r.work().hold("A", 3, tasks.Spec{Task: "x"}), r.hold("B", 1, tasks.Spec{Task: "x"})
-		listed := func(page answer) []string { return page.find(`name="draft" value="([^"]+)"`) }
+		listed := func(page answer) []string { return page.find(`name="draft" value="([^"]+)" checked`) }
 		page := r.get(r.get("/desk").target("all")).says("Approve 4 drafts?", "A 1", "B 1", "This is scripted draft 4")
 		late := r.hold("C", 1, tasks.Spec{Task: "x"})
 		r.must(r.client.Reject(t.Context(), first+".2", 1, "Again."))
@@ -140,7 +123,10 @@ func TestApproveAllApprovesWhatWasListed(t *testing.T) {
 
 		r.post(page.target("listed"), nil, http.StatusBadRequest).says("No draft was chosen")
 		r.post(page.target("listed"), url.Values{"draft": {late + ".1"}}, http.StatusBadRequest)
-		r.post(page.target("listed"), url.Values{"draft": listed(page)[1:]}, http.StatusConflict).says("2 of 3 drafts", "Approve 3 drafts?")
+		again := r.post(page.target("listed"), url.Values{"draft": listed(page)[1:]}, http.StatusConflict).says("2 of 3 drafts", "Approve 3 drafts?")
+		if ticked := listed(again); len(ticked) > 0 {
+			t.Errorf("a second press would approve %q", ticked)
+		}
 		r.expectStates(first, "held held approved")
 		r.expectStates(second, "approved")
 

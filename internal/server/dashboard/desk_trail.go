@@ -57,7 +57,3 @@ func (t trail) back() (string, trail) {
 	last := len(t.seen) - 1
 	return t.seen[last], trail{t.batch, t.seen[:last]}
 }
-
-func withQuery(path string, query url.Values) string {
-	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
-}

@@ -71,7 +71,8 @@ var (
 	)
 )
 
-// inFormWords rewords a message that was written for someone with a task file and flags.
+// inFormWords rewords a message that was written for someone with a task file and flags. A test provokes each of
+// these messages, so a change to one is noticed.
 func inFormWords(message string) string {
 	return formWords.Replace(placeInRequest.ReplaceAllString(message, ""))
 }

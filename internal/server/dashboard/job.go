@@ -54,7 +54,7 @@ func (d dashboard) job(r *http.Request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	body.Batch.Selection = at
+	body.Batch.Selection, body.Forms.query = at, at.Fields()
 	if job.Step > 0 {
 		place := placeOf(body.Batch.Batch, job)
 		body.Pipeline = at.steps(place.row, place.first)
@@ -68,7 +68,7 @@ func (d dashboard) readJobPage(r *http.Request, job tasks.Job, firstDraft int) (
 	if err != nil {
 		return jobPage{}, err
 	}
-	body := jobPage{Job: job, Number: present.JobNumber(job.ID), Batch: batchPage{Batch: batch}, Forms: d.readForms(r, job, batch)}
+	body := jobPage{Job: job, Number: present.JobNumber(job.ID), Batch: batchPage{Batch: batch}, Forms: d.readVerdictForms(r, job, batch)}
 	for i := firstDraft; i < len(job.History); i++ {
 		body.Drafts = append(body.Drafts, draft{Attempt: job.History[i], Newest: i == len(job.History)-1, View: viewDraft(job, i)})
 	}

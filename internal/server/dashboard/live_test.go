@@ -3,7 +3,6 @@ package dashboard_test
 import (
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -77,16 +76,16 @@ func TestAHeldDraftIsNeverSwapped(t *testing.T) {
 		b.do(chromedp.SendKeys(chromedp.CSS("#reject textarea"), "Half a thou"))
 
 		// The page misses the time between the two drafts, and sees only that the job is still held.
-		b.down.Store(true)
+		b.standIn.Store(&badGateway)
 		b.awaitText("#offline", "does not answer")
 		r.must(r.client.Reject(t.Context(), id, 1, "Someone else was quicker."))
 		r.awaitJob(id, tasks.Held, 2)
-		b.down.Store(false)
+		b.standIn.Store(nil)
 		b.awaitText("#stale", "has changed")
 		b.expect(`[...document.querySelectorAll(".draft")].map(e => e.textContent)`, "This is scripted draft 1")
 		b.expect(`[document.querySelector("#approve button").disabled, document.activeElement.value]`, "true,Half a thou")
 
-		b.submit(chromedp.Click(chromedp.CSS("#stale a")))
+		b.press("#stale a")
 		b.awaitText("#draft-2", "This is scripted draft 2")
 		b.click("#approve button")
 		r.awaitJob(id, tasks.Approved, 2)
@@ -97,8 +96,7 @@ func TestByKeyboardWithoutJavaScript(t *testing.T) {
 	t.Parallel()
 	r := newRig(t).work()
 	b := r.browse()
-	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
-	r.must(err)
+	b.allowScripts(false)
 	b.open("/new")
 	b.do(chromedp.Focus(chromedp.CSS("[name=task]")))
 	b.submit(chromedp.KeyEvent("A haiku\tShort\t \t\t\t\r"))

@@ -1,33 +1,17 @@
 package dashboard_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/tasks"
 )
-
-// fillIn types into a field key by key, in place of what it holds.
-func (b *browser) fillIn(name, text string) {
-	b.t.Helper()
-	b.eval(fmt.Sprintf(`(field => { field.focus(); field.select() })(document.querySelector("[name=%s]"))`, name))
-	b.do(chromedp.KeyEvent(text))
-}
-
-// followClick clicks something that leads to another page. It uses a script, because chromedp finds no
-// element in a page that has come out of the browser's back-forward cache.
-func (b *browser) followClick(selector string) {
-	b.t.Helper()
-	b.submit(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("document.querySelector(%q).click()", selector)))
-}
 
 func (b *browser) chooseFile(name, content string) chromedp.Action[chromedp.Void] {
 	b.t.Helper()
@@ -46,14 +30,6 @@ func (b *browser) backToTheForm() {
 		back, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && !!document.forms.new?.task.value`))
 		return err == nil && back
 	})
-}
-
-func (b *browser) allowScripts(allow bool) {
-	b.t.Helper()
-	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !allow})
-	if err != nil {
-		b.t.Fatal(err)
-	}
 }
 
 func TestAWorkbookBecomesATrialInTheBrowser(t *testing.T) {

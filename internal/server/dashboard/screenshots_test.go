@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,6 +19,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/scripted"
 	"github.com/redraft/redraft/tasks"
 )
@@ -54,35 +56,40 @@ func TestScreenshots(t *testing.T) {
 	scenes := r.batchScenes()
 
 	b := r.browse()
-	scenes["upload"] = b.uploadScene()
-	save := func(name string, picture chromedp.Action[[]byte]) {
-		png, err := chromedp.Run(b.ctx, picture)
-		r.must(err)
-		r.must(os.WriteFile(filepath.Join(*screenshots, name+".png"), png, 0o644))
+	maps.Copy(scenes, map[string]string{
+		"overview": "/", "new": "/new", "upload": b.uploadScene(), "pipeline": "/batches/" + pipeline, "paused": "/batches/" + paused,
+		"job": "/jobs/" + held, "desk": "/desk", "approve-all": "/desk/all", "error": "/nowhere", "sign-in": "/sign-in?token=wrong",
+	})
+	for name, address := range scenes {
+		b.picture(name, address)
 	}
+	b.picture("desk-edit", "/desk", chromedp.Click(chromedp.CSS("#editing summary")))
+	b.picture("desk-reject", "/desk", chromedp.Click(chromedp.CSS("#feedback summary")))
+	b.do(chromedp.EmulateViewport(1200, 916))
+	b.open("/batches/" + pipeline)
+	b.save("dashboard", chromedp.CaptureScreenshot())
+}
+
+// picture opens a page, takes some steps, and saves it on a phone and a desktop, dark and light.
+func (b *browser) picture(name, address string, steps ...chromedp.Action[chromedp.Void]) {
+	b.open(address)
+	b.do(steps...)
 	for _, scheme := range []string{"dark", "light"} {
 		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 		})
-		r.must(err)
-		for device, width := range map[string]int64{"desktop": 1200, "phone": 390} {
+		testenv.Must(b.t, err)
+		for _, width := range []int64{390, 1200} {
 			b.do(chromedp.EmulateViewport(width, 700))
-			for name, address := range map[string]string{
-				"overview": "/", "new": "/new", "pipeline": "/batches/" + pipeline, "paused": "/batches/" + paused,
-				"job": "/jobs/" + held, "desk": "/desk", "approve-all": "/desk/all", "error": "/nowhere", "sign-in": "/sign-in?token=wrong",
-			} {
-				b.open(address)
-				save(name+"-"+device+"-"+scheme, chromedp.FullScreenshot(100))
-			}
-			for name, address := range scenes {
-				b.open(address)
-				save(name+"-"+device+"-"+scheme, chromedp.FullScreenshot(100))
-			}
+			b.save(fmt.Sprint(name, "-", width, "-", scheme), chromedp.FullScreenshot(100))
 		}
 	}
-	b.do(chromedp.EmulateViewport(1200, 916))
-	b.open("/batches/" + pipeline)
-	save("dashboard", chromedp.CaptureScreenshot())
+}
+
+func (b *browser) save(name string, screenshot chromedp.Action[[]byte]) {
+	png, err := chromedp.Run(b.ctx, screenshot)
+	testenv.Must(b.t, err)
+	testenv.Must(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), png, 0o644))
 }
 
 func productPages() tasks.Submission {

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"github.com/redraft/redraft"
@@ -48,7 +47,7 @@ func newTextRig(t *testing.T) *textRig {
 	return r
 }
 
-// show opens the page of a job whose last draft is held. With -screenshots, it saves pictures of it.
+// show opens the page of a job whose last draft is held. With -screenshots, it saves pictures of that and of the desk.
 func (r *textRig) show(name string, task tasks.Spec, workspace string, drafts ...string) (id string) {
 	r.mu.Lock()
 	r.drafts = drafts
@@ -56,26 +55,12 @@ func (r *textRig) show(name string, task tasks.Spec, workspace string, drafts ..
 	task.RequireApproval = true
 	id = r.enqueue(tasks.Submission{Tasks: []tasks.Spec{task}, Workspace: workspace}) + ".1"
 	r.awaitJob(id, tasks.Held, len(drafts))
-	r.open("/jobs/" + id)
 	if *screenshots != "" {
-		r.picture("text-" + name)
+		r.picture("desk-"+name, "/desk/"+id)
+		r.picture("job-"+name, "/jobs/"+id)
 	}
+	r.open("/jobs/" + id)
 	return id
-}
-
-func (r *textRig) picture(name string) {
-	for _, scheme := range []string{"dark", "light"} {
-		_, err := chromedp.Call(r.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-		})
-		r.must(err)
-		for _, width := range []int64{390, 1200} {
-			r.do(chromedp.EmulateViewport(width, 700))
-			png, err := chromedp.Run(r.ctx, chromedp.FullScreenshot(100))
-			r.must(err)
-			r.must(os.WriteFile(filepath.Join(*screenshots, fmt.Sprint(name, "-", width, "-", scheme, ".png")), png, 0o644))
-		}
-	}
 }
 
 // expectAll checks the text of every element that a selector matches. Bars part them in want.
@@ -161,7 +146,7 @@ func (r *textRig) colouredCheck() {
 }
 
 func (r *textRig) typedData() {
-	task := tasks.Spec{Task: "Read the invoice.", OutputSchema: []byte(`{"type": "object", "properties": {"vendor": {}, "total": {},
+	task := tasks.Spec{Task: "Read the invoice.", ReviewCriteria: "Every amount is as printed.", Attachments: r.attach("invoice"), OutputSchema: []byte(`{"type": "object", "properties": {"vendor": {}, "total": {},
 		"lines": {"items": {"properties": {"item": {}, "price": {}}}}, "address": {}, "tags": {}, "note": {}}}`)}
 	const data = `{"note": "", %q: null, "total": %s, "lines": [{"price": 1.50, "item": "Lid"}, {"price": 12345678901234567890, "item": "%s kettle"}],
 		"tags": ["camping", "sale"], "address": {"city": "Haifa", "street": "5 רחוב Herzl הישן"}, "vendor": "Acme شركة الأدوات"}`

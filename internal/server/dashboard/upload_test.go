@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -158,6 +159,36 @@ func TestAnUploadHasItsNotesAndAChoiceOfEncoding(t *testing.T) {
 	r.post("/new/preview", form, http.StatusOK).says("Visit Plzeň")
 	form.Set("task", "Visit")
 	r.post("/new/preview", form, http.StatusOK).says("every row makes the same task")
+}
+
+// The form rewords some messages of other packages by their exact phrases. This fails if one of those changes.
+func TestTheFormSpeaksOfItsFieldsAndNotOfFlags(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.handler = dashboard.New(r.client, true)
+	book, table := workbookOf(t, "Note\nRead me", kettleTable(2)), kettleTable(2)
+	flags := regexp.MustCompile(`--[a-z]+|max_tokens|MCP|\(for `)
+	for _, test := range []struct{ name, content, field, value, want string }{
+		{"shop.xlsx", book, "task", "{{Note}}", "choose another under Sheet"},
+		{"shop.xlsx", book, "sheet", "", "if the data is in another, under Sheet, choose one of"},
+		{"shop.xlsx", book, "sheet", "Prices", "with cells; under Sheet, choose one of"},
+		{"towns.csv", "SKU\nPlze\xf2\n", "encoding", "", "name the encoding under Encoding"},
+		{"towns.csv", "SKU\nPlzeň, Čáslav, Děčín\nPlze\xf2\n", "encoding", "", "or name its encoding under Encoding"},
+		{"towns.csv", "SKU\nPlze\xff\n", "encoding", "shift_jis", "choose another under Encoding"},
+		{"kettles.csv", table, "budget", "", "a reply has the longest length that you set, or else"},
+		{"kettles.csv", table, "output_schema", "schema.json", "must be a JSON Schema, which starts with {"},
+		{"kettles.csv", table, "check", "grep {{SKU}} output.txt", "rows do not fill in check"},
+		{"kettles.csv", table, "task", "x", "every row makes the same task"},
+		{"gaps.csv", "SKU,Name\n,Kettle\n", "task", "{{SKU}}", "gaps.csv line 2"},
+	} {
+		form := url.Values{"task": {"Describe {{SKU}}"}, "do": {"preview"}}
+		r.upload(form, test.name, test.content)
+		form.Set(test.field, test.value)
+		page := r.get(r.post("/new", form, http.StatusSeeOther).Header().Get("Location")).says(test.want)
+		if found := flags.FindString(page.text()); found != "" {
+			t.Errorf("with %s=%s the page speaks of %q:\n%s", test.field, test.value, found, page.text())
+		}
+	}
 }
 
 // A watchedAnswer notes how much of the request was unread when the answer began.

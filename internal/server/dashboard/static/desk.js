@@ -1,14 +1,13 @@
 // Gives the desk its keys, and goes from job to job without loading a page. Each key only presses a link or a
 // button that works without this script.
 
-import { announce, visit } from "./live.js";
-import { forget } from "./typed.js";
+import { announce } from "./live.js";
+import { go, openPanel } from "./verdict.js";
 
 // Nobody reads a draft in less time than this, so an earlier approval is the second half of a double press.
 const readingMillis = 250;
 
 const byId = (id) => document.getElementById(id);
-const openPanel = () => document.querySelector("#verdict details[open]");
 const moving = () => byId("page").ariaBusy === "true";
 let readableAt = Infinity;
 let shortcutDown = false;
@@ -17,6 +16,7 @@ let shortcutDown = false;
 function arrive() {
   const page = byId("page");
   if (page.dataset.live) history.replaceState(null, "", page.dataset.live);
+  byId("said").textContent = ["failed-edit", "outcome", "left"].map((id) => byId(id)?.textContent).filter(Boolean).join(". ");
   readableAt = Infinity;
   // No frame is drawn in a hidden tab, so the time counts from when the draft can be seen.
   requestAnimationFrame(() => {
@@ -24,27 +24,19 @@ function arrive() {
   });
 }
 
-async function go(address, form) {
-  const request = form && { method: "POST", body: new URLSearchParams(new FormData(form)) };
-  if (!(await visit(address, request, () => form && forget(form)))) return;
-  scrollTo(0, 0);
-  // The focus never stays on Approve, where a held Enter would press it again.
-  (openPanel()?.querySelector("textarea") ?? byId("heading"))?.focus({ preventScroll: true });
-  byId("said").textContent = ["outcome", "left"].map((id) => byId(id)?.textContent).filter(Boolean).join(". ");
-}
-
 document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented) return;
   event.preventDefault();
-  if (!moving()) go(event.target.action, event.target);
+  go(event.target.action, event.target);
 });
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-key]");
   if (link && !hasModifier(event)) {
     event.preventDefault();
-    if (!moving()) go(link.href);
+    go(link.href);
   }
-  if (event.target.closest("#approve button") && !mayApprove(event)) event.preventDefault();
+  if (event.target.closest(":is(#approve, #edit) button") && !mayApprove(event)) event.preventDefault();
 });
 
 // mayApprove goes by when the person pressed, which on a busy page is before the event is handled.
@@ -73,14 +65,16 @@ document.addEventListener("keydown", (event) => {
   } else if (panel && event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     panel.querySelector("button").click();
-  } else if (!panel && !hasModifier(event) && !event.target.matches("textarea") && keysAreOn()) {
+  } else if (!panel && !event.target.matches("textarea") && keysAreOn()) {
     press(event);
+    // A letter that follows another closely is part of a word, or of a held key that arrives as many presses.
+    if (event.key.length === 1 && !openPanel()) readableAt = Math.max(readableAt, event.timeStamp + readingMillis);
   }
 });
 
 function press(event) {
   const control = [...document.querySelectorAll("[data-key]")].find((c) => c.dataset.key === letterOf(event) && c.checkVisibility());
-  if (!control || control.disabled) return;
+  if (!control || control.disabled || hasModifier(event)) return;
   event.preventDefault();
   if (control.closest("#approve") ? !mayApprove(event) : moving()) return;
   shortcutDown = true;

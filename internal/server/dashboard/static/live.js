@@ -1,7 +1,7 @@
 // Keeps the open page current. It fetches the page again and changes only the nodes that differ, so
 // focus, scroll, a selection, an open section and half-typed text all stay as they are.
 
-import { restore, untouched } from "./typed.js";
+import { forget, restore, untouched } from "./typed.js";
 
 const currentPage = () => document.getElementById("page");
 const busyMillis = 1000;
@@ -39,7 +39,7 @@ async function refresh(page) {
     return;
   }
   patch(page, update);
-  announce(null);
+  for (const id of ["offline", "signed-out"]) document.getElementById(id).hidden = true;
   if (held !== page.dataset.held) noteNewDraft(fresh);
 }
 
@@ -54,18 +54,19 @@ async function load(address, options) {
   }
 }
 
-// visit puts the answer to a request in the place of the open page. If there is none it says why, and returns false.
-// It calls answered first, while the old page is still there.
-export async function visit(address, options, answered) {
+// visit follows an address, or sends a form to it, and puts the answer in the place of the open page. It returns
+// false if another visit is under way, or if the server fails, which it announces.
+export async function visit(address, form) {
   const page = currentPage();
+  if (page.ariaBusy) return false;
   page.ariaBusy = "true";
-  const { fresh, status } = await load(address, options);
+  const { fresh, status } = await load(address, form && { method: "POST", body: new URLSearchParams(new FormData(form)) });
   page.ariaBusy = null;
-  if (!fresh) {
+  if (!fresh || (status >= 500 && !fresh.getElementById("problem"))) {
     announceFailure(status);
     return false;
   }
-  answered();
+  if (form && status === 200) forget(form);
   document.getElementById("main").replaceChildren(...fresh.getElementById("main").childNodes);
   announce(null);
   noteNewDraft(fresh);

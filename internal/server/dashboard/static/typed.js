@@ -16,7 +16,7 @@ export function restore() {
   }
 }
 
-// forget is for a form that the server has received. If it refuses the text, it sends that back.
+// forget is for a form that the server has accepted, or that the person discards.
 export function forget(form) {
   for (const field of fieldsIn(form)) sessionStorage.removeItem(field.dataset.keep);
 }
@@ -28,9 +28,4 @@ function remember(field) {
 
 document.addEventListener("input", ({ target }) => {
   if (target.dataset.keep) remember(target);
-});
-
-// A listener on the window hears last, and so knows whether a script sends the form in the browser's place.
-window.addEventListener("submit", (event) => {
-  if (!event.defaultPrevented) forget(event.target);
 });
