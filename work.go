@@ -13,8 +13,6 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-var allStages = []tasks.Stage{tasks.StageGenerate, tasks.StageCheck, tasks.StageScreen, tasks.StageReview}
-
 // Work serves the given stages of every batch, or all stages if none is given. Whoever drafts also screens.
 // When ctx ends it starts nothing new, gives calls in flight the grace time to be stored, and returns nil.
 //
@@ -22,7 +20,7 @@ var allStages = []tasks.Stage{tasks.StageGenerate, tasks.StageCheck, tasks.Stage
 // here, since most tasks have no check; jobs that have one wait until it is mended.
 func (c *Client) Work(ctx context.Context, stages ...tasks.Stage) error {
 	if len(stages) == 0 {
-		stages = allStages
+		stages = tasks.Stages()
 	}
 	worker, stop, err := c.startWorker(ctx, stages)
 	if err != nil {
@@ -157,7 +155,7 @@ func (o *ownWorker) join(ctx context.Context, e *engine.Engine) (_ *engine.Worke
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.users == 0 {
-		if o.worker, err = e.Start(ctx, engine.StartOptions{Stages: allStages, OwnOnly: true}); err != nil {
+		if o.worker, err = e.Start(ctx, engine.StartOptions{Stages: tasks.Stages(), OwnOnly: true}); err != nil {
 			return nil, err
 		}
 	}

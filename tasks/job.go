@@ -127,6 +127,10 @@ type Call struct {
 	Usage
 	StartedAt  time.Time `json:"started_at"`
 	FinishedAt time.Time `json:"finished_at"`
+	// Host and PID name the process that made the call. They are zero for a person's edit, and where the first
+	// release stored the job.
+	Host string `json:"host,omitempty"`
+	PID  int    `json:"pid,omitempty"`
 }
 
 // Usage is what some calls consumed.

@@ -42,6 +42,9 @@ const (
 	StageReview   Stage = "review"
 )
 
+// Stages lists the stages in the order in which an attempt passes through them.
+func Stages() []Stage { return []Stage{StageGenerate, StageCheck, StageScreen, StageReview} }
+
 // TaskType is the type of the stage's asynq tasks, as queue monitors show it. Their payloads are
 // private: work enters through a Client, because a task without its record is dropped.
 func (s Stage) TaskType() string { return "redraft:" + string(s) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/redraft/redraft/internal/gate"
@@ -21,6 +22,7 @@ type modelCall struct {
 	ledger       *ledger.Ledger
 	pingTimeouts *pingTimeouts
 	refusals     *refusals
+	host         string
 
 	job    *loop.Job
 	alone  bool // It is the only job of its batch.
@@ -121,6 +123,7 @@ func (c *modelCall) record(token string, started time.Time, reply model.Reply) l
 	return loop.Call{
 		Token: token, Stage: c.job.Stage, Model: c.target.String(), Tokens: reply.Tokens, Started: started, Finished: c.now(),
 		Cost: loop.Dollars(usd), Unpriced: !known, Subscription: c.target.Subscription, ResolvedModel: reply.ResolvedModel,
+		Host: c.host, PID: os.Getpid(),
 	}
 }
 

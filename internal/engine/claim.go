@@ -203,7 +203,7 @@ func (c *claim) execution() *execution {
 		id: c.id, job: c.job, texts: c.texts, ledger: c.engine.ledger, sandbox: &c.worker.sandbox, sharedPrefixes: c.sharedPrefixes,
 		call: &modelCall{
 			models: c.engine.models, ledger: c.engine.ledger, pingTimeouts: &c.worker.pingTimeouts, refusals: &c.worker.refusals,
-			job: c.job, alone: c.alone, target: c.target, caller: c.caller, pass: c.pass, token: c.lease.Token,
+			job: c.job, alone: c.alone, target: c.target, caller: c.caller, pass: c.pass, token: c.lease.Token, host: c.engine.host,
 			now: c.now, awaitCache: c.awaitCache, awaitTurn: c.awaitTurn, markSent: c.markSent,
 		},
 	}

@@ -180,6 +180,9 @@ type Call struct {
 	Ping     bool      `json:"ping,omitempty"`
 	Started  time.Time `json:"started"`
 	Finished time.Time `json:"finished"`
+	// Host and PID name the process that made it. They are only for show.
+	Host string `json:"host,omitempty"`
+	PID  int    `json:"pid,omitempty"`
 }
 
 // Digest identifies a text.

@@ -18,7 +18,7 @@ type Result struct {
 func (j *Job) Result(id string) Result {
 	attempt := *j.Newest()
 	call := attempt.Call
-	attempt.Call = Call{Stage: call.Stage, Model: call.Model, Tokens: call.Tokens, Started: call.Started, Finished: call.Finished}
+	attempt.Call = Call{Stage: call.Stage, Model: call.Model, Tokens: call.Tokens, Started: call.Started, Finished: call.Finished, Host: call.Host, PID: call.PID}
 	attempt.ReusedFrom, attempt.RepeatOf, attempt.Review, attempt.LaterFeedback = id, 0, nil, nil
 	if screen := attempt.Screen; screen != nil {
 		attempt.Screen = &Screen{Verdict: screen.Verdict, Error: screen.Error}

@@ -39,7 +39,7 @@ func New(gauges func(context.Context) (Gauges, error)) *Metrics {
 	return &Metrics{
 		gauges:  gauges,
 		calls:   counter("redraft_calls_total", "Model calls and checks of this process.", "stage", "model", "outcome"),
-		tokens:  counter("redraft_tokens_total", "Tokens. Cached is part of input, and reasoning of output.", "stage", "model", "kind"),
+		tokens:  counter("redraft_tokens_total", "Tokens. Cached and cache_write are parts of input, and reasoning of output.", "stage", "model", "kind"),
 		dollars: counter("redraft_cost_usd_total", "Dollars; for a subscription, at list price.", "stage", "model", "billing"),
 		latency: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "redraft_call_duration_seconds", Help: "How long calls and checks took.",
@@ -61,6 +61,7 @@ func (m *Metrics) Observe(call loop.Call, outcome string) {
 	add(m.tokens, "input", float64(call.Tokens.Input))
 	add(m.tokens, "output", float64(call.Tokens.Output))
 	add(m.tokens, "cached", float64(call.Tokens.Cached))
+	add(m.tokens, "cache_write", float64(call.Tokens.CacheWrite))
 	add(m.tokens, "reasoning", float64(call.Tokens.Reasoning))
 	use := ledger.UseOf(call)
 	add(m.dollars, "paid", use.Cost.USD())
@@ -104,7 +105,7 @@ var gateReasons = []tasks.ReasonCode{
 }
 
 func (g Gauges) setDepths(depth *prometheus.GaugeVec) {
-	for _, stage := range []tasks.Stage{tasks.StageGenerate, tasks.StageCheck, tasks.StageScreen, tasks.StageReview} {
+	for _, stage := range tasks.Stages() {
 		depth.WithLabelValues(string(stage), anyProvider)
 	}
 	for lane, length := range g.Queued {

@@ -23,7 +23,7 @@ func scrape(t *testing.T, gauges Gauges, err error, want ...string) string {
 	m := New(func(context.Context) (Gauges, error) { return gauges, err })
 	m.Observe(loop.Call{
 		Stage: tasks.StageReview, Model: "judge", Started: now, Finished: now.Add(3 * time.Second),
-		Tokens: tasks.Tokens{Input: 100, Output: 20, Cached: 60}, Cost: loop.Dollars(0.25),
+		Tokens: tasks.Tokens{Input: 100, Output: 20, Cached: 60, CacheWrite: 30}, Cost: loop.Dollars(0.25),
 	}, "ok")
 	response := httptest.NewRecorder()
 	m.Handler().ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
@@ -51,6 +51,7 @@ func TestNamesAndLabels(t *testing.T) {
 		`redraft_call_duration_seconds_sum{outcome="ok",stage="review"} 3`,
 		`redraft_tokens_total{kind="input",model="judge",stage="review"} 100`,
 		`redraft_tokens_total{kind="cached",model="judge",stage="review"} 60`,
+		`redraft_tokens_total{kind="cache_write",model="judge",stage="review"} 30`,
 		`redraft_cost_usd_total{billing="paid",model="judge",stage="review"} 0.25`,
 		`redraft_queue_depth{provider="default",stage="generate"} 7`,
 		`redraft_queue_depth{provider="ollama",stage="generate"} 2`,

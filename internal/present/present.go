@@ -87,3 +87,19 @@ func Priority(batch tasks.Batch) string {
 	}
 	return string(batch.Priority)
 }
+
+// CacheUse says how much of the input a cache took part in, as in " (900 cached, 40 written to cache)". It is
+// empty if none did.
+func CacheUse(t tasks.Tokens, number func(int64) string) string {
+	var parts []string
+	if t.Cached > 0 {
+		parts = append(parts, number(t.Cached)+" cached")
+	}
+	if t.CacheWrite > 0 {
+		parts = append(parts, number(t.CacheWrite)+" written to cache")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
+}

@@ -518,6 +518,8 @@ components:
         subscription_usd: *subscription
         started_at: *time
         finished_at: *time
+        host: &host {type: string, description: With pid it names the process that made the call.}
+        pid: {type: integer}
         flaw: {type: string, description: Why the reply was unfit to check or review.}
         repeat_of: {type: integer, description: The earlier attempt with the same draft.}
         check: {anyOf: [{$ref: "#/components/schemas/CheckResult"}, {type: "null"}]}
@@ -574,6 +576,8 @@ components:
         subscription_usd: *subscription
         started_at: *time
         finished_at: *time
+        host: *host
+        pid: {type: integer}
     Tokens:
       type: object
       required: [input, output]

@@ -123,7 +123,10 @@ func showChange(stored loop.Text, texts loop.Texts) (*tasks.Change, error) {
 }
 
 func showCall(call loop.Call) tasks.Call {
-	return tasks.Call{Model: call.Model, ResolvedModel: call.ResolvedModel, Usage: ledger.UseOf(call).Usage(), StartedAt: call.Started, FinishedAt: call.Finished}
+	return tasks.Call{
+		Model: call.Model, ResolvedModel: call.ResolvedModel, Usage: ledger.UseOf(call).Usage(),
+		StartedAt: call.Started, FinishedAt: call.Finished, Host: call.Host, PID: call.PID,
+	}
 }
 
 func showVerdict(verdict *loop.Verdict, texts loop.Texts) *tasks.Verdict {

@@ -20,7 +20,8 @@ func (r Reader) report(t *ledger.Txn, uses map[loop.Meter]ledger.Use, batch task
 		report.Models = append(report.Models, tasks.ModelUsage{Stage: stage, Model: model, Calls: int(use.Calls), Usage: use.Usage()})
 	}
 	slices.SortFunc(report.Models, func(a, b tasks.ModelUsage) int {
-		return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Model, b.Model))
+		byStage := cmp.Compare(slices.Index(tasks.Stages(), a.Stage), slices.Index(tasks.Stages(), b.Stage))
+		return cmp.Or(byStage, cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Model, b.Model))
 	})
 	if batch.Succeeded() == 0 {
 		return report

@@ -130,7 +130,11 @@ func call(c tasks.Call) string {
 	if c.Model == tasks.Person && c.Tokens == (tasks.Tokens{}) {
 		return "edited by a person"
 	}
-	return strings.Join([]string{Line(c.Model, 40), duration(c.FinishedAt.Sub(c.StartedAt)), tokens(c.Tokens), cost(c.Usage)}, " · ")
+	parts := []string{Line(c.Model, 40), duration(c.FinishedAt.Sub(c.StartedAt)), tokens(c.Tokens), cost(c.Usage)}
+	if c.Host != "" {
+		parts = append(parts, fmt.Sprintf("%s, pid %d", Line(c.Host, 64), c.PID))
+	}
+	return strings.Join(parts, " · ")
 }
 
 // Verdict shows a reviewer's answer.

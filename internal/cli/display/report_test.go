@@ -45,3 +45,8 @@ func TestReuseAdviceAndForecastShowWithoutAnyCall(t *testing.T) {
 	}})
 	says(t, out.String(), "3 drafts of an earlier batch", "Try a screener.", "about $4.00 and take about 1m30s")
 }
+
+func TestTokensSayWhatACacheDid(t *testing.T) {
+	says(t, tokens(tasks.Tokens{Input: 1000, Cached: 900, CacheWrite: 40, Output: 5}), "1000 in (900 cached, 40 written to cache), 5 out")
+	says(t, tokens(tasks.Tokens{Input: 1000, Output: 5}), "1000 in, 5 out")
+}

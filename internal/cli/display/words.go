@@ -62,9 +62,7 @@ func cost(usage tasks.Usage) string {
 
 func tokens(t tasks.Tokens) string {
 	in, out := shortNumber(t.Input)+" in", shortNumber(t.Output)+" out"
-	if t.Cached > 0 {
-		in += " (" + shortNumber(t.Cached) + " cached)"
-	}
+	in += present.CacheUse(t, shortNumber)
 	if t.Reasoning > 0 {
 		out += " (" + shortNumber(t.Reasoning) + " reasoning)"
 	}

@@ -54,7 +54,7 @@ func count(n int, noun string) string {
 }
 
 func tokens(t tasks.Tokens) string {
-	return humanize.Comma(t.Input) + " in, " + humanize.Comma(t.Output) + " out"
+	return humanize.Comma(t.Input) + " in" + present.CacheUse(t, humanize.Comma) + ", " + humanize.Comma(t.Output) + " out"
 }
 
 func duration(d time.Duration) string {
