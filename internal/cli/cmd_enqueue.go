@@ -16,6 +16,7 @@ func (a *app) enqueue() *cobra.Command {
 		Long: `Submit tasks, print the batch's id alone on stdout, and return. The whole input is
 validated first, and all of it is stored or none. It needs no model credentials:
 a worker and a reviewer do the work.`,
+		Annotations: map[string]string{groupsFlags: "yes"},
 		Example: `  id=$(redraft enqueue -f tasks.yaml)
   redraft status $id --wait
   redraft enqueue -f nightly.yaml --key "nightly-$(date +%F)"`,

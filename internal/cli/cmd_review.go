@@ -23,7 +23,7 @@ func (a *app) review() *cobra.Command {
 		Long: `Ask the reviewer about a text that already exists, in this process and with no
 record. FILE may be - for stdin. Exit 0 means approved, and 3 rejected.`,
 		Example: `  redraft review --task "Add two numbers." add.py
-  git diff | redraft review --task "Fix the leak." --criteria "Has a test" --json -`,
+  git diff | redraft review --task "Fix the leak." --criteria "Has a test" -`,
 		Args:              arguments("the file to review"),
 		ValidArgsFunction: anyFile,
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {

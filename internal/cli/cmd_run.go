@@ -23,13 +23,12 @@ One task prints its output bare, and only if it was approved or completed. More
 print a table. A flag is the default for tasks that do not set that field.
 
 After Ctrl-C, calls in flight are finished and stored; a second Ctrl-C exits at
-once. In local mode, running the same command again goes on where it stopped.
-
-` + exitCodesHelp,
-		Example: `  redraft run "Write a Python function that validates a CPF." --criteria "Docstring, edge cases"
+once. In local mode, running the same command again goes on where it stopped.`,
+		Annotations: map[string]string{groupsFlags: "yes", epilogue: exitCodesHelp},
+		Example: `  redraft run "Write a Python CPF validator." --criteria "Docstring, edge cases"
   redraft run -f tasks.yaml --budget 5
-  redraft run "Describe {{name}} in one line." --rows products.csv --out descriptions/
-  redraft run "Describe {{name}} in one line." --rows products.xlsx --table described.xlsx`,
+  redraft run "Describe {{name}}." --rows products.csv --out descriptions/
+  redraft run "Describe {{name}}." --rows products.xlsx --table described.xlsx`,
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
 			if err := flags.tableSpares(input.file, input.rows); err != nil {
 				return err

@@ -26,7 +26,8 @@ made for this run and printed in a sign-in link.
 
 ` + stoppingHelp,
 		Example: `  redraft serve
-  REDRAFT_HTTP_TOKEN=$token redraft serve --listen 0.0.0.0:8484 --host redraft.internal --no-work`,
+  REDRAFT_HTTP_TOKEN=$token redraft serve --listen 0.0.0.0:8484 \
+    --host redraft.internal --no-work`,
 		Args: arguments(),
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, _ []string) error {
 			for _, host := range options.Hosts {

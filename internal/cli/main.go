@@ -31,8 +31,9 @@ const exitCodesHelp = `Exit codes:
   0    done; for a command that waits, every job was approved or completed
   1    it could not work: the store is out of reach, or the id is unknown
   2    bad flags, settings or input; nothing was enqueued
-  3    finished, with some job rejected, failed, skipped, cancelled or left out by apply
-  4    nothing can move until a person acts: login, key, credit, budget, approval
+  3    finished, with some job rejected, failed, skipped, cancelled
+       or left out by apply
+  4    it waits for a person: login, key, credit, budget, approval
   130  interrupted`
 
 // An exit is an outcome that the command has already told the user about.
@@ -77,28 +78,29 @@ func Main(program string, args []string) int {
 func Commands() *cobra.Command { return new(app).root("redraft") }
 
 func (a *app) root(program string) *cobra.Command {
+	const aboutGroup = "About this program:"
 	root := &cobra.Command{
 		Use:   "redraft",
 		Short: "A job queue for work that a cheap model drafts and Claude reviews",
 		Long: `Redraft has a cheap model draft each task, runs your check on the draft, and has
 Claude review it. A rejected draft goes back with the feedback.
 
-Jobs live in one local file, or in Redis when REDRAFT_REDIS_URL is set.
-
-` + exitCodesHelp,
+Jobs live in one local file, or in Redis when REDRAFT_REDIS_URL is set.`,
+		Annotations: map[string]string{epilogue: exitCodesHelp},
 		Example: `  redraft demo
-  redraft run "Write a Python function that validates a CPF." --criteria "Docstring, edge cases"
+  redraft run "Write a Python CPF validator." --criteria "Docstring, edge cases"
   redraft run -f job.yaml --rows products.csv --out generated/`,
 	}
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Get work done:", []*cobra.Command{a.run(), a.enqueue(), a.apply(), a.review(), a.decide()}},
-		{"Follow it:", []*cobra.Command{a.status(), a.results(), a.list()}},
-		{"Steer it:", []*cobra.Command{a.resume(), a.retry(), a.cancel(), a.delete(), a.approve(), a.reject()}},
-		{"Serve it:", []*cobra.Command{a.worker(), a.reviewer(), a.serve(), a.mcp()}},
-		{"Set up:", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.version()}},
+		{"Start with these:", []*cobra.Command{a.demo(), a.init(), a.doctor(), a.run(), a.status()}},
+		{"Submit and collect:", []*cobra.Command{a.enqueue(), a.list(), a.results(), a.apply()}},
+		{"Steer a batch:", []*cobra.Command{a.resume(), a.retry(), a.approve(), a.reject(), a.cancel(), a.delete()}},
+		{"Ask the reviewer directly:", []*cobra.Command{a.review(), a.decide()}},
+		{"Run a service:", []*cobra.Command{a.serve(), a.worker(), a.reviewer(), a.mcp()}},
+		{aboutGroup, []*cobra.Command{a.version()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
@@ -110,6 +112,8 @@ Jobs live in one local file, or in Redis when REDRAFT_REDIS_URL is set.
 			root.AddCommand(cmd)
 		}
 	}
+	root.SetHelpCommandGroupID(aboutGroup)
+	root.SetCompletionCommandGroupID(aboutGroup)
 	addCompletion(a.asProgram(root))
 	return root
 }
@@ -117,6 +121,7 @@ Jobs live in one local file, or in Redis when REDRAFT_REDIS_URL is set.
 func (a *app) asProgram(cmd *cobra.Command) *cobra.Command {
 	cmd.SilenceErrors, cmd.SilenceUsage = true, true
 	cmd.SetFlagErrorFunc(suggestFlag)
+	cmd.SetHelpFunc(printHelp)
 	cmd.Version = build()
 	cmd.SetVersionTemplate("{{.Version}}\n")
 	cmd.Flags().Bool("version", false, "print the version and the build") // Cobra's own would take -v.

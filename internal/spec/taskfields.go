@@ -19,7 +19,7 @@ func KnownFeatures() []string {
 	return slices.Concat(TaskFields.allFeatures(), BatchFields.allFeatures(), []string{RowPaths})
 }
 
-// TaskFields has a row for each field of [tasks.Spec], in the order in which --help lists the flags.
+// TaskFields has a row for each field of [tasks.Spec].
 var TaskFields = Table[tasks.Spec]{
 	{
 		Name: "task", Value: text(func(s *tasks.Spec) *string { return &s.Task }),

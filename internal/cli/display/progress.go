@@ -175,6 +175,11 @@ func (p *Progress) detail(row int) mpb.BarFillerFunc {
 	}
 }
 
+// Paragraph breaks text between words, into lines of at most width.
+func Paragraph(text string, width int) string {
+	return strings.Join(wrap(text, width, len(text)), "\n")
+}
+
 // wrap breaks text between words, and cuts off what does not fit in the given number of lines.
 func wrap(text string, width, most int) []string {
 	var lines []string
