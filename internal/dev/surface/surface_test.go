@@ -72,7 +72,7 @@ func programs(t *testing.T) (lines []string) {
 }
 
 func commandLine(root *cobra.Command) []string {
-	lines := prefixed("exit ", regexp.MustCompile(`(?m)^  \d+`).FindAllString(root.Long, -1))
+	lines := prefixed("exit ", regexp.MustCompile(`(?m)^  \d+`).FindAllString(root.Annotations["epilogue"], -1))
 	for _, cmd := range append(root.Commands(), root) {
 		lines = append(lines, "command "+cmd.CommandPath())
 		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
