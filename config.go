@@ -51,6 +51,8 @@ type Config struct {
 
 	// Webhook is where a client that works on jobs posts events. In local mode [Client.Close] sends the last ones.
 	Webhook Webhook
+	// Keep has [Client.Work] delete the batches that finished longer ago than this. Zero keeps them all.
+	Keep time.Duration
 
 	// Grace is how long calls in flight get to finish when work is stopped. It defaults to 30 s.
 	Grace time.Duration
@@ -111,8 +113,8 @@ func ConfigFromEnv() (Config, error) {
 		Prices:    convert(s.Models.Prices, func(p provider.Price) Price { return Price(p) }),
 		Claude:    Claude{Bin: cli.Bin, UseAPI: cli.UseAPI, Headroom: &cli.Headroom, Env: cli.Env},
 		Sandbox:   s.Sandbox, SandboxRead: s.SandboxRead,
-		Webhook: Webhook{URL: s.WebhookURL, Secret: s.WebhookSecret},
-		notes:   s.Notes, sources: s.Sources,
+		Webhook: Webhook{URL: s.WebhookURL, Secret: s.WebhookSecret}, Keep: s.Keep,
+		notes: s.Notes, sources: s.Sources,
 	}
 	return config, fault.Invalid(err)
 }
@@ -146,6 +148,9 @@ func (c Config) validate() error {
 	}
 	if !provider.ValidHeaders(c.Headers) {
 		errs = append(errs, errors.New("a header's name may hold no space or colon, and its value no line break"))
+	}
+	if c.Keep < 0 {
+		errs = append(errs, errors.New("the time to keep finished batches cannot be negative"))
 	}
 	if c.Grace < 0 {
 		errs = append(errs, errors.New("the grace time cannot be negative"))

@@ -36,6 +36,7 @@ x-store: &store
   # Never the URL in .env, which is for commands on the host.
   REDRAFT_REDIS_URL: redis://redis:6379
   REDRAFT_NAMESPACE:
+  REDRAFT_KEEP:
 
 # The worker needs Claude too: it drafts with claude:haiku when no provider has a key, and a task may
 # name a claude model or escalate to one.

@@ -30,6 +30,7 @@ func (c *Client) Work(ctx context.Context, stages ...tasks.Stage) error {
 		return err
 	}
 	defer stop()
+	defer c.startExpiry(ctx)()
 	c.config.Logger.Info("serving", "stages", stages)
 	if slices.Contains(stages, tasks.StageCheck) {
 		if err := c.parts.Checks.Probe(ctx); err != nil && ctx.Err() == nil {

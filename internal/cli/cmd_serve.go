@@ -53,8 +53,7 @@ made for this run and printed in a sign-in link.
 			}
 			return a.serveBeside(ctx, p, server.New(client, options), func(ctx context.Context) error {
 				if noWork {
-					<-ctx.Done()
-					return nil
+					return client.ExpireBatches(ctx)
 				}
 				return client.Work(ctx)
 			})

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/settings"
 	"github.com/redraft/redraft/internal/spec"
 )
 
@@ -58,12 +59,7 @@ func dollarsFlag(value *float64) pflag.Value {
 // durationFlag also takes days.
 func durationFlag(value *time.Duration) pflag.Value {
 	return checkedFlag[time.Duration]{value, "TIME", func(text string) (time.Duration, error) {
-		if days, ok := strings.CutSuffix(text, "d"); ok {
-			if n, err := strconv.ParseUint(days, 10, 16); err == nil {
-				text = fmt.Sprint(24*n, "h")
-			}
-		}
-		if d, err := time.ParseDuration(text); err == nil && d >= 0 {
+		if d, err := settings.ParseDuration(text); err == nil && d >= 0 {
 			return max(d, time.Nanosecond), nil // Zero would mean that the flag is not set.
 		}
 		return 0, errors.New("give a time such as 45s, 12h or 30d")

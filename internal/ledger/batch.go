@@ -117,21 +117,27 @@ func (b *Batch) Jobs(units ...int) []int {
 
 // Batches yields the ids of the batches, newest first: all of them, or those that come after one.
 func (l *Ledger) Batches(ctx context.Context, after string) iter.Seq2[string, error] {
+	if after == "" {
+		return l.batchesAfter(ctx, store.Entry{Score: store.MaxScore})
+	}
+	return func(yield func(string, error) bool) {
+		t, err := l.Read(ctx, after, Want{})
+		if errors.Is(err, fault.ErrNotFound) {
+			err = fault.NotFoundf("there is no batch %.80q to list after; start again from the first page", after)
+		}
+		if err != nil {
+			yield("", err)
+			return
+		}
+		l.batchesAfter(ctx, store.Entry{Member: after, Score: score(t.Batch.Created)})(yield)
+	}
+}
+
+// batchesAfter yields the batches that come after a place in the list.
+func (l *Ledger) batchesAfter(ctx context.Context, start store.Entry) iter.Seq2[string, error] {
 	const page = 200
 	return func(yield func(string, error) bool) {
-		last := store.Entry{Member: after, Score: store.MaxScore}
-		if after != "" {
-			t, err := l.Read(ctx, after, Want{})
-			if errors.Is(err, fault.ErrNotFound) {
-				err = fault.NotFoundf("there is no batch %.80q to list after; start again from the first page", after)
-			}
-			if err != nil {
-				yield("", err)
-				return
-			}
-			last.Score = score(t.Batch.Created)
-		}
-		for more := true; more; {
+		for last, more := start, true; more; {
 			// Pages overlap, in case two batches share a time.
 			entries, err := l.newestBatches(ctx, last.Score, page)
 			if err != nil {

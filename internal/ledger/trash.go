@@ -13,8 +13,16 @@ import (
 // Delete removes a batch that has finished, or whose record is damaged or lost. It vanishes in one
 // commit; if this process dies before its records are dropped, the sweeper drops them.
 func (l *Ledger) Delete(ctx context.Context, batch string) error {
+	return l.deleteIf(ctx, batch, func(*Batch) error { return nil })
+}
+
+// deleteIf lets confirm refuse the batch as it stands at the commit.
+func (l *Ledger) deleteIf(ctx context.Context, batch string, confirm func(*Batch) error) error {
 	err := untilStored(func() error {
 		t, err := l.deletable(ctx, batch)
+		if err == nil {
+			err = confirm(&t.Batch)
+		}
 		if err != nil {
 			return err
 		}

@@ -62,6 +62,24 @@ func (r *reader) duration(name string) time.Duration {
 	})
 }
 
+// age refuses zero and a bare number, since a wrong guess at either would delete someone's results.
+func (r *reader) age(name string) time.Duration {
+	return parse(r, name, "a time above 0 with its unit, such as 30d or 12h", func(text string) (time.Duration, bool) {
+		age, err := ParseDuration(text)
+		return age, err == nil && age > 0
+	})
+}
+
+// ParseDuration is [time.ParseDuration], and also takes whole days, as in 30d.
+func ParseDuration(text string) (time.Duration, error) {
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		if n, err := strconv.ParseUint(days, 10, 16); err == nil {
+			text = strconv.FormatUint(24*n, 10) + "h"
+		}
+	}
+	return time.ParseDuration(text)
+}
+
 // namespace refuses braces, which would break Redis's hash tag.
 func (r *reader) namespace(name string) string {
 	return parse(r, name, "a name without spaces or braces", func(text string) (string, bool) {

@@ -20,6 +20,7 @@ type Settings struct {
 	Worker, Reviewer                      Role
 	Models                                provider.Config
 	WebhookURL, WebhookSecret             string
+	Keep                                  time.Duration
 
 	// Notes are for stderr: what was taken from .env that the user should know of, and what was not.
 	Notes []string
@@ -63,6 +64,7 @@ func Load(environ []string, dir string) (Settings, error) {
 
 		WebhookURL:    r.Text("REDRAFT_WEBHOOK_URL"),
 		WebhookSecret: r.Text("REDRAFT_WEBHOOK_SECRET"),
+		Keep:          r.age("REDRAFT_KEEP"),
 	}
 	s.Notes, s.Sources = r.notes, r.sources()
 	return s, errors.Join(r.errs...)

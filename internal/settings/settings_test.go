@@ -62,14 +62,14 @@ func TestEverySettingArrives(t *testing.T) {
 		REDRAFT_WORKER_TIMEOUT=90 REDRAFT_REVIEWER_TIMEOUT=2m REDRAFT_PRICES=a/b:c=1/2.5,d=0/0, REDRAFT_REDIS_URL=redis://:hush@r
 		REDRAFT_HEADERS={"h":"hush"} REDRAFT_WORKER_EXTRA_BODY={"w":1} REDRAFT_REVIEWER_EXTRA_BODY={"r":1} OPENAI_BASE_URL=oa
 		REDRAFT_NAMESPACE=n REDRAFT_DATA_DIR=d REDRAFT_CLAUDE_BIN=b REDRAFT_CLAUDE_AUTH=api REDRAFT_CLAUDE_HEADROOM=0
-		REDRAFT_WEBHOOK_URL=http://w/hush REDRAFT_WEBHOOK_SECRET=whsec_hush
+		REDRAFT_WEBHOOK_URL=http://w/hush REDRAFT_WEBHOOK_SECRET=whsec_hush REDRAFT_KEEP=30d
 		REDRAFT_SANDBOX=none REDRAFT_HTTP_TOKEN=hush1 OPENAI_API_KEY=hush2 AZURE_OPENAI_API_KEY=hush3 AZURE_OPENAI_ENDPOINT=az
 		OPENROUTER_API_KEY=hush4 GEMINI_API_KEY=hush5 OLLAMA_HOST=ol GITHUB_TOKEN=hush6 GITHUB_MODELS_URL=gh
 		CLAUDE_CODE_OAUTH_TOKEN=hush7 CLAUDE_CONFIG_DIR=cd ANTHROPIC_BASE_URL=an ANTHROPIC_API_KEY=hush8 ANTHROPIC_AUTH_TOKEN=hush9`)
 	got := mustLoad(t, "", append(environ, "REDRAFT_SANDBOX_READ=x"+string(os.PathListSeparator)+"y")...)
 	want := Settings{
 		RedisURL: "redis://:hush@r", Namespace: "n", DataDir: "d", Sandbox: "none", SandboxRead: []string{"x", "y"},
-		WebhookURL: "http://w/hush", WebhookSecret: "whsec_hush",
+		WebhookURL: "http://w/hush", WebhookSecret: "whsec_hush", Keep: 30 * 24 * time.Hour,
 		Worker: Role{"w", 3, 0.5, 90 * time.Second, `{"w":1}`}, Reviewer: Role{"r", 4, 6, 2 * time.Minute, `{"r":1}`},
 		Models: provider.Config{
 			Custom:  provider.Endpoint{URL: "http://c/v1", Key: "hush0"},

@@ -14,7 +14,7 @@ type variable struct {
 	name string
 	// secret values are never shown.
 	secret bool
-	// envOnly values are never taken from .env: they choose a program, a folder, who pays or who gets in.
+	// envOnly values are never taken from .env: they choose a program, a folder, who pays, who gets in or what is deleted.
 	envOnly bool
 	// endpoint values receive tasks, so one from .env is announced. secrets names the settings that may be sent there.
 	endpoint bool
@@ -43,6 +43,7 @@ var variables = slices.Concat([]variable{
 	{name: "REDRAFT_REDIS_URL", endpoint: true},
 	{name: "REDRAFT_NAMESPACE"},
 	{name: "REDRAFT_DATA_DIR", envOnly: true},
+	{name: "REDRAFT_KEEP", envOnly: true},
 }, providerVariables(true), []variable{
 	{name: "REDRAFT_SANDBOX", envOnly: true},
 	{name: "REDRAFT_SANDBOX_READ", envOnly: true},
