@@ -45,9 +45,9 @@ func TestCompile(t *testing.T) {
 		`{"$id":"` + server.URL + `/a","properties":{"next":{"$ref":"a"}}}`:          "",
 		`{"properties":{"$ref":{"const":{"$ref":"a.json"}},"a b/100%":{}}}`:          "",
 
-		`{"type":"object","example":1,"x-enum":1,"note":1,"when":1,"properties":{"requried":{}}}`: "",
+		`{"type":"object","example":1,"x-enum":1,"note":1,"when":1,"properties":{"requierd":{}}}`: "",
 
-		`{"type":"object","requried":["a"]}`: `at #/requried: no such keyword, so it would be ignored; did you mean "required"?`,
+		`{"type":"object","requierd":["a"]}`: `at #/requierd: no such keyword, so it would be ignored; did you mean "required"?`,
 		`{"items":{"max_length":3}}`:         `"maxLength"`,
 		`{"properties":{"a":{"Enum":[1]}}}`:  "at #/properties/a/Enum",
 
