@@ -16,7 +16,7 @@ import (
 
 var (
 	checkout  = os.DirFS("..")
-	codeBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	codeBlock = regexp.MustCompile("(?ms)^```\\w*\n(.*?)^```$")
 )
 
 func page(t *testing.T, name string) string {
@@ -29,10 +29,12 @@ func page(t *testing.T, name string) string {
 func TestTheCommandsOfTheREADMEWork(t *testing.T) {
 	t.Parallel()
 	prints := map[string][]string{
-		"Redraft":                        {"scripted", "draft 1 of"},
-		"A spreadsheet in, a folder out": {"Dining chair", "Approved"},
-		"A change to a project":          {"+const New"},
-		"A fleet":                        {"Release note,approved"},
+		"Redraft":                {"scripted", "draft 1 of"},
+		"Fill a sheet":           {"Task 3", `"legs": 3`},
+		"Change a project":       {"+const New"},
+		"Review by hand":         {"held", "late parcel"},
+		"Run a fleet":            {"Release note,approved"},
+		"Call it from a program": {`"task":"Name a use for a cork."`, `"state":"approved"`},
 	}
 	for section := range strings.SplitSeq(strings.TrimPrefix(page(t, "README.md"), "# "), "\n## ") {
 		heading, _, _ := strings.Cut(section, "\n")
@@ -52,7 +54,7 @@ func TestTheCommandsOfTheREADMEWork(t *testing.T) {
 	same(t, "sections that have lost their commands", len(prints), 0)
 }
 
-// follow saves a section's files, each named in its first line, and types its commands into one shell.
+// follow types a section's commands into one shell.
 func follow(t *testing.T, section string) rig.Result {
 	const usualRedis = "redis://localhost:6379"
 	shell, r, redis := testenv.Need(t, "bash"), rig.New(t), usualRedis
@@ -64,16 +66,14 @@ func follow(t *testing.T, section string) rig.Result {
 	} else {
 		testenv.Must(t, os.CopyFS(r.Path("examples"), os.DirFS("../examples")))
 	}
+	if strings.Contains(section, "--output-schema") {
+		r.Script(answer(anyDraft, scripted.Reply{Text: `{"title": "Stool", "colour": "brown", "legs": 3}`}))
+	}
 	// The rig has built and installed the programs, and this is one of the tests.
 	typed := strings.NewReplacer(usualRedis, redis, "go run ./cmd/", "", "go install ./cmd/...", "", "\ngo test ./...", "")
 	script := "trap 'for job in $(jobs -p); do kill $job; done; wait' EXIT\n"
 	for _, block := range codeBlock.FindAllStringSubmatch(section, -1) {
-		if language, text := block[1], block[2]; language == "sh" {
-			script += typed.Replace(text)
-		} else {
-			name, _, _ := strings.Cut(strings.TrimPrefix(text, "# "), "\n")
-			r.WriteFile(name, text)
-		}
+		script += typed.Replace(block[1])
 	}
 	return r.Launch(r.Command(shell, "-ec", script)).Wait()
 }

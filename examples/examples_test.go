@@ -208,7 +208,7 @@ func (e example) withSandboxedPython() example {
 
 func TestTheFunctionForPythonUsers(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../docs/from-python.md")
+	page, err := os.ReadFile("../docs/programs.md")
 	if err != nil {
 		t.Fatal(err)
 	}
