@@ -25,36 +25,58 @@ func jobs(ctx context.Context, b *bench, on backend) ([]row, error) {
 	if on == onLocal {
 		name, bare, target = "a bare SQLite loop of five commits", bareSQLite, 0.6
 	}
-	noCalls, noCallsErr := b.rate(ctx, on, bare, false)
-	baseline, baselineErr := b.rate(ctx, on, bare, true)
-	own, err := b.rate(ctx, on, throughClient, true)
+	noCalls, noCallsErr := b.race(ctx, on, bare, false)
+	baseline, baselineErr := b.race(ctx, on, bare, true)
+	own, err := b.race(ctx, on, throughClient, true)
+	ratio := own.rate / baseline.rate
 	return []row{
 		newRow("Jobs/s with instant models, against "+name, "%.2f (%.0f against %.0f jobs/s; %d jobs, %d slots a stage)",
-			own/baseline, own, baseline, timedJobs, defaultSlots).against(fmt.Sprint(target, " or more"), own/baseline >= target),
-		newRow("The same, when only the baseline makes no model calls", "%.2f (%.0f against %.0f jobs/s)", own/noCalls, own, noCalls),
+			ratio, own.rate, baseline.rate, timedJobs, defaultSlots).against(fmt.Sprint(target, " or more"), ratio >= target),
+		newRow("The same, when only the baseline makes no model calls", "%.2f (%.0f against %.0f jobs/s)", own.rate/noCalls.rate, own.rate, noCalls.rate),
+		newRow("CPU for a job, with the models' and the store's, against the same baseline", "%.2f ms against %.2f ms (Redis: %.2f and %.2f ms)",
+			milliseconds(own.cpu), milliseconds(baseline.cpu), milliseconds(own.redisCPU), milliseconds(baseline.redisCPU)),
 	}, errors.Join(noCallsErr, baselineErr, err)
 }
 
-// rate returns a contender's jobs a second.
-func (b *bench) rate(ctx context.Context, on backend, run contender, callModels bool) (float64, error) {
+// A speed is a contender's jobs a second, and the CPU time of one job. That changes less with a machine's load.
+type speed struct {
+	rate float64
+	// cpu includes redisCPU.
+	cpu, redisCPU time.Duration
+}
+
+func (b *bench) race(ctx context.Context, on backend, run contender, callModels bool) (speed, error) {
 	r, err := b.newRig(ctx, on, script{})
 	if err != nil {
-		return 0, err
+		return speed{}, err
 	}
 	defer r.close()
 	work, calls := stages(withoutCalls{}), 0
 	if callModels {
 		if work, err = r.directCalls(); err != nil {
-			return 0, err
+			return speed{}, err
 		}
 		calls = 2 * timedJobs
 	}
-	runtime.GC() // No contender pays for the garbage of the one before.
-	took, err := run(ctx, r, work, timedJobs)
-	if err != nil {
-		return 0, err
+	processes := []*process{{name: "bench", pid: os.Getpid()}}
+	if r.redis != nil {
+		processes = append(processes, r.redis.process)
 	}
-	return timedJobs / took.Seconds(), r.models.expect(calls)
+	runtime.GC() // No contender pays for the garbage of the one before.
+	var took time.Duration
+	used, err := cpuDuring(func() (err error) {
+		took, err = run(ctx, r, work, timedJobs)
+		return err
+	}, processes...)
+	if err != nil {
+		return speed{}, err
+	}
+	s := speed{rate: timedJobs / took.Seconds()}
+	if r.redis != nil {
+		s.redisCPU = used[1] / timedJobs
+	}
+	s.cpu = used[0]/timedJobs + s.redisCPU
+	return s, r.models.expect(calls)
 }
 
 // throughClient is Redraft, which makes its own calls.
