@@ -25,12 +25,17 @@ const (
 func (e *Engine) deliver(ctx context.Context, t *ledger.Txn, known loop.Texts) {
 	var sends errgroup.Group
 	sends.SetLimit(sendsAtOnce)
-	for _, n := range t.Enqueued() {
+	enqueued := t.Enqueued()
+	for i, n := range enqueued {
 		delivery, err := e.packDelivery(ctx, t, n, known)
 		if IsTransient(err) {
 			break // Otherwise a text is damaged, and the process that takes the job fails it.
 		}
-		sends.Go(func() error { return e.queue.Send(ctx, delivery) })
+		if i < len(enqueued)-1 {
+			sends.Go(func() error { return e.queue.Send(ctx, delivery) })
+		} else { // Most often it is the only one, and growing a new goroutine's stack costs a good part of a send.
+			_ = e.queue.Send(ctx, delivery)
+		}
 	}
 	_ = sends.Wait()
 }

@@ -104,8 +104,8 @@ func (q *Asynq) Serve(ctx context.Context, consumer Consumer) error {
 	feeder := newFeeder(ctx, q.redis, q.name(consumer.Lane), consumer.Slots)
 	server := asynq.NewServerFromRedisClient(feeder, asynq.Config{
 		Queues: map[string]int{q.name(consumer.Lane): 1},
-		// The feeder keeps to the slots. With these to spare, none waits while asynq acknowledges its last task.
-		Concurrency:       2 * consumer.Slots,
+		// The feeder keeps to the slots. With one to spare, asynq calls it even while all are busy.
+		Concurrency:       consumer.Slots + 1,
 		TaskCheckInterval: quickestPoll,
 		ShutdownTimeout:   time.Second,
 		LogLevel:          asynq.FatalLevel, // The sweeper reports a Redis in trouble, once.

@@ -3,8 +3,11 @@ package queue
 import (
 	"context"
 	_ "embed" // For the script.
+	"errors"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -27,11 +30,12 @@ const (
 	longestDequeue = time.Second
 )
 
-// A feeder is the Redis client of one asynq server, and answers its dequeues. Left to itself, asynq takes the
-// oldest task, with a round trip for each. A feeder takes one for every free slot at once, from the batches
-// that the slots choose, and never one that would have to wait.
-//
-// asynq dequeues from one goroutine, so the fields need no lock.
+// errDequeueAgain has asynq dequeue again at once. Told that the lane is empty, it would sleep first.
+var errDequeueAgain = errors.New("no slot has come free yet")
+
+// A feeder is the Redis client of one asynq server, and answers its dequeues and acknowledgements. Left to itself,
+// asynq takes the oldest task, with one round trip to take it and one to acknowledge it. A feeder takes one for every
+// free slot at once, from the batches that the slots choose, and never one that would have to wait.
 type feeder struct {
 	goredis.UniversalClient
 	// keys is the start of the queue's keys.
@@ -43,6 +47,11 @@ type feeder struct {
 	// started is signalled by the handler of each task, when it has its slot.
 	started chan struct{}
 
+	mu sync.Mutex
+	// finished are the ids of the tasks that the next take acknowledges.
+	finished []any
+
+	// asynq dequeues from one goroutine, so the rest need no lock.
 	polling pollTimer
 	// taken are the messages that asynq has yet to get, and starting counts those that it got since the last take.
 	taken    []string
@@ -58,46 +67,67 @@ func newFeeder(serving context.Context, redis goredis.UniversalClient, queue str
 	}
 }
 
-// EvalSha is how asynq runs its scripts. Only the dequeue has the pending list as its first key.
+// EvalSha is how asynq runs its scripts. Their keys tell them apart.
 func (f *feeder) EvalSha(ctx context.Context, sha string, keys []string, args ...any) *goredis.Cmd {
-	if len(keys) == 0 || keys[0] != f.keys+"pending" {
-		return f.UniversalClient.EvalSha(ctx, sha, keys, args...)
+	switch {
+	case len(keys) > 0 && keys[0] == f.keys+"pending":
+		return goredis.NewCmdResult(f.dequeue(ctx, args[0]))
+	case len(keys) > 2 && keys[0] == f.keys+"active" && strings.HasPrefix(keys[2], f.keys+"t:") && f.acknowledgeLater(args[0]):
+		return goredis.NewCmdResult("OK", nil)
 	}
-	if len(f.taken) == 0 {
-		f.refill(ctx, args[0])
-	}
-	if len(f.taken) == 0 {
-		return goredis.NewCmdResult(nil, goredis.Nil)
-	}
-	message := f.taken[0]
-	f.taken, f.starting = slices.Delete(f.taken, 0, 1), f.starting+1
-	return goredis.NewCmdResult(message, nil)
+	return f.UniversalClient.EvalSha(ctx, sha, keys, args...)
 }
 
-// refill takes deliveries for the free slots. If there are none, it waits until the next poll is due, less
-// the wait that asynq adds.
-func (f *feeder) refill(ctx context.Context, leaseEnd any) {
+// acknowledgeLater has the next take remove a finished task, and reports false if there will be none.
+func (f *feeder) acknowledgeLater(id any) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.serving.Err() != nil {
+		return false
+	}
+	f.finished = append(f.finished, id)
+	return true
+}
+
+func (f *feeder) dequeue(ctx context.Context, leaseEnd any) (message string, err error) {
+	if len(f.taken) == 0 {
+		if err := f.refill(ctx, leaseEnd); err != nil {
+			return "", err
+		}
+	}
+	message = f.taken[0]
+	f.taken, f.starting = slices.Delete(f.taken, 0, 1), f.starting+1
+	return message, nil
+}
+
+// refill takes deliveries for the free slots. If the lane is empty, it waits until the next poll is due, less
+// the wait that asynq adds, and returns [goredis.Nil].
+func (f *feeder) refill(ctx context.Context, leaseEnd any) error {
 	waits, cancel := context.WithTimeout(f.serving, longestDequeue)
 	defer cancel()
-	if f.awaitStarts(); f.serving.Err() != nil {
-		ring(f.emptied)
-	}
-	for f.slots.awaitFree(waits) {
+	for f.awaitStarts(); f.slots.awaitFree(waits); {
 		if time.Since(f.listedAt) > quickestPoll {
-			f.waiting = nil // A batch may have come since, so this round trip only lists them.
+			f.waiting = nil // A batch may have come since, so the slots cannot choose yet.
 		}
-		switch err := f.take(ctx, leaseEnd); {
+		switch err := f.take(ctx, leaseEnd, min(f.slots.free(), mostTaken)); {
 		case err != nil: // The sweeper reports a Redis in trouble, once.
 			pause(waits, failurePause, nil)
-			return
+			return goredis.Nil
 		case len(f.taken) > 0:
 			f.polling.sawDelivery(time.Now())
-			return
+			return nil
 		case len(f.waiting) == 0:
 			pause(waits, f.polling.interval(time.Now())-quickestPoll, nil)
-			return
+			return goredis.Nil
 		}
 	}
+	closing := f.serving.Err() != nil
+	_ = f.take(ctx, leaseEnd, 0) // It only acknowledges.
+	if closing {
+		ring(f.emptied)
+		return goredis.Nil
+	}
+	return errDequeueAgain
 }
 
 // awaitStarts returns when the tasks that asynq has got hold their slots. It gives up on one that asynq drops,
@@ -113,10 +143,18 @@ func (f *feeder) awaitStarts() {
 	}
 }
 
-// take dequeues for the free slots and learns which batches still wait, in one round trip.
-func (f *feeder) take(ctx context.Context, leaseEnd any) error {
-	args := []any{f.keys, leaseEnd}
-	for _, chosen := range f.slots.choose(f.waiting, mostTaken) {
+// take acknowledges the finished tasks, dequeues up to count and learns which batches still wait, in one round
+// trip. If that fails, asynq delivers the finished ones again a minute or two later, and their epochs rule them out.
+func (f *feeder) take(ctx context.Context, leaseEnd any, count int) error {
+	f.mu.Lock()
+	finished := f.finished
+	f.finished = nil
+	f.mu.Unlock()
+	if count == 0 && len(finished) == 0 {
+		return nil
+	}
+	args := append([]any{f.keys, leaseEnd, count, len(finished)}, finished...)
+	for _, chosen := range f.slots.choose(f.waiting, count) {
 		args = append(args, chosen.batch)
 	}
 	reply, err := takeScript.Run(ctx, f.UniversalClient, []string{f.keys + "pending"}, args...).Slice()

@@ -2,11 +2,14 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/ledger"
@@ -108,9 +111,7 @@ func TestOneRoundTripFillsTheFreeSlotsAndNoMore(t *testing.T) {
 	sendJobs(t, q, "a", "", 30)
 	f := newFeeder(ctx, q.redis, q.name(testLane), 20)
 	f.slots.take("b", "")
-	for range 2 { // The first only lists.
-		testenv.Must(t, f.take(ctx, 0))
-	}
+	testenv.Must(t, f.take(ctx, 0, f.slots.free()))
 	testenv.Same(t, len(f.taken), 19)
 	testenv.Same(t, q.redis.LLen(ctx, testKeys+"pending").Val(), 11)
 
@@ -129,4 +130,29 @@ func TestALaneThatClosesHandlesAllThatItTook(t *testing.T) {
 	}}))
 	testenv.Same(t, len(handled), 50)
 	testenv.Same(t, q.redis.LLen(t.Context(), testKeys+"active").Val(), 0)
+}
+
+func TestAFinishedTaskIsRemovedWithoutARoundTripOfItsOwn(t *testing.T) {
+	q, ctx := openAsynq(t), t.Context()
+	sendJobs(t, q, "a", "", 3)
+	testenv.Same(t, serve(t, q)(3), "a.1 a.2 a.3")
+	// The only slot stays busy, so no dequeue follows.
+	for q.redis.Get(ctx, testKeys+"processed").Val() != "2" {
+		time.Sleep(quickestPoll)
+	}
+	last := "a.3:0:generate:0"
+	testenv.Same(t, q.redis.Keys(ctx, testKeys+"t:*").Val(), []string{testKeys + "t:" + last})
+	testenv.Same(t, q.redis.LRange(ctx, testKeys+"active", 0, -1).Val(), []string{last})
+	testenv.Same(t, q.redis.ZRange(ctx, testKeys+"lease", 0, -1).Val(), []string{last})
+	testenv.Same(t, len(q.redis.Keys(ctx, testKeys+"processed:*").Val()), 0) // asynq's own script would count by day.
+}
+
+func TestADequeueThatFindsEverySlotBusyCostsNoSleep(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFeeder(t.Context(), nil, "test", 1)
+		f.slots.take("a", "")
+		if _, err := f.dequeue(t.Context(), 0); !errors.Is(err, errDequeueAgain) {
+			t.Errorf("got %v, after which asynq sleeps", err)
+		}
+	})
 }
