@@ -85,6 +85,9 @@ func (r *releaser) resumeUnits(ctx context.Context) (more bool, err error) {
 	}
 	limit := r.unitsPerCommit() + 1
 	woken, err := r.ledger.Woken(ctx, r.t.ID, limit)
+	if err == nil && len(woken) == 0 {
+		woken, err = r.stranded(ctx, limit)
+	}
 	if err != nil {
 		return false, err
 	}
@@ -104,6 +107,19 @@ func (r *releaser) resumeUnits(ctx context.Context) (more bool, err error) {
 		woken = woken[len(some):]
 	}
 	return more || len(woken) > 0, nil
+}
+
+// stranded returns the first waiting jobs of a batch in which no job's end will wake them, as when Redis has
+// evicted the list of woken ones. It reads their units whole, since the summaries depend on that list.
+func (r *releaser) stranded(ctx context.Context, limit int) ([]int, error) {
+	if counts := r.t.Counters; counts.In(tasks.Waiting) == 0 || counts.Active()+counts.In(tasks.Held) > 0 {
+		return nil, nil
+	}
+	waiting, err := r.ledger.InState(ctx, r.t.ID, tasks.Waiting, 0, limit)
+	if err != nil {
+		return nil, err
+	}
+	return waiting, r.t.Load(ctx, r.t.Batch.Jobs(r.unitsOf(waiting)...))
 }
 
 // resumeDeferred looks at the jobs that were passed over for a model that can be called again.

@@ -116,3 +116,45 @@ func TestDamageInALongPipeline(t *testing.T) {
 		})
 	}
 }
+
+func TestDeferredStepsOfALongPipelineRunWhenTheirModelIsBack(t *testing.T) {
+	w := newWorld(t, 1)
+	w.join("worker")
+	steps := stepsThatNeed(longEnough, func(int) (int, int) { return 0, 0 })
+	for i := 0; i < longEnough; i += 2 {
+		steps[i].Model = "large"
+	}
+	w.submit(tasks.Submission{Steps: steps})
+	w.script = func(c *claim, request model.Request) (model.Reply, error) {
+		if c.target.Name == "large" {
+			return model.Reply{}, &model.Error{Class: model.Stop, Code: tasks.ReasonModel, ModelOnly: true}
+		}
+		return oblige(c, request)
+	}
+	w.drain()
+	if counts := w.status().Counts; counts[tasks.Completed] != longEnough/2 || counts[tasks.Waiting] == 0 {
+		t.Fatalf("the steps are %v, want those of the other model done and some deferred", counts)
+	}
+	w.script = oblige
+	w.must(w.engine.Resume(t.Context(), w.batch, Limits{}))
+	w.drain()
+	w.wantCounts(map[tasks.State]int{tasks.Completed: longEnough})
+}
+
+func TestAPipelineOutlivesAnEvictedListOfWokenJobs(t *testing.T) {
+	for name, steps := range map[string][]tasks.Spec{
+		"a short chain": unreviewed(3),
+		"a long chain":  unreviewed(longEnough),
+		"a long fan-in": stepsThatNeed(longEnough, func(step int) (int, int) { return 1, step / longEnough * step }),
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := worldWith(t, tasks.Submission{Steps: steps})
+			w.startCall().commit()
+			delete(w.store.indexes, store.Key{Space: w.batch, Name: "wake"})
+			w.drain()
+			w.must(w.engine.Advance(t.Context(), w.batch)) // As the sweeper does.
+			w.drain()
+			w.wantCounts(map[tasks.State]int{tasks.Completed: len(steps)})
+		})
+	}
+}
