@@ -48,6 +48,32 @@ x-claude: &claude
   ANTHROPIC_AUTH_TOKEN: ${REDRAFT_CLAUDE_AUTH:+${ANTHROPIC_AUTH_TOKEN:-}}
   ANTHROPIC_BASE_URL:
 
+# Claude through Bedrock, Vertex or Foundry. A credential is passed only with its switch.
+x-clouds: &clouds
+  ANTHROPIC_DEFAULT_HAIKU_MODEL:
+  ANTHROPIC_DEFAULT_SONNET_MODEL:
+  ANTHROPIC_DEFAULT_OPUS_MODEL:
+  CLAUDE_CODE_USE_BEDROCK:
+  AWS_REGION:
+  ANTHROPIC_BEDROCK_BASE_URL:
+  AWS_ACCESS_KEY_ID: ${CLAUDE_CODE_USE_BEDROCK:+${AWS_ACCESS_KEY_ID:-}}
+  AWS_SECRET_ACCESS_KEY: ${CLAUDE_CODE_USE_BEDROCK:+${AWS_SECRET_ACCESS_KEY:-}}
+  AWS_SESSION_TOKEN: ${CLAUDE_CODE_USE_BEDROCK:+${AWS_SESSION_TOKEN:-}}
+  AWS_BEARER_TOKEN_BEDROCK: ${CLAUDE_CODE_USE_BEDROCK:+${AWS_BEARER_TOKEN_BEDROCK:-}}
+  CLAUDE_CODE_USE_VERTEX:
+  CLOUD_ML_REGION:
+  ANTHROPIC_VERTEX_PROJECT_ID:
+  ANTHROPIC_VERTEX_BASE_URL:
+  GOOGLE_APPLICATION_CREDENTIALS: # A path in the container, so mount the file there.
+  CLAUDE_CODE_USE_FOUNDRY:
+  ANTHROPIC_FOUNDRY_RESOURCE:
+  ANTHROPIC_FOUNDRY_BASE_URL:
+  AZURE_TENANT_ID:
+  AZURE_CLIENT_ID:
+  ANTHROPIC_FOUNDRY_API_KEY: ${CLAUDE_CODE_USE_FOUNDRY:+${ANTHROPIC_FOUNDRY_API_KEY:-}}
+  ANTHROPIC_FOUNDRY_AUTH_TOKEN: ${CLAUDE_CODE_USE_FOUNDRY:+${ANTHROPIC_FOUNDRY_AUTH_TOKEN:-}}
+  AZURE_CLIENT_SECRET: ${CLAUDE_CODE_USE_FOUNDRY:+${AZURE_CLIENT_SECRET:-}}
+
 x-providers: &providers
   REDRAFT_BASE_URL:
   OPENAI_BASE_URL:
@@ -80,7 +106,7 @@ services:
     <<: *models
     command: [worker]
     environment:
-      <<: [*store, *claude, *providers, *webhook]
+      <<: [*store, *claude, *clouds, *providers, *webhook]
       WORKER_MODEL:
       REDRAFT_WORKER_CONCURRENCY:
       REDRAFT_WORKER_RPM:
@@ -98,13 +124,14 @@ services:
     <<: *models
     command: [reviewer]
     environment:
-      <<: [*store, *claude, *providers, *webhook]
+      <<: [*store, *claude, *clouds, *providers, *webhook]
       REVIEWER_MODEL:
       REDRAFT_REVIEWER_CONCURRENCY:
       REDRAFT_REVIEWER_RPM:
       REDRAFT_REVIEWER_TIMEOUT:
       REDRAFT_REVIEWER_EXTRA_BODY:
-      # The default reviewer is Claude, which needs none of these.
+      # The default reviewer is Claude, which needs none of these. If tasks name another provider's
+      # model as their reviewer, set REVIEWER_MODEL, if only to claude:sonnet.
       REDRAFT_API_KEY: ${REVIEWER_MODEL:+${REDRAFT_API_KEY:-}}
       REDRAFT_HEADERS: ${REVIEWER_MODEL:+${REDRAFT_HEADERS:-}}
       OPENAI_API_KEY: ${REVIEWER_MODEL:+${OPENAI_API_KEY:-}}
@@ -122,6 +149,10 @@ services:
     environment:
       <<: *store
       REDRAFT_HTTP_TOKEN:
+      # It calls no model. These are for its estimates, and to tell which results a batch may reuse.
+      WORKER_MODEL:
+      REVIEWER_MODEL:
+      REDRAFT_PRICES:
     healthcheck:
       test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:8484/healthz"]
       interval: 10s

@@ -18,6 +18,7 @@ import (
 
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/dev/testenv/rig"
+	"github.com/redraft/redraft/internal/model/claude"
 	"github.com/redraft/redraft/internal/settings"
 )
 
@@ -108,6 +109,8 @@ func TestComposeGivesEachServiceOnlyItsKeys(t *testing.T) {
 		login     = "CLAUDE_CODE_OAUTH_TOKEN "
 		webhook   = "REDRAFT_WEBHOOK_URL REDRAFT_WEBHOOK_SECRET "
 		api       = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN "
+		bedrock   = "AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_BEARER_TOKEN_BEDROCK "
+		foundry   = "ANTHROPIC_FOUNDRY_API_KEY ANTHROPIC_FOUNDRY_AUTH_TOKEN AZURE_CLIENT_SECRET "
 	)
 	var keys []string
 	for _, name := range append(secretNames(), "DATABASE_PASSWORD") {
@@ -117,6 +120,8 @@ func TestComposeGivesEachServiceOnlyItsKeys(t *testing.T) {
 		{"", providers + login, login},
 		{"REDRAFT_CLAUDE_AUTH=api", providers + login + api, login + api},
 		{"REVIEWER_MODEL=openai:large", providers + login, providers + login},
+		{"CLAUDE_CODE_USE_BEDROCK=1", providers + login + bedrock, login + bedrock},
+		{"CLAUDE_CODE_USE_FOUNDRY=1", providers + login + foundry, login + foundry},
 	} {
 		services := compose(t, append(keys, c.setting))
 		for name, want := range map[string]string{"worker": c.worker + webhook, "reviewer": c.reviewer + webhook, "dashboard": "REDRAFT_HTTP_TOKEN", "redis": ""} {
@@ -145,12 +150,31 @@ func TestComposeSetsNothingThatTheUserDidNot(t *testing.T) {
 	}
 }
 
+// Without the models, a batch that is submitted over HTTP would reuse the verdicts of a reviewer that has been replaced.
+func TestComposeTellsTheDashboardOfModelsAndPrices(t *testing.T) {
+	t.Parallel()
+	given := []string{"WORKER_MODEL=small", "REVIEWER_MODEL=large", "REDRAFT_PRICES=small=1/2"}
+	dashboard := compose(t, given)["dashboard"]
+	for _, setting := range given {
+		name, want, _ := strings.Cut(setting, "=")
+		if got := dashboard.Environment[name]; got == nil || *got != want {
+			t.Errorf("the dashboard does not get %s", name)
+		}
+	}
+}
+
 func TestComposePassesOnEverySetting(t *testing.T) {
 	t.Parallel()
 	// These name the host's files, or a retired service whose token often opens much else.
 	known := strings.Fields("REDRAFT_DATA_DIR REDRAFT_CLAUDE_BIN REDRAFT_SANDBOX_READ CLAUDE_CONFIG_DIR GITHUB_TOKEN GITHUB_MODELS_URL")
 	for _, s := range compose(t, nil) {
 		known = slices.AppendSeq(known, maps.Keys(s.Environment))
+	}
+	for _, cloud := range claude.Clouds {
+		if !slices.Contains(known, cloud.Switch) {
+			t.Errorf("%s cannot be switched on", cloud.Name)
+		}
+		known = slices.DeleteFunc(known, cloud.Needs)
 	}
 	if diff := cmp.Diff(slices.Sorted(slices.Values(settings.Names())), slices.Compact(slices.Sorted(slices.Values(known)))); diff != "" {
 		t.Errorf("(-Redraft's settings +those in docker-compose.yml):\n%s", diff)
@@ -187,12 +211,16 @@ func TestImagesHaveAnInitAndAreNotRoot(t *testing.T) {
 	}
 }
 
-// secretNames lists the settings that hold a key.
+// secretNames lists the settings and the clouds' variables that hold a key.
 func secretNames() []string {
-	return slices.DeleteFunc(settings.Names(), func(name string) bool {
+	names := slices.DeleteFunc(settings.Names(), func(name string) bool {
 		return !strings.HasSuffix(name, "_KEY") && !strings.HasSuffix(name, "_TOKEN") && name != "REDRAFT_HEADERS" &&
 			!strings.HasPrefix(name, "REDRAFT_WEBHOOK_")
 	})
+	for _, cloud := range claude.Clouds {
+		names = append(names, cloud.Secrets...)
+	}
+	return names
 }
 
 func read(t *testing.T, path string) string {

@@ -30,7 +30,7 @@ func (r *reader) claudeCloud(env map[string]string, file dotenv) []string {
 func (r *reader) cloudVariables(cloud claude.Cloud, env map[string]string, file dotenv) []string {
 	var entries []string
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		if cloud.Needs(name) {
+		if cloud.Needs(name) && env[name] != "" {
 			entries = append(entries, name+"="+env[name])
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 func TestClaudeGetsOnlyWhatItsCloudNeeds(t *testing.T) {
 	t.Parallel()
-	const api, others = "REDRAFT_CLAUDE_AUTH=api ", " AWS_REGION=r CLOUD_ML_REGION=g ANTHROPIC_FOUNDRY_API_KEY=k AWS_OTHER=x"
+	const api, others = "REDRAFT_CLAUDE_AUTH=api ", " AWS_REGION=r CLOUD_ML_REGION=g ANTHROPIC_FOUNDRY_API_KEY=k AWS_OTHER=x AWS_SESSION_TOKEN="
 	for _, c := range []struct{ file, environ, passed, note string }{
 		{environ: api + "CLAUDE_CODE_USE_BEDROCK=1", passed: "AWS_REGION=r CLAUDE_CODE_USE_BEDROCK=1"},
 		{environ: api + "CLAUDE_CODE_USE_VERTEX=true", passed: "CLAUDE_CODE_USE_VERTEX=true CLOUD_ML_REGION=g"},

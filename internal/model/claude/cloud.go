@@ -9,8 +9,10 @@ import (
 type Cloud struct {
 	Name string
 	// Switch is the variable that sends the CLI there.
-	Switch            string
-	settings, secrets []string
+	Switch string
+	// Secrets are those of its variables that hold a credential.
+	Secrets  []string
+	settings []string
 }
 
 // Clouds lists the platforms, each with the variables that the CLI needs for it.
@@ -22,7 +24,7 @@ var Clouds = []Cloud{{
 		"AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", "AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
 		"ANTHROPIC_BEDROCK_BASE_URL", "CLAUDE_CODE_SKIP_BEDROCK_AUTH",
 	},
-	secrets: []string{
+	Secrets: []string{
 		"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "AWS_CONTAINER_AUTHORIZATION_TOKEN",
 	},
 }, {
@@ -37,7 +39,7 @@ var Clouds = []Cloud{{
 		"ANTHROPIC_FOUNDRY_RESOURCE", "ANTHROPIC_FOUNDRY_BASE_URL", "CLAUDE_CODE_SKIP_FOUNDRY_AUTH", "AZURE_TENANT_ID", "AZURE_CLIENT_ID",
 		"AZURE_CLIENT_CERTIFICATE_PATH", "AZURE_FEDERATED_TOKEN_FILE", "AZURE_AUTHORITY_HOST", "AZURE_CONFIG_DIR", "IDENTITY_ENDPOINT",
 	},
-	secrets: []string{"ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN", "AZURE_CLIENT_SECRET", "IDENTITY_HEADER"},
+	Secrets: []string{"ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN", "AZURE_CLIENT_SECRET", "IDENTITY_HEADER"},
 }}
 
 // aliases say which of a cloud's models haiku, sonnet and opus stand for.
@@ -46,7 +48,7 @@ var aliases = []string{"ANTHROPIC_DEFAULT_HAIKU_MODEL", "ANTHROPIC_DEFAULT_SONNE
 // Needs reports whether the CLI reads the variable when it uses this cloud.
 func (c Cloud) Needs(name string) bool {
 	regionOfModel := c.Name == "Vertex" && strings.HasPrefix(name, "VERTEX_REGION_CLAUDE_")
-	return name == c.Switch || regionOfModel || slices.Contains(slices.Concat(c.settings, c.secrets, aliases), name)
+	return name == c.Switch || regionOfModel || slices.Contains(slices.Concat(c.settings, c.Secrets, aliases), name)
 }
 
 // IsOn reports whether the CLI takes this value of a switch for a yes.

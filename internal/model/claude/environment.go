@@ -85,7 +85,7 @@ func (m *Model) billsAPI() bool {
 func secrets(env []string) []string {
 	values := []string{lookup(env, oauthToken), lookup(env, apiKeys[0]), lookup(env, apiKeys[1])}
 	cloud, _ := cloudOf(env)
-	for _, name := range cloud.secrets {
+	for _, name := range cloud.Secrets {
 		values = append(values, lookup(env, name))
 	}
 	return values
