@@ -54,14 +54,28 @@ func NewReceiver(address, secret string) (*Receiver, error) {
 	if err = errors.Join(append(errs, err)...); err != nil || address == "" {
 		return nil, err
 	}
-	return &Receiver{address: parsed, signer: signer, transport: &http.Transport{
-		Proxy: http.ProxyFromEnvironment, MaxResponseHeaderBytes: maxReplyHeaders, MaxIdleConnsPerHost: slots, IdleConnTimeout: time.Minute,
-	}}, nil
+	return &Receiver{address: parsed, signer: signer, transport: newTransport()}, nil
 }
 
+// isWebAddress also refuses an empty port and a fragment. A password that is not escaped leaves those, and
+// the user's name would then pass for the host.
 func isWebAddress(address *url.URL) bool {
 	port, err := strconv.ParseUint(address.Port(), 10, 16)
-	return (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != "" && (address.Port() == "" || err == nil && port > 0)
+	if address.Port() != "" && (err != nil || port == 0) || strings.HasSuffix(address.Host, ":") {
+		return false
+	}
+	return (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != "" && address.Fragment == ""
+}
+
+// newTransport speaks only HTTP/1, where a try that gets no answer closes its connection. HTTP/2 would send
+// the next tries down the same dead one.
+func newTransport() *http.Transport {
+	var protocols http.Protocols
+	protocols.SetHTTP1(true)
+	return &http.Transport{
+		Protocols: &protocols, Proxy: http.ProxyFromEnvironment,
+		MaxResponseHeaderBytes: maxReplyHeaders, MaxIdleConnsPerHost: slots, IdleConnTimeout: time.Minute,
+	}
 }
 
 func newSigner(secret string) (*standardwebhooks.Webhook, error) {
@@ -99,6 +113,7 @@ func (r *Receiver) post(ctx context.Context, id string, body []byte) error {
 	// Unlike a client, a transport follows no redirect and does not put the address in its errors.
 	reply, err := r.transport.RoundTrip(request)
 	if err != nil {
+		r.transport.CloseIdleConnections() // A handshake that hangs would otherwise outlive its try for ever.
 		return r.unanswered(ctx, err)
 	}
 	reply.Body.Close()

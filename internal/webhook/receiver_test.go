@@ -16,17 +16,24 @@ const (
 	word   = "open-sesame"
 )
 
-// receiverFor serves handler at an address that has word as its password, path and query.
 func receiverFor(t *testing.T, handler http.HandlerFunc) *Receiver {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	r, err := NewReceiver(strings.Replace(server.URL, "://", "://me:"+word+"@", 1)+"/"+word+"?key="+word, secret)
+	return receiverAt(t, server.URL)
+}
+
+// receiverAt gives the address word as its password, path and query.
+func receiverAt(t *testing.T, address string) *Receiver {
+	r, err := NewReceiver(strings.Replace(address, "://", "://me:"+word+"@", 1)+"/"+word+"?key="+word, secret)
 	testenv.Must(t, err)
 	return r
 }
 
 func TestBadSettingsAreRefused(t *testing.T) {
-	for _, address := range []string{"localhost:8080/hook", "ftp://localhost", "http://", "http://me:a/b@localhost", "http://localhost:99999", "http://local host"} {
+	for _, address := range []string{
+		"localhost:8080/hook", "ftp://localhost", "http://", "http://localhost:99999", "http://local host",
+		"http://me:a/b@localhost", "http://me:/b@localhost", "http://me:12#b@localhost", // Passwords that are not escaped.
+	} {
 		if _, err := NewReceiver(address, secret); !errors.Is(err, errBadURL) || errors.Is(err, errBadSecret) {
 			t.Errorf("the address %q: %v", address, err)
 		}
