@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -94,8 +95,18 @@ func readPointer(file, prefix string) string {
 
 // gitSetting is empty without Git or the setting. No setting makes "git config" run a program.
 func gitSetting(top, kind, name string) string {
-	value, _ := exec.Command("git", "-C", top, "config", kind, name).Output()
+	git := exec.Command("git", "-C", top, "config", kind, name)
+	git.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
+		return !strings.HasPrefix(name, "GIT_") && !slices.Contains(gitVariables, name)
+	})
+	value, _ := git.Output()
 	return strings.TrimSpace(string(value))
+}
+
+// gitVariables, with those that start with GIT_, are all that Git gets of the environment, so no key reaches it.
+var gitVariables = []string{
+	"PATH", "HOME", "XDG_CONFIG_HOME", "SUDO_UID", "DEVELOPER_DIR", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "APPDATA", "PROGRAMDATA",
 }
 
 // userIgnoreFile returns the file of rules that the user has for all repositories. Without a setting, the file is
