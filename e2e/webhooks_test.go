@@ -31,7 +31,8 @@ type hook struct {
 	Type string
 	Data struct {
 		tasks.Batch
-		Attempt int
+		Attempt   int
+		BatchName string `json:"batch_name"`
 	}
 }
 
@@ -110,9 +111,10 @@ func TestCommandsWithoutTheSettingCauseWebhooks(t *testing.T) {
 	rig.OnBothBackEnds(t, func(t *testing.T, r *rig.Rig) {
 		rec := newReceiver(t, http.StatusNoContent)
 		r.With(rec.settings...).Fleet()
-		id := r.Enqueue("Write #1", "--require-approval")
+		id := r.Enqueue("Write #1", "--require-approval", "--name", "Nightly", "--label", "team=shop")
 		held := rec.await(1)
 		same(t, "the first event", []any{held.Type, held.Data.ID, held.Data.Attempt}, []any{"job.held", id + ".1", 1})
+		same(t, "its batch", []any{held.Data.BatchName, held.Data.Labels}, []any{"Nightly", tasks.Labels{"team": "shop"}})
 
 		r.Run("reject", id+".1", "--feedback", "Shorter.").Exits(ok)
 		same(t, "the attempt that is held next", rec.await(2).Data.Attempt, 2)

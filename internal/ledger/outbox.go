@@ -36,10 +36,12 @@ const (
 	jobHeld       = "job.held"
 )
 
-// A heldJob is the data of a job.held event.
+// A heldJob is the data of a job.held event. It has its batch's name and labels, by which a receiver can tell whom to ask.
 type heldJob struct {
-	ID      string `json:"id"`
-	Attempt int    `json:"attempt"`
+	ID        string       `json:"id"`
+	Attempt   int          `json:"attempt"`
+	BatchName string       `json:"batch_name"`
+	Labels    tasks.Labels `json:"labels"`
 }
 
 // EnableOutbox has this ledger write events even if no sender has been seen. Call it before any other method.
@@ -93,7 +95,7 @@ func (t *Txn) reportHeld(ctx context.Context) error {
 	var held []heldJob
 	for n, loaded := range t.jobs {
 		if attempt := heldAttempt(&loaded.job); attempt != 0 && attempt != loaded.before.heldAttempt {
-			held = append(held, heldJob{JobID{t.ID, n}.String(), attempt})
+			held = append(held, heldJob{ID: JobID{t.ID, n}.String(), Attempt: attempt, BatchName: t.Batch.Name})
 		}
 	}
 	if len(held) == 0 {
@@ -102,7 +104,12 @@ func (t *Txn) reportHeld(ctx context.Context) error {
 	if wanted, err := t.ledger.WantsEvents(ctx); !wanted {
 		return err
 	}
+	labels, err := t.ledger.Labels(ctx, t.ID)
+	if err != nil {
+		return err
+	}
 	for _, job := range held {
+		job.Labels = labels
 		addEvent(t, jobHeld, job)
 	}
 	return nil

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/google/uuid"
+
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/present"
@@ -97,11 +99,15 @@ func (a *api) showBatch(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, http.StatusOK, batch)
 }
 
-// deleteBatch does not read the batch first, so that one whose records are damaged can be deleted.
+// deleteBatch does not read the batch first, so that one whose records are damaged can be deleted. It takes no
+// "last", since clients and proxies repeat a DELETE, and each repeat would delete another batch.
 func (a *api) deleteBatch(w http.ResponseWriter, r *http.Request) error {
 	id := r.PathValue("id")
 	if present.IsJob(id) {
 		return fault.NotFoundf("%.80s is a job's id; only a whole batch can be deleted", id)
+	}
+	if uuid.Validate(id) != nil {
+		return fault.NotFoundf("%.80q names no batch to delete; give the batch's own id, which is a UUID", id)
 	}
 	if err := a.client.Delete(r.Context(), id); err != nil {
 		return err

@@ -22,6 +22,7 @@ func TestOnlyAFinishedBatchIsDeleted(t *testing.T) {
 		s.do(route, "", "Sec-Fetch-Site", "cross-site").refuses(403, "another origin")
 		s.do(route+".1", "").refuses(404, "only a whole batch")
 		s.await(id, tasks.BatchFinished)
+		s.do("DELETE /v1/batches/last", "").refuses(404, "give the batch's own id")
 
 		s.do(route, "").is(204)
 		s.do("GET /v1/batches/"+id, "").refuses(404, "there is no batch")

@@ -287,10 +287,12 @@ webhooks:
                     type: {const: job.held}
                     data:
                       type: object
-                      required: [id, attempt]
+                      required: [id, attempt, batch_name, labels]
                       properties:
                         id: {type: string}
                         attempt: {type: integer}
+                        batch_name: {type: string}
+                        labels: {$ref: "#/components/schemas/Labels"}
       responses:
         2XX: {description: The event is taken. After any other answer it is sent again.}
 
@@ -321,7 +323,7 @@ components:
     TaskFile:
       anyOf:
         - {$ref: "#/components/schemas/Document"}
-        - {$ref: "#/components/schemas/Task"}
+        - {$ref: "#/components/schemas/OnlyTask"}
         - {type: array, items: {$ref: "#/components/schemas/Task"}}
     Document:
       type: object
@@ -331,20 +333,21 @@ components:
         tasks: {type: array, items: {$ref: "#/components/schemas/Task"}, description: Independent tasks.}
         steps: {type: array, items: {$ref: "#/components/schemas/Task"}, description: A pipeline.}
         defaults: {$ref: "#/components/schemas/Task"}
-        rows: {type: array, minItems: 1, items: {type: object}, description: "The tasks or steps run once for each row, with {{column}} filled in."}
-        name: {type: string}
-        labels: {$ref: "#/components/schemas/Labels"}
-        max_workers: {type: integer, minimum: 0, description: The most jobs that are queued or running at once.}
-        priority: {type: string, enum: [high, normal, low], default: normal, description: "Free slots go to the highest, though a lower one still gets about a tenth."}
-        budget: {type: number, exclusiveMinimum: 0, description: The batch's total in dollars.}
-        spot_check: {type: [number, string], examples: [0.05, 5%], description: "Review a sample. With 95% confidence, at most this share of the jobs go out unreviewed and would have been rejected."}
-        first: {type: integer, minimum: 1, description: "A trial: do this many tasks, then pause with a forecast."}
-        reuse: {type: string, description: The id of a finished batch whose results are taken over where nothing has changed.}
+        <<: &batchFields
+          rows: {type: array, minItems: 1, items: {type: object}, description: "The tasks or steps run once for each row, with {{column}} filled in."}
+          name: {type: string, maxLength: 256, description: What lists call the batch. The limit is in bytes.}
+          labels: {$ref: "#/components/schemas/Labels"}
+          max_workers: {type: integer, minimum: 0, description: The most jobs that are queued or running at once.}
+          priority: {type: string, enum: [high, normal, low], default: normal, description: "Free slots go to the highest, though a lower one still gets about a tenth."}
+          budget: {type: number, exclusiveMinimum: 0, description: The batch's total in dollars.}
+          spot_check: {type: [number, string], examples: [0.05, 5%], description: "Review a sample. With 95% confidence, at most this share of the jobs go out unreviewed and would have been rejected."}
+          first: {type: integer, minimum: 1, description: "A trial: do this many tasks, then pause with a forecast."}
+          reuse: {type: string, description: The id of a finished batch whose results are taken over where nothing has changed.}
     Task:
       type: object
       description: Each task needs `task`, of its own or from the defaults. `context_files` and `attachments` are refused.
       additionalProperties: false
-      properties:
+      properties: &taskFields
         task: {type: string, description: What to make.}
         name: {type: string}
         system_prompt: {type: string, description: For the worker.}
@@ -370,6 +373,12 @@ components:
         use_previous_output: {type: boolean, description: A step also receives the output of the step before.}
         needs: {type: array, items: {type: string}, description: The earlier steps that a step waits for and receives.}
         critical: {type: boolean, description: Unless this step succeeds all that waits for it is skipped.}
+    OnlyTask:
+      type: object
+      description: One task, with the fields of its batch beside its own. `name` is the task's.
+      additionalProperties: false
+      properties:
+        <<: [*taskFields, *batchFields]
 
     BatchPage:
       type: object

@@ -70,7 +70,7 @@ func TestOpenAPIHasEveryField(t *testing.T) {
 	for name, value := range map[string]any{
 		"Batch": tasks.Batch{}, "Step": tasks.Step{}, "Process": tasks.Process{}, "Report": tasks.Report{},
 		"ModelUsage": tasks.ModelUsage{}, "Job": tasks.Job{}, "Attempt": tasks.Attempt{}, "Verdict": tasks.Verdict{},
-		"CheckResult": tasks.CheckResult{}, "Call": tasks.Call{}, "Tokens": tasks.Tokens{},
+		"CheckResult": tasks.CheckResult{}, "Call": tasks.Call{}, "Tokens": tasks.Tokens{}, "SpotCheck": tasks.SpotCheck{}, "Forecast": tasks.Forecast{},
 		"Draft": tasks.Draft{}, "Approvals": tasks.Approvals{}, "Refusal": tasks.Refusal{}, "BatchPage": batchPage{}, "Error": failure{},
 	} {
 		want, err := jsonschema.ForType(reflect.TypeOf(value), nil)
@@ -100,9 +100,10 @@ func TestOpenAPIHasTheFieldsThatACallerMaySet(t *testing.T) {
 	for name, want := range map[string][]string{
 		"Task":     remoteNames(spec.TaskFields),
 		"Document": append(remoteNames(spec.BatchFields), "tasks", "steps", "defaults", "rows"),
+		"OnlyTask": slices.Concat(remoteNames(spec.TaskFields), remoteNames(spec.BatchFields), []string{"rows"}),
 	} {
 		got := doc.schema(t, name)
-		testenv.Same(t, slices.Sorted(maps.Keys(got.Properties)), slices.Sorted(slices.Values(want)))
+		testenv.Same(t, slices.Sorted(maps.Keys(got.Properties)), slices.Compact(slices.Sorted(slices.Values(want))))
 		testenv.Same(t, got.Required, nil) // The defaults have the schema of a task, and need not set task.
 	}
 }
@@ -128,6 +129,9 @@ func TestAnswersFitTheOpenAPISchemas(t *testing.T) {
 	}
 	const pipeline = `{"budget": 5, "steps": [{"task": "[case-a]", "name": "A"}, {"task": "[bad]", "needs": [], "critical": true}, {"task": "c"}]}`
 	fits("TaskFile", pipeline)
+	const onlyTask = `{"task": "About {{x}}", "rows": [{"x": "a"}], "priority": "low", "labels": {"team": "shop"}}`
+	fits("TaskFile", onlyTask)
+	s.submit(onlyTask)
 	id := s.submit(pipeline)
 	everything := func() {
 		fits("BatchPage", s.do("GET /v1/batches", "").body)
