@@ -94,15 +94,22 @@ func (p *Plan) InputKey(n int) string {
 	if len(p.Templates) > 0 && !p.Rows {
 		return ""
 	}
-	return "input/" + strconv.Itoa((n-1)/p.Width())
+	return inputKey((n - 1) / p.Width())
 }
+
+const inputPrefix = "input/"
+
+func inputKey(unit int) string { return inputPrefix + strconv.Itoa(unit) }
 
 // Template returns job n's task before any row is filled in.
 func (p *Plan) Template(n int, texts loop.Texts) (template tasks.Spec, err error) {
 	if len(p.Templates) > 0 {
 		return p.Templates[(n-1)%p.Width()], nil
 	}
-	return template, decodeInput(p.InputKey(n), texts, &template)
+	if template, err = decodeTask(texts[p.InputKey(n)], texts); err != nil {
+		err = fmt.Errorf("%w: %s: %w", ErrDamaged, p.InputKey(n), err)
+	}
+	return template, err
 }
 
 // Task returns job n's task, named and filled in, and its row if it has one.
@@ -195,11 +202,16 @@ func (l *Ledger) loadPlan(ctx context.Context, key store.Key) (none sized[*Plan]
 		return none, unknownBatch(key.Space)
 	}
 	plan := &Plan{}
-	if err := decode(key, record, plan); err != nil {
+	stored := storedPlan{Plan: plan}
+	if err := decode(key, record, &stored); err != nil {
 		return none, err
 	}
-	if err := plan.connect(); err != nil {
+	added, err := stored.expand()
+	if err == nil {
+		err = plan.connect()
+	}
+	if err != nil {
 		return none, fmt.Errorf("%w: the plan of %s: %w", ErrDamaged, key.Space, err)
 	}
-	return sized[*Plan]{plan, len(record.Value)}, nil
+	return sized[*Plan]{plan, len(record.Value) + added}, nil
 }

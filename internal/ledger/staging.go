@@ -1,15 +1,20 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/redraft/redraft/internal/fault"
+	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/store"
 )
 
@@ -32,6 +37,7 @@ func digestKey(sum string) store.Key    { return store.Key{Space: shared, Name: 
 type Staging struct {
 	ledger *Ledger
 	id     string
+	plan   *Plan
 	// version is that of the staging record, which the sweeper removes first.
 	version store.Version
 	// expires is when the sweeper may drop what has been written, or zero if nothing has.
@@ -41,25 +47,80 @@ type Staging struct {
 
 	health store.Health
 	needed int64
+
+	abridger *abridger
+	// mayAbridge is set if the batch may be format 2.
+	mayAbridge bool
 }
 
-// Stage begins a batch.
+// Stage begins a batch. Its plan is stored last, so the caller may still add to it.
 func (l *Ledger) Stage(ctx context.Context, plan *Plan) (*Staging, error) {
 	health, err := l.store.Health(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := &Staging{ledger: l, id: uuid.NewString(), tx: store.NewTx(), health: health}
-	return s, s.Put(ctx, planKey(s.id).Name, encode(plan))
+	s := &Staging{ledger: l, id: uuid.NewString(), plan: plan, tx: store.NewTx(), health: health, abridger: newAbridger()}
+	s.mayAbridge, err = l.PrefersFormat2(ctx)
+	return s, err
 }
+
+// Require says which features the batch needs so far. Any makes it format 2, in which it takes less room.
+func (s *Staging) Require(features []string) { s.mayAbridge = s.mayAbridge || len(features) > 0 }
 
 // Put stages a text.
 func (s *Staging) Put(ctx context.Context, key string, text []byte) error {
+	if number, isInput := strings.CutPrefix(key, inputPrefix); isInput && len(s.plan.Templates) == 0 {
+		// The first task comes before its features are known, and later ones may refer to it.
+		if unit, _ := strconv.Atoi(number); s.mayAbridge || unit == 0 {
+			text = s.abridger.abridge(unit, text)
+		}
+	}
 	s.tx.Put(store.Key{Space: s.id, Name: key}, text)
 	s.pending += len(text)
 	if err := s.reserve(int64(len(text))); err != nil || s.pending < chunkBytes && len(s.tx.Puts) < chunkTexts {
 		return err
 	}
+	return s.flush(ctx)
+}
+
+func (s *Staging) putPlan(ctx context.Context) error {
+	stored := storedPlan{Plan: s.plan}
+	for i, template := range s.plan.Templates {
+		text := encode(template)
+		if s.mayAbridge {
+			text = s.abridger.abridge(i, text)
+		}
+		stored.Templates = append(stored.Templates, text)
+	}
+	return s.Put(ctx, planKey(s.id).Name, encode(stored))
+}
+
+// unabridge stages the plan and the tasks again, whole, so that the batch can be format 1.
+func (s *Staging) unabridge(ctx context.Context, units int) error {
+	s.mayAbridge, s.abridger = false, newAbridger()
+	if err := s.flush(ctx); err != nil {
+		return err
+	}
+	if len(s.plan.Templates) > 0 {
+		return s.putPlan(ctx)
+	}
+	for unit := range units {
+		texts := loop.Texts{}
+		if err := s.ledger.Fetch(ctx, s.id, texts, inputKey(unit)); err != nil {
+			return err
+		}
+		task, err := s.plan.Template(unit+1, texts)
+		if err == nil {
+			err = s.Put(ctx, inputKey(unit), encode(task))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Staging) flush(ctx context.Context) error {
 	now, err := s.ledger.Now(ctx)
 	if err != nil {
 		return err
@@ -95,9 +156,12 @@ func (s *Staging) reserve(bytes int64) error {
 // Otherwise confirm may still refuse it. A trial is never given an unfinished batch that would not stop where it does.
 //
 // The first batch with features raises the store to format 2 in the same commit. It is refused while a
-// process that reads only format 1 is alive.
+// process that reads only format 1 is alive, unless format 2 would only save room: then it is stored in format 1.
 func (s *Staging) Publish(ctx context.Context, batch Batch, reuse bool, confirm func() error) (id string, existing bool, err error) {
 	if err := s.ledger.requireFeatures(batch.Features); err != nil {
+		return "", false, err
+	}
+	if err := s.putPlan(ctx); err != nil {
 		return "", false, err
 	}
 	err = untilStored(func() error {
@@ -108,6 +172,10 @@ func (s *Staging) Publish(ctx context.Context, batch Batch, reuse bool, confirm 
 }
 
 func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm func() error) (string, error) {
+	required := batch.Features
+	if s.abridger.used {
+		batch.Features = append(slices.Clip(required), spec.SharedFields)
+	}
 	layout := layoutOf(&batch)
 	snapshot, err := s.ledger.store.Get(ctx, store.Query{
 		Records: []store.Key{layout.batchKey(s.id), stagingKey(s.id), userKey(batch.Key), digestKey(batch.Digest), formatKey},
@@ -140,7 +208,11 @@ func (s *Staging) publish(ctx context.Context, batch Batch, reuse bool, confirm 
 		return string(byDigest.Value), err
 	}
 	if layout == format2 && format < 2 {
-		if err := s.ledger.requireNoFormat1Process(ctx, snapshot.Now, batch.Features); err != nil {
+		err := s.ledger.requireNoFormat1Process(ctx, snapshot.Now, required)
+		if errors.Is(err, fault.ErrInvalid) && len(required) == 0 { // One has started since the staging began.
+			err = cmp.Or(s.unabridge(ctx, batch.Units), store.ErrConflict)
+		}
+		if err != nil {
 			return "", err
 		}
 	}

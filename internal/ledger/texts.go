@@ -10,8 +10,15 @@ import (
 )
 
 // Fetch reads into texts those of keys that it lacks. Empty keys are passed over.
-// Context files, which many jobs share, come from a cache.
+// What many jobs share comes from a cache: context files, and the fields that an input refers to.
 func (l *Ledger) Fetch(ctx context.Context, batch string, texts loop.Texts, keys ...string) error {
+	if err := l.fetchRecords(ctx, batch, texts, keys); err != nil {
+		return err
+	}
+	return l.fetchFields(ctx, batch, texts, keys)
+}
+
+func (l *Ledger) fetchRecords(ctx context.Context, batch string, texts loop.Texts, keys []string) error {
 	var missing []store.Key
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(keys))) {
 		key := store.Key{Space: batch, Name: name}
@@ -43,7 +50,7 @@ func (l *Ledger) Fetch(ctx context.Context, batch string, texts loop.Texts, keys
 	return nil
 }
 
-// FetchPresent is [Ledger.Fetch] for texts that may not exist, which it leaves out. It uses no cache.
+// FetchPresent is [Ledger.Fetch] for texts that may not exist, which it leaves out.
 func (l *Ledger) FetchPresent(ctx context.Context, batch string, texts loop.Texts, keys ...string) error {
 	var wanted []store.Key
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(keys))) {
@@ -52,7 +59,7 @@ func (l *Ledger) FetchPresent(ctx context.Context, batch string, texts loop.Text
 		}
 	}
 	if len(wanted) == 0 {
-		return nil
+		return l.fetchFields(ctx, batch, texts, keys)
 	}
 	snapshot, err := l.store.Get(ctx, store.Query{Records: wanted})
 	if err != nil {
@@ -63,7 +70,7 @@ func (l *Ledger) FetchPresent(ctx context.Context, batch string, texts loop.Text
 			texts[wanted[i].Name] = string(record.Value)
 		}
 	}
-	return nil
+	return l.fetchFields(ctx, batch, texts, keys)
 }
 
 func (l *Ledger) loadText(ctx context.Context, key store.Key) (sized[string], error) {

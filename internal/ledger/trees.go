@@ -31,11 +31,6 @@ func (s *Staging) PutBlob(ctx context.Context, hash string, content []byte) erro
 	return putPieces(s.id, hash, content, func(key store.Key, piece []byte) error { return s.Put(ctx, key.Name, piece) })
 }
 
-// PutPlan replaces the staged plan, which can name its tree only once the blobs are staged.
-func (s *Staging) PutPlan(ctx context.Context, plan *Plan) error {
-	return s.Put(ctx, planKey(s.id).Name, encode(plan))
-}
-
 // PutTree stores a later state of a folder in a published batch. It writes only the blobs that are new.
 //
 // Drafted has the paths that drafts have written in the folder. If a .gitignore is among them, only those and the

@@ -14,9 +14,12 @@ func Features(s tasks.Spec) []string { return TaskFields.features(&s) }
 // RowPaths is the feature of a batch whose rows choose context files, or for which [TidiesOutputFile] holds.
 const RowPaths = "row_paths"
 
-// KnownFeatures lists every feature that a field of this program may require.
+// SharedFields is the feature of a batch that stores only once a long field which its tasks repeat.
+const SharedFields = "shared_fields"
+
+// KnownFeatures lists every feature that a batch of this program may require.
 func KnownFeatures() []string {
-	return slices.Concat(TaskFields.allFeatures(), BatchFields.allFeatures(), []string{RowPaths})
+	return slices.Concat(TaskFields.allFeatures(), BatchFields.allFeatures(), []string{RowPaths, SharedFields})
 }
 
 // TaskFields has a row for each field of [tasks.Spec].

@@ -23,6 +23,7 @@ import (
 // A sink takes the stored form of a batch. It is a [ledger.Staging], except in a dry run.
 type sink interface {
 	ReserveJobs(jobs int) error
+	Require(features []string)
 	Put(ctx context.Context, key string, text []byte) error
 	PutBlob(ctx context.Context, hash string, content []byte) error
 }
@@ -73,7 +74,8 @@ func (in *input) encode(ctx context.Context, to sink, seen func(unit)) (ledger.B
 			batch.Features = append(batch.Features, spec.RowPaths)
 		}
 		slices.Sort(batch.Features)
-		if batch.Features = slices.Compact(batch.Features); seen != nil {
+		batch.Features = slices.Compact(batch.Features)
+		if to.Require(batch.Features); seen != nil {
 			seen(u)
 		}
 	}

@@ -88,6 +88,8 @@ type sample struct {
 
 func (*sample) ReserveJobs(int) error { return nil }
 
+func (*sample) Require([]string) {}
+
 func (*sample) PutBlob(context.Context, string, []byte) error { return nil }
 
 func (s *sample) Put(_ context.Context, key string, text []byte) error {

@@ -47,13 +47,9 @@ func (in *input) scanWorkspace(put func(hash string, content []byte) error) erro
 	return put(t.ID, t.Encode())
 }
 
-// stageWorkspace stores the workspace, if there is one, and the plan that names it.
+// stageWorkspace stores the workspace, if there is one.
 func (in *input) stageWorkspace(ctx context.Context, to *ledger.Staging) error {
-	err := in.scanWorkspace(func(hash string, content []byte) error { return cmp.Or(ctx.Err(), to.PutBlob(ctx, hash, content)) })
-	if err != nil || in.Plan.Workspace == nil {
-		return err
-	}
-	return to.PutPlan(ctx, in.Plan)
+	return in.scanWorkspace(func(hash string, content []byte) error { return cmp.Or(ctx.Err(), to.PutBlob(ctx, hash, content)) })
 }
 
 // leavesOut reports whether the folder has a file that the tree lacks.
