@@ -54,7 +54,9 @@ func TestASurvivorTakesOverOnlyFromTheDead(t *testing.T) {
 	testenv.Must(t, os.Remove(lockFiles(t, r)[0]))
 	busyWith("Write #slow")
 	frozen, killed := busyWith("Write #frozen"), busyWith("Write #killed")
-	r.Serve("worker")
+	link := filepath.Join(t.TempDir(), "link") // The survivor reaches the store by another path.
+	testenv.Must(t, os.Symlink(r.DataDir, link))
+	r.With("REDRAFT_DATA_DIR=" + link).Serve("worker")
 
 	freeze(t, r, frozen)
 	killed.Kill()

@@ -3,11 +3,14 @@ package liveness
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"slices"
 	"testing"
 
 	"github.com/gofrs/flock"
 	"github.com/google/uuid"
+
+	"github.com/redraft/redraft/internal/dev/testenv"
 )
 
 func hold(t *testing.T, dir string) *Lock {
@@ -48,6 +51,18 @@ func TestOnlyTheDeadAreReapedAndNoFileStays(t *testing.T) {
 	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
 		t.Errorf("the folder holds %v, %v", left, err)
 	}
+}
+
+func TestAChildDoesNotKeepItsParentsLock(t *testing.T) {
+	dir := t.TempDir()
+	self, parent := hold(t, dir), hold(t, dir)
+	child := exec.Command(testenv.Need(t, "sleep"), "600")
+	testenv.Must(t, child.Start())
+	defer child.Wait()
+	defer child.Process.Kill()
+
+	parent.die()
+	testenv.Eventually(t, "the parent is reaped", func() bool { return slices.Contains(reaped(t, self), parent.ID) })
 }
 
 func TestAFailedCleanUpIsTriedAgain(t *testing.T) {

@@ -57,6 +57,8 @@ var measures = []measure{
 	{name: "feed", about: "Redis's CPU for a job, and the calls that one Redis can feed", on: []backend{onRedis}, take: feed},
 	{name: "inflight", about: "memory and connections with 1,000 calls in flight", on: both, take: inFlight},
 	{name: "size", about: "store size of a finished job", on: both, take: size},
+	{name: "defaults", about: "store size of a long default that 2,000 tasks share", on: both, take: defaults},
+	{name: "restart", about: "how soon a killed run's calls start again", on: localOnly, take: restart},
 	{name: "overtake", about: "a one-task batch behind 100,000 jobs", on: both, take: overtake},
 	{name: "shares", about: "a batch's share of the slots behind a wide one, at each priority", on: both, take: shares},
 	{name: "far", about: "calls that one worker starts in a second, 50 ms from Redis, against bare asynq", on: []backend{onRedis}, take: far},

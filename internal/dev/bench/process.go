@@ -65,6 +65,18 @@ func (p *process) stop() {
 	<-p.exited
 }
 
+// kill ends the process with no warning.
+func (p *process) kill() error {
+	running, err := os.FindProcess(p.pid)
+	if err == nil {
+		err = running.Kill()
+	}
+	if err == nil {
+		<-p.exited
+	}
+	return err
+}
+
 func (p *process) log() string {
 	text, _ := os.ReadFile(p.logPath) // A log that cannot be read says nothing.
 	return string(text)
