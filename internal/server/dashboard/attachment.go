@@ -22,7 +22,7 @@ type attachmentLink struct {
 func (p jobPage) Attached() []attachmentLink {
 	links := make([]attachmentLink, len(p.Attachments))
 	for i, name := range p.Attachments {
-		links[i] = attachmentLink{name, fmt.Sprint(jobPath(p.ID), "/attachments/", i+1), strings.EqualFold(path.Ext(name), ".pdf")}
+		links[i] = attachmentLink{filepath.Base(name), fmt.Sprint(jobPath(p.ID), "/attachments/", i+1), strings.EqualFold(path.Ext(name), ".pdf")}
 	}
 	return links
 }

@@ -1,7 +1,6 @@
 package dashboard_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -15,31 +14,6 @@ import (
 	"github.com/redraft/redraft/internal/scripted"
 	"github.com/redraft/redraft/tasks"
 )
-
-// answering has the models give the reply that special returns, and follow the usual script where that is nil.
-func answering(t testing.TB, special func(scripted.Call) *scripted.Reply) func(*redraft.Config) {
-	usual := script()
-	models, err := scripted.Start(func(ctx context.Context, call scripted.Call) scripted.Reply {
-		if reply := special(call); reply != nil {
-			return *reply
-		}
-		return usual(ctx, call)
-	})
-	testenv.Must(t, err)
-	t.Cleanup(models.Close)
-	return func(config *redraft.Config) { config.BaseURL = models.URL }
-}
-
-// products yields rows whose "note" is that of their number, counted from 1.
-func products(rows int, notes map[int]string) func(func(tasks.Row, error) bool) {
-	return func(yield func(tasks.Row, error) bool) {
-		for n := 1; n <= rows; n++ {
-			if !yield(tasks.Row{{Column: "sku", Value: fmt.Sprint("K-", n)}, {Column: "note", Value: notes[n]}}, nil) {
-				return
-			}
-		}
-	}
-}
 
 // linked returns what a link leads to, fetched with the browser's cookie.
 func (b *browser) linked(selector string) string {

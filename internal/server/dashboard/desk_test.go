@@ -160,7 +160,7 @@ func TestAttachmentsAreServedInert(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	id := r.enqueueJob(tasks.Spec{Task: "x", Attachments: r.attach(`a"b`)})
-	links := r.get("/jobs/" + id).find(`<a href="([^"]+/attachments/[^"]+)"`)
+	links := r.get("/jobs/" + id).says(`Download a"b.PDF`).find(`<a href="([^"]+/attachments/[^"]+)"`)
 	var got []string
 	for _, link := range links {
 		header := r.get(link).Header()

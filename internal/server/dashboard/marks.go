@@ -48,7 +48,7 @@ func splitWords(text string) (words []string) {
 		start, inWord := 0, false
 		for g := graphemes.FromString(line); g.Next(); {
 			r, _ := utf8.DecodeRuneInString(g.Value())
-			joins := r == '_' || unicode.In(r, unicode.L, unicode.N) && !unicode.In(r, unspaced...)
+			joins := r == '_' || unicode.In(r, unicode.L, unicode.N) && !unicode.In(r, unspaced...) || inNumber(line, g.Start())
 			if joins && inWord {
 				words[len(words)-1] = line[start:g.End()]
 			} else {
@@ -59,6 +59,12 @@ func splitWords(text string) (words []string) {
 		words = append(words, "\n")
 	}
 	return words
+}
+
+// inNumber reports whether a point or a comma stands between two digits, so that an amount is marked whole.
+func inNumber(line string, i int) bool {
+	isDigit := func(i int) bool { return i >= 0 && i < len(line) && '0' <= line[i] && line[i] <= '9' }
+	return (line[i] == '.' || line[i] == ',') && isDigit(i-1) && isDigit(i+1)
 }
 
 // joinNeighbours makes one edit of two that have only a space, or a letter or two of one word, between them.

@@ -34,6 +34,7 @@ func TestOnlyTheWordsThatDifferAreMarked(t *testing.T) {
 		{"यह [किताब] अच्छी है", "यह [कितना] अच्छी है"},
 		{"well done [👍🏻] from [🇩🇪] today", "well done [👍🏿] from [🇩🇰] today"},
 		{"it is [very cold] out here", "it is [quite warm] out here"},
+		{"it costs [10.00] or [1,250] in all.", "it costs [12.10] or [1,350] in all."},
 		{"if x:\n  return 1", "if x:\n  [  ]return 1"},
 		{"The lid is [red].", "Something new.\nThe lid is [blue]."},
 	} {

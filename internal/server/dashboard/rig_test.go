@@ -68,6 +68,20 @@ func script() func(context.Context, scripted.Call) scripted.Reply {
 	}
 }
 
+// answering has the models give the reply that special returns, and follow the usual script where that is nil.
+func answering(t testing.TB, special func(scripted.Call) *scripted.Reply) func(*redraft.Config) {
+	usual := script()
+	models, err := scripted.Start(func(ctx context.Context, call scripted.Call) scripted.Reply {
+		if reply := special(call); reply != nil {
+			return *reply
+		}
+		return usual(ctx, call)
+	})
+	testenv.Must(t, err)
+	t.Cleanup(models.Close)
+	return func(config *redraft.Config) { config.BaseURL = models.URL }
+}
+
 func newRig(t testing.TB, options ...func(*redraft.Config)) *rig {
 	t.Helper()
 	models, err := scripted.Start(script())
@@ -156,6 +170,17 @@ func repeat(n int, task string) []tasks.Spec {
 		specs[i].Task = task
 	}
 	return specs
+}
+
+// products yields rows whose "note" is that of their number, counted from 1.
+func products(rows int, notes map[int]string) func(func(tasks.Row, error) bool) {
+	return func(yield func(tasks.Row, error) bool) {
+		for n := 1; n <= rows; n++ {
+			if !yield(tasks.Row{{Column: "sku", Value: fmt.Sprint("K-", n)}, {Column: "note", Value: notes[n]}}, nil) {
+				return
+			}
+		}
+	}
 }
 
 // An answer is a response, with the means to read it as a person would.

@@ -1,7 +1,6 @@
 package dashboard_test
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/scripted"
 	"github.com/redraft/redraft/tasks"
 )
@@ -28,21 +26,16 @@ const arabicFeedback = "iPhone هو اسم الهاتف فلا تترجمه."
 
 func newTextRig(t *testing.T) *textRig {
 	r := &textRig{}
-	models, err := scripted.Start(func(_ context.Context, call scripted.Call) scripted.Reply {
+	r.rig = newRig(t, answering(t, func(call scripted.Call) *scripted.Reply {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if call.Model == "judge" {
-			return scripted.Verdict(len(r.drafts) == 0, arabicFeedback)
+			return new(scripted.Verdict(len(r.drafts) == 0, arabicFeedback))
 		}
 		reply := scripted.Reply{Text: r.drafts[0]}
 		r.drafts = r.drafts[1:]
-		return reply
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(models.Close)
-	r.rig = newRig(t, func(config *redraft.Config) { config.BaseURL = models.URL }).work()
+		return &reply
+	})).work()
 	r.browser = r.browse()
 	return r
 }

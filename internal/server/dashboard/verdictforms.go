@@ -1,12 +1,15 @@
 package dashboard
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/redraft/redraft/internal/textutil"
 	"github.com/redraft/redraft/tasks"
@@ -55,10 +58,22 @@ func (d dashboard) editable(ctx context.Context, job tasks.Job) (string, error) 
 		}
 		text = edit.Text
 	}
+	if job.OutputFile == "" && readData(job.OutputSchema, text) != nil {
+		text = indented(text)
+	}
 	if len(text) > mostEditBytes {
 		return "", fmt.Errorf("this draft is too long to edit here; paste a whole new text, or run: redraft approve %s --edit", job.ID)
 	}
 	return textutil.Escape(text), nil
+}
+
+// indented gives each field a line, if a text is JSON on one line and stays short enough to edit.
+func indented(text string) string {
+	var out bytes.Buffer
+	if strings.Contains(strings.TrimSpace(text), "\n") || json.Indent(&out, []byte(text), "", "  ") != nil || out.Len() > mostEditBytes {
+		return text
+	}
+	return out.String()
 }
 
 // newest is the zero attempt for a job that has no draft.
