@@ -45,6 +45,6 @@ func TestTheDeskStaysOnAnEditThatFailsItsSchema(t *testing.T) {
 	r := newRig(t, answering(t, func(scripted.Call) *scripted.Reply { return &scripted.Reply{Text: `{"total": 1}`} })).work()
 	id := r.hold("Job", 2, tasks.Spec{Task: "x", Review: new(false), OutputSchema: []byte(`{"type": "object", "required": ["total"]}`)})
 	for _, address := range []string{"/desk", "/jobs/" + id + ".1"} {
-		r.fill(r.get(address), "edit", url.Values{"text": {`{"sum": 2}`}}).says("Job 1 held", "was not approved", "Not usable", `{"sum": 2}`)
+		r.fill(r.get(address), "edit", url.Values{"text": {`{"sum": 2}`}}).says("Job 1 held", "was not approved", "Not usable", `{ "sum": 2 }`)
 	}
 }
