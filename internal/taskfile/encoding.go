@@ -18,7 +18,7 @@ func (s *source) chooseEncoding(stated charset.Encoding) (err error) {
 	case stated != "" && (refused || s.encoding == charset.Windows1252):
 		s.encoding = stated
 		if _, line := charset.FindWord(s.text(), func(r rune) bool { return r == utf8.RuneError || r == 0 }); line > 0 {
-			return errorAt(line, "is not text in %s; give --encoding another name, or save the file as UTF-8", stated)
+			return errorAt(line, "is not text in %s; name another with --encoding, or save the file as UTF-8", stated)
 		}
 		return nil
 	case refused && bad.Line > 0 && s.file != nil: // A request has no flags.
@@ -27,7 +27,7 @@ func (s *source) chooseEncoding(stated charset.Encoding) (err error) {
 		return errorAt(bad.Line, "%s", bad.Message)
 	case s.encoding == charset.Windows1252:
 		word, line := charset.FindWord(s.text(), func(r rune) bool { return r >= utf8.RuneSelf })
-		s.notef("is not UTF-8; read as Windows-1252, which gives %s on line %d; if that is garbled, name the encoding, as in --encoding windows-1250",
+		s.notef("is not UTF-8; read as Windows-1252, which gives %s on line %d; if that is garbled, name another, such as windows-1250, with --encoding",
 			spec.Quote(word), line)
 	}
 	return err

@@ -86,7 +86,7 @@ type schemaFile struct {
 
 func (l *loader) schemaFile(name string) (json.RawMessage, error) {
 	if l.remote {
-		return nil, errors.New("a file's name is refused over HTTP and MCP; send the schema itself, as an object")
+		return nil, errors.New("a server reads no file by its name; send the schema itself, which starts with {")
 	}
 	file, known := l.schemas.byName[name]
 	if known {

@@ -61,7 +61,7 @@ func namedSheet(book *workbook.Book, name string) (*workbook.Sheet, error) {
 		i = slices.IndexFunc(book.Sheets, func(sheet *workbook.Sheet) bool { return strings.EqualFold(canonical(sheet.Name), canonical(name)) })
 	}
 	if i < 0 {
-		return nil, fmt.Errorf("has no sheet %s with cells; give --sheet one of %s", spec.Quote(name), listSheets(book.Sheets))
+		return nil, fmt.Errorf("has no sheet %s with cells; choose another with --sheet: %s", spec.Quote(name), listSheets(book.Sheets))
 	}
 	return book.Sheets[i], nil
 }
@@ -78,7 +78,7 @@ func (s *source) firstSheet(book *workbook.Book) (*workbook.Sheet, error) {
 		}
 	}
 	if len(visible) < len(book.Sheets) {
-		return nil, fmt.Errorf("has no visible sheet with content; to read a hidden one, give --sheet one of %s", listSheets(book.Sheets))
+		return nil, fmt.Errorf("has no visible sheet with content; choose a hidden one with --sheet: %s", listSheets(book.Sheets))
 	}
 	return nil, errors.New("is empty; it needs a header and at least one row")
 }
@@ -112,7 +112,7 @@ func (s *source) suggestOtherSheets() error {
 	if s.otherSheets == "" {
 		return nil
 	}
-	return fmt.Errorf("is the first sheet with content; if the data is in another, give --sheet one of %s", s.otherSheets)
+	return fmt.Errorf("is the first sheet with content; if the data is in another, choose it with --sheet: %s", s.otherSheets)
 }
 
 // refuseIdleSheet catches a --sheet that chose nothing.

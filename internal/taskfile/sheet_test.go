@@ -85,7 +85,7 @@ func TestFormulasThatAreFilledDownPastTheDataMakeNoJobs(t *testing.T) {
 func TestTheErrorForACoverSheetNamesTheOthers(t *testing.T) {
 	path := write(t, "a.xlsx", book(tab{name: "Read me", rows: "About\nSee the next tab"}, tab{name: "Data", rows: "task\nSell"}).zip(t))
 	for _, options := range []taskfile.Options{{File: path}, {Task: "{{task}}", Rows: path}} {
-		mentions(t, refusal(t, options), `sheet "Read me"`, `give --sheet one of "Data"`)
+		mentions(t, refusal(t, options), `sheet "Read me"`, `choose it with --sheet: "Data"`)
 	}
 }
 

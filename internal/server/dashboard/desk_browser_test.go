@@ -152,7 +152,9 @@ func TestNothingAtTheDeskRunsScript(t *testing.T) {
 	task := tasks.Spec{Name: markup, Task: "[markup] {{v}}", ReviewCriteria: markup, Attachments: r.attach(name), RequireApproval: true}
 	row := tasks.Row{{Column: "v", Value: markup}, {Column: markup}}
 	id := r.work().enqueue(tasks.Submission{Name: markup, Tasks: []tasks.Spec{task}, Rows: func(yield func(tasks.Row, error) bool) {
-		_ = yield(row, nil) && yield(row, nil)
+		if yield(row, nil) {
+			yield(row, nil)
+		}
 	}})
 
 	// The first job comes by a live update, and the second by a key.

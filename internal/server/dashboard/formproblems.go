@@ -62,17 +62,10 @@ func placeInForm(e taskfile.Error) formProblem {
 
 var (
 	placeInRequest = regexp.MustCompile(` \(for ` + remote.Request + `[^)]*\)$`)
-	formWords      = strings.NewReplacer(
-		"with --sheet", "under Sheet", "give --sheet one of", "under Sheet, choose one of",
-		"with --encoding", "under Encoding", ", as in --encoding windows-1250", " under Encoding",
-		"give --encoding another name", "choose another under Encoding",
-		"has max_tokens or else", "has the longest length that you set, or else",
-		"a file's name is refused over HTTP and MCP; send the schema itself, as an object", "must be a JSON Schema, which starts with {",
-	)
+	flagsAsInputs  = strings.NewReplacer("with --sheet", "under Sheet", "with --encoding", "under Encoding")
 )
 
-// inFormWords rewords a message that was written for someone with a task file and flags. A test provokes each of
-// these messages, so a change to one is noticed.
+// inFormWords fits a message of package taskfile to the form, which has inputs in place of flags and of a task file.
 func inFormWords(message string) string {
-	return formWords.Replace(placeInRequest.ReplaceAllString(message, ""))
+	return flagsAsInputs.Replace(placeInRequest.ReplaceAllString(message, ""))
 }

@@ -51,6 +51,6 @@ func (t taskForms) previewOf(form savedForm) taskPreview {
 	if form.file == nil && len(spec.Placeholders(tasks.Spec{Task: task})) > 0 {
 		preview.Warnings = append(preview.Warnings, "there is no table, so whatever stands in {{double braces}} is sent as it is")
 	}
-	preview.Assumptions = inFormWords(preview.Assumptions)
+	preview.Assumptions = strings.ReplaceAll(preview.Assumptions, "max_tokens", "the longest length that you set,")
 	return taskPreview{Preview: preview}
 }

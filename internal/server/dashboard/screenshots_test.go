@@ -24,7 +24,7 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-var screenshots = flag.String("screenshots", "", "save a picture of every page in this `folder`; docs/dashboard.png is one of them")
+var screenshots = flag.String("screenshots", "", "save a picture of every page in this `folder`; docs/dashboard.png and docs/desk.png are among them")
 
 // TestScreenshots asserts nothing. It is for whoever changes the look, to see every page at once.
 func TestScreenshots(t *testing.T) {
@@ -68,6 +68,9 @@ func TestScreenshots(t *testing.T) {
 	b.do(chromedp.EmulateViewport(1200, 916))
 	b.open("/batches/" + pipeline)
 	b.save("dashboard", chromedp.CaptureScreenshot())
+	b.do(chromedp.EmulateViewport(1000, 720))
+	b.open("/desk")
+	b.save("desk", chromedp.CaptureScreenshot())
 }
 
 // picture opens a page, takes some steps, and saves it on a phone and a desktop, dark and light.

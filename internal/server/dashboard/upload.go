@@ -46,7 +46,7 @@ func readUpload(r *http.Request, parts *multipart.Reader) (file *uploadedFile, e
 	}
 	for room := maxFormBytes; ; {
 		part, err := parts.NextPart()
-		if err == io.EOF { //nolint:errorlint // A form that is cut short gives a wrapped EOF.
+		if err == io.EOF { // Not errors.Is: a form that is cut short gives a wrapped EOF.
 			return file, nil
 		} else if err != nil {
 			return nil, brokeOff(err)

@@ -154,14 +154,13 @@ func TestAnUploadHasItsNotesAndAChoiceOfEncoding(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	form := url.Values{"task": {"Visit {{Town}}"}}
-	r.upload(form, "towns.csv", "Towns\n\nTown;Size\nPlze\xf2;1\n").says("skipped title line 1", "name the encoding under Encoding", "Visit Plzeò")
+	r.upload(form, "towns.csv", "Towns\n\nTown;Size\nPlze\xf2;1\n").says("skipped title line 1", "windows-1250, under Encoding", "Visit Plzeò")
 	form.Set("encoding", "windows-1250")
 	r.post("/new/preview", form, http.StatusOK).says("Visit Plzeň")
 	form.Set("task", "Visit")
 	r.post("/new/preview", form, http.StatusOK).says("every row makes the same task")
 }
 
-// The form rewords some messages of other packages by their exact phrases. This fails if one of those changes.
 func TestTheFormSpeaksOfItsFieldsAndNotOfFlags(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
@@ -170,13 +169,13 @@ func TestTheFormSpeaksOfItsFieldsAndNotOfFlags(t *testing.T) {
 	flags := regexp.MustCompile(`--[a-z]+|max_tokens|MCP|\(for `)
 	for _, test := range []struct{ name, content, field, value, want string }{
 		{"shop.xlsx", book, "task", "{{Note}}", "choose another under Sheet"},
-		{"shop.xlsx", book, "sheet", "", "if the data is in another, under Sheet, choose one of"},
-		{"shop.xlsx", book, "sheet", "Prices", "with cells; under Sheet, choose one of"},
-		{"towns.csv", "SKU\nPlze\xf2\n", "encoding", "", "name the encoding under Encoding"},
+		{"shop.xlsx", book, "sheet", "", "if the data is in another, choose it under Sheet"},
+		{"shop.xlsx", book, "sheet", "Prices", "with cells; choose another under Sheet"},
+		{"towns.csv", "SKU\nPlze\xf2\n", "encoding", "", "such as windows-1250, under Encoding"},
 		{"towns.csv", "SKU\nPlzeň, Čáslav, Děčín\nPlze\xf2\n", "encoding", "", "or name its encoding under Encoding"},
-		{"towns.csv", "SKU\nPlze\xff\n", "encoding", "shift_jis", "choose another under Encoding"},
+		{"towns.csv", "SKU\nPlze\xff\n", "encoding", "shift_jis", "name another under Encoding"},
 		{"kettles.csv", table, "budget", "", "a reply has the longest length that you set, or else"},
-		{"kettles.csv", table, "output_schema", "schema.json", "must be a JSON Schema, which starts with {"},
+		{"kettles.csv", table, "output_schema", "schema.json", "the schema itself, which starts with {"},
 		{"kettles.csv", table, "check", "grep {{SKU}} output.txt", "rows do not fill in check"},
 		{"kettles.csv", table, "task", "x", "every row makes the same task"},
 		{"gaps.csv", "SKU,Name\n,Kettle\n", "task", "{{SKU}}", "gaps.csv line 2"},
