@@ -23,10 +23,11 @@ type ApplyOptions struct {
 	DryRun bool
 	// Again puts back the changes that a person has undone since they were applied.
 	Again bool
-	// SendBack gives each job that is left out one more attempt, from the folder as it then stands, and restarts
-	// the steps that wait for it. Apply does not wait for them. No job is sent back for what a draft cannot mend.
+	// SendBack gives each job that is left out one more attempt, from the folder as it then stands, and restarts the
+	// steps that wait for it. Apply does not wait for them. A job is not sent back if no new draft could help, as when
+	// its file has been deleted.
 	SendBack bool
-	// WithinRetries keeps SendBack from a job that has been sent back max_retries times.
+	// WithinRetries makes SendBack skip a job that has already been sent back max_retries times.
 	WithinRetries bool
 	// Checking is called before each run of the final check, with the number of changed files that it tries.
 	Checking func(files int)
@@ -52,7 +53,8 @@ type ApplyResult struct {
 type UnappliedJob struct {
 	ID, Name string
 	Files    []string
-	// Reason reads on from the job's name. CheckOutput is set if the job made the final check fail.
+	// Reason is worded to follow the job's name, as in "makes the final check fail". CheckOutput is set only for that
+	// reason.
 	Reason, CheckOutput string
 	SentBack            bool
 }

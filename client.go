@@ -6,10 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
-
-	"github.com/google/uuid"
 
 	"github.com/redraft/redraft/internal/check"
 	"github.com/redraft/redraft/internal/engine"
@@ -28,7 +25,8 @@ import (
 
 // A Client submits work, does it and reads the results. It is safe for concurrent use.
 type Client struct {
-	config  Config
+	config Config
+	// parts holds the models and the sandbox, which work without the store.
 	parts   engine.Config
 	metrics *metrics.Metrics
 	// receiver is nil without [Config.Webhook].
@@ -39,7 +37,7 @@ type Client struct {
 	closed  bool
 }
 
-// A backend is all that needs the store.
+// A backend holds the open store, and all that is built on it.
 type backend struct {
 	store  store.Store
 	ledger *ledger.Ledger
@@ -162,34 +160,4 @@ func (b *backend) warnOfRisks(ctx context.Context) {
 			b.log.Warn(warning)
 		}
 	})
-}
-
-// find reads the id of a batch or of a job.
-func (c *Client) find(ctx context.Context, text string) (*backend, ledger.JobID, error) {
-	b, err := c.connect(ctx)
-	if err != nil {
-		return nil, ledger.JobID{}, err
-	}
-	id, ok := ledger.ParseID(strings.ToLower(strings.TrimSpace(text)))
-	switch {
-	case ok && id.Batch == "last" && c.local():
-		for newest, err := range b.ledger.Batches(ctx, "") {
-			return b, ledger.JobID{Batch: newest, N: id.N}, err
-		}
-		return nil, id, fault.NotFoundf("there is no batch yet")
-	case ok && id.Batch == "last":
-		return nil, id, fault.NotFoundf(`on Redis the last batch may be anyone's, so give an id; "redraft list" shows them`)
-	case !ok || uuid.Validate(id.Batch) != nil:
-		return nil, id, fault.NotFoundf("%.80q is no id; a batch's is a UUID, and a job's is BATCH.N", text)
-	}
-	return b, id, nil
-}
-
-// findJob is find for a method that takes no batch.
-func (c *Client) findJob(ctx context.Context, text string) (*backend, ledger.JobID, error) {
-	b, id, err := c.find(ctx, text)
-	if err == nil && id.N == 0 {
-		err = fault.Invalid(fault.NotFoundf("%s is a batch; name one of its jobs, such as %[1]s.1", id))
-	}
-	return b, id, err
 }

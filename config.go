@@ -28,7 +28,8 @@ type Config struct {
 	Namespace string
 	// DataDir holds the local file. It defaults to a folder in the user's data folder.
 	DataDir string
-	// Lazy puts off opening the store until a method needs it. Review, Decide and Preview never do.
+	// Lazy puts off opening the store until a method needs it. Review and Decide never do, and Preview only to read a
+	// batch to reuse.
 	Lazy bool
 
 	// Worker and Reviewer apply to the calls that this process makes.
@@ -59,7 +60,7 @@ type Config struct {
 	// Logger defaults to warnings on stderr. It is never given a key, a prompt or a reply.
 	Logger *slog.Logger
 
-	// What ConfigFromEnv has to tell.
+	// ConfigFromEnv sets these: the warnings that Open logs, and where each setting came from, for Diagnose.
 	notes   []string
 	sources []settings.Source
 }

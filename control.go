@@ -13,7 +13,8 @@ type ResumeOptions struct {
 	Budget float64
 }
 
-// Resume has a paused batch try again at once, or go on from a trial that has ended. It does not wait: follow it with [Client.Wait].
+// Resume requeues the jobs that were paused for a key, a login or the budget, and starts the rest of a batch whose trial
+// has ended. It does not wait: follow it with [Client.Wait].
 func (c *Client) Resume(ctx context.Context, id string, options ResumeOptions) error {
 	b, found, err := c.find(ctx, id)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/redraft/redraft/internal/engine"
-	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -65,8 +64,8 @@ func (c *Client) Edit(ctx context.Context, id string, options EditOptions) error
 	return b.engine.Edit(ctx, job, engine.Seen{Attempt: options.Attempt, Digest: options.Digest}, options.Text)
 }
 
-// PrepareEdit returns the options that would give a held or rejected job its present draft again. Have
-// a person change their Text, and pass them to [Client.Edit]. With output_files, Text has each changed file whole.
+// PrepareEdit returns the present draft of a held or rejected job, with its digest and attempt. Have a person change the
+// Text, and pass the options to [Client.Edit]. With output_files, Text has each changed file whole.
 func (c *Client) PrepareEdit(ctx context.Context, id string) (EditOptions, error) {
 	b, job, err := c.findJob(ctx, id)
 	if err != nil {
@@ -76,7 +75,7 @@ func (c *Client) PrepareEdit(ctx context.Context, id string) (EditOptions, error
 	return EditOptions{Text: text, Digest: seen.Digest, Attempt: seen.Attempt}, err
 }
 
-// Held names the draft of each job that a batch holds now, in input order, for [Client.ApproveAll].
+// Held returns the job id and digest of each draft that waits for a person, in input order, for [Client.ApproveAll].
 func (c *Client) Held(ctx context.Context, id string) ([]tasks.Draft, error) {
 	b, batch, err := c.findBatch(ctx, id)
 	if err != nil {
@@ -94,13 +93,4 @@ func (c *Client) ApproveAll(ctx context.Context, id string, seen []tasks.Draft) 
 		return tasks.Approvals{}, err
 	}
 	return b.engine.ApproveAll(ctx, batch, seen)
-}
-
-// findBatch refuses a job's id, so that what was meant for one job is not done to all.
-func (c *Client) findBatch(ctx context.Context, id string) (*backend, string, error) {
-	b, found, err := c.find(ctx, id)
-	if err == nil && found.N > 0 {
-		err = fault.Invalidf("%s is a job; give the id of its batch, %s", found, found.Batch)
-	}
-	return b, found.Batch, err
 }

@@ -22,7 +22,7 @@ type Preview struct {
 	// why it could not. Reviewer is empty if no job is reviewed.
 	Workers  []string
 	Reviewer string
-	// Screener is likewise, and empty if no job has one.
+	// Screener describes the screening models in the same way. It is empty if no job has one.
 	Screener string
 	// Forecast is rough: it follows from the sizes of the prompts, and Assumptions says what else it takes for granted.
 	Forecast    tasks.Forecast
@@ -90,7 +90,8 @@ func (c *Client) slots(stage tasks.Stage, model string) int {
 	return cmp.Or(c.parts.Models.For(stage).Concurrency, forecast.DefaultSlots(stage, model))
 }
 
-// pricedTarget gives a model that this process cannot call its list price, since another process may call it.
+// pricedTarget resolves a model for a forecast. One that this process cannot call gets its list price, since another
+// process may call it.
 func (c *Client) pricedTarget(stage tasks.Stage, name string) provider.Target {
 	target, err := c.parts.Models.Target(stage, name)
 	if err != nil {

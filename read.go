@@ -65,7 +65,8 @@ type ListOptions struct {
 	After string
 	// Unfinished leaves out the batches that have finished, without reading them.
 	Unfinished bool
-	// Labels keeps only the batches that have all of these, as in &tasks.Labels{"team": "shop"}.
+	// Labels keeps only the batches that have all of these, as in &tasks.Labels{"team": "shop"}. It is a pointer so that
+	// ListOptions can be compared with ==.
 	Labels *tasks.Labels
 }
 

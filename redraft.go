@@ -21,7 +21,7 @@ var (
 	ErrNotFound = fault.ErrNotFound
 	// ErrConflict marks a request that the state of a batch or job rules out.
 	ErrConflict = fault.ErrConflict
-	// ErrNeedsPerson marks work that cannot move until someone logs in, adds credit, raises a budget
-	// or gives an approval. No work is lost: [Client.Resume] goes on from there.
+	// ErrNeedsPerson marks work that cannot move until someone logs in, adds credit, raises a budget, gives an approval
+	// or accepts a trial. No work is lost: [Client.Resume] goes on from there.
 	ErrNeedsPerson = fault.ErrNeedsPerson
 )

@@ -6,7 +6,6 @@ import (
 
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/ledger"
-	"github.com/redraft/redraft/internal/submit"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -97,49 +96,18 @@ func (c *Client) RunBatch(ctx context.Context, submission tasks.Submission, opti
 	return batch, err
 }
 
-// Enqueue stores all of a submission or none of it, and returns at once. Some process must
-// [Client.Work] for its jobs to run.
-func (c *Client) Enqueue(ctx context.Context, submission tasks.Submission) (tasks.Batch, error) {
-	return c.submit(ctx, submission, func(ledger.Demand) error { return nil })
-}
-
-func (c *Client) submit(ctx context.Context, submission tasks.Submission, confirm func(ledger.Demand) error) (tasks.Batch, error) {
+// tryChecks deletes a new local batch whose check cannot pass on this host, before anything is paid for.
+func (c *Client) tryChecks(ctx context.Context, batch tasks.Batch) (tasks.Batch, error) {
+	if !c.local() || batch.Existing || batch.State != tasks.BatchRunning {
+		return batch, nil
+	}
 	b, err := c.connect(ctx)
 	if err != nil {
+		return batch, err
+	}
+	err = b.engine.TryChecks(ctx, batch.ID, batch.Total)
+	if errors.Is(err, fault.ErrInvalid) && c.Cancel(ctx, batch.ID) == nil && c.Delete(ctx, batch.ID) == nil {
 		return tasks.Batch{}, err
 	}
-	b.warnOfRisks(ctx)
-	if submission.Reuse, err = c.resolveReuse(ctx, submission.Reuse); err != nil {
-		return tasks.Batch{}, err
-	}
-	id, existing, err := submit.StoreWith(ctx, b.ledger, submission, confirm, submit.Reuse{Models: c.expectedModel, Hint: c.reuseHint(submission)})
-	switch {
-	case err != nil:
-		return tasks.Batch{}, err
-	case existing && submission.Key == "":
-		err = b.continueBatch(ctx, id, submission)
-	default:
-		_ = b.engine.Advance(ctx, id) // If this fails, the sweeper advances it.
-	}
-	// The batch exists, so the caller gets its id whatever else fails.
-	batch, readErr := b.view.Batch(context.WithoutCancel(ctx), id)
-	if readErr != nil {
-		batch = tasks.Batch{ID: id, State: tasks.BatchRunning}
-	} else if existing && err == nil {
-		b.warnOfIgnored(submission, batch)
-	}
-	batch.Existing = existing
 	return batch, err
-}
-
-// Review asks the reviewer about a text that already exists, in this process and with no record.
-// A text that does not fit the task's OutputSchema is rejected with no call.
-func (c *Client) Review(ctx context.Context, task tasks.Spec, text string) (tasks.Verdict, error) {
-	return c.parts.Models.Review(ctx, task, text)
-}
-
-// Decide asks the reviewer's model a question directly, in this process and with no record.
-// Background may be empty.
-func (c *Client) Decide(ctx context.Context, question, background string) (string, error) {
-	return c.parts.Models.Decide(ctx, question, background)
 }

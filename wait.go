@@ -13,9 +13,9 @@ import (
 
 // WaitOptions are for [Client.Wait].
 type WaitOptions struct {
-	// Work has this process do the batch's work in local mode. In both modes it first has every
-	// login, key or model that was at fault tried again. When ctx ends, calls in flight get the grace
-	// time to be stored, and if they finish the batch, Wait returns it with no error.
+	// Work has this process do the batch's work in local mode. In both modes it first retries every login, key or model
+	// that had paused work. When ctx ends, calls in flight get the grace time to be stored, and if they finish the
+	// batch, Wait returns it with no error.
 	Work bool
 	// Progress is called with the batch at once, and then a few times a second.
 	Progress func(tasks.Batch)
@@ -42,14 +42,14 @@ func (c *Client) Wait(ctx context.Context, id string, options WaitOptions) (task
 	batch, err := b.poll(working, target, options.Progress)
 	stop()
 	if err == nil || errors.Is(err, ErrNeedsPerson) {
-		_ = b.engine.ReportState(ctx, target.Batch) // This process may exit before any watch comes round.
+		_ = b.engine.ReportState(ctx, target.Batch) // This process may exit before the next periodic check for pauses.
 	}
 	if ctx.Err() == nil && errors.Is(err, context.Canceled) {
 		return batch, context.Cause(working)
 	}
 	if ctx.Err() != nil && err != nil && c.local() {
 		// The calls that were in flight may have been the last. Then there are results to hand over.
-		if last, done, lookErr := b.look(context.WithoutCancel(ctx), target); done && lookErr == nil {
+		if last, done, readErr := b.pollOnce(context.WithoutCancel(ctx), target); done && readErr == nil {
 			return last, nil
 		}
 	}
@@ -60,7 +60,7 @@ func (b *backend) poll(ctx context.Context, target ledger.JobID, progress func(t
 	var latest tasks.Batch
 	failing := false
 	for pause := 5 * time.Millisecond; ; pause = min(pause*3/2, 200*time.Millisecond) {
-		batch, done, err := b.look(ctx, target)
+		batch, done, err := b.pollOnce(ctx, target)
 		switch {
 		case batch.ID != "":
 			latest, failing = batch, false
@@ -85,8 +85,8 @@ func (b *backend) poll(ctx context.Context, target ledger.JobID, progress func(t
 	}
 }
 
-// look reads a batch, and says whether the wait for it, or for one of its jobs, is over.
-func (b *backend) look(ctx context.Context, id ledger.JobID) (batch tasks.Batch, done bool, err error) {
+// pollOnce reads a batch, and says whether the wait for it, or for one of its jobs, is over.
+func (b *backend) pollOnce(ctx context.Context, id ledger.JobID) (batch tasks.Batch, done bool, err error) {
 	var state tasks.State
 	if id.N > 0 {
 		t, err := b.ledger.Read(ctx, id.Batch, ledger.Want{Jobs: []int{id.N}})

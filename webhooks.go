@@ -62,7 +62,7 @@ func (b *backend) stopWebhooks() {
 	}
 }
 
-// diagnoseWebhooks reads the store's outbox, so it also tells of the senders in other processes.
+// diagnoseWebhooks reads the store's outbox, so it also reports on the senders in other processes.
 func (b *backend) diagnoseWebhooks(ctx context.Context) []Finding {
 	const longestOverdue = time.Minute
 	backlog, err := b.ledger.Backlog(ctx)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/redraft/redraft/internal/engine"
@@ -77,11 +76,11 @@ func (c *Client) startWorker(ctx context.Context, stages []tasks.Stage) (_ *engi
 	b.startWebhooks(ctx)
 	options, disconnect := engine.StartOptions{Stages: stages}, func() {}
 	if !c.local() {
-		spare, err := c.openBackend(ctx)
+		presence, err := c.openBackend(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
-		options.Presence, disconnect = spare.ledger, func() { _, _ = spare.queue.Close(), spare.store.Close() }
+		options.Presence, disconnect = presence.ledger, func() { _, _ = presence.queue.Close(), presence.store.Close() }
 	}
 	worker, err := b.engine.Start(ctx, options)
 	if err != nil {
@@ -92,84 +91,4 @@ func (c *Client) startWorker(ctx context.Context, stages []tasks.Stage) (_ *engi
 		worker.Stop()
 		disconnect()
 	}, nil
-}
-
-// tryChecks takes back a new local batch whose check cannot pass on this host, before anything is paid for.
-func (c *Client) tryChecks(ctx context.Context, batch tasks.Batch) (tasks.Batch, error) {
-	if !c.local() || batch.Existing || batch.State != tasks.BatchRunning {
-		return batch, nil
-	}
-	b, err := c.connect(ctx)
-	if err != nil {
-		return batch, err
-	}
-	err = b.engine.TryChecks(ctx, batch.ID, batch.Total)
-	if errors.Is(err, fault.ErrInvalid) && c.Cancel(ctx, batch.ID) == nil && c.Delete(ctx, batch.ID) == nil {
-		return tasks.Batch{}, err
-	}
-	return batch, err
-}
-
-// An ownWorker does the work of the batches that a local client waits for. They share its slots, and
-// it runs while there are any.
-type ownWorker struct {
-	mu     sync.Mutex
-	worker *engine.Worker
-	users  int
-}
-
-// workOn makes sure that a batch is worked on until stop is called. If the worker stops by itself
-// before that, stopped is told why.
-func (b *backend) workOn(ctx context.Context, batch string, stopped func(cause error)) (stop func(), err error) {
-	t, err := b.ledger.Read(ctx, batch, ledger.Want{Counters: true})
-	if err == nil {
-		err = b.engine.ReopenGates(ctx)
-	}
-	if err == nil && b.ledger.Local() {
-		b.startWebhooks(ctx)
-	}
-	if err != nil || !b.ledger.Local() || t.Counters.Finished(&t.Batch) {
-		return func() {}, err
-	}
-	if err := b.parts.CanServe(ctx, t.Batch.Demand); err != nil {
-		return nil, err
-	}
-	b.parts.Checks.TrimCache()
-	worker, err := b.own.join(ctx, b.engine)
-	if err != nil {
-		return nil, err
-	}
-	drop, err := worker.Adopt(ctx, batch)
-	unwatch := context.AfterFunc(worker.Serving(), func() { stopped(context.Cause(worker.Serving())) })
-	stop = func() {
-		unwatch()
-		drop()
-		b.own.leave()
-	}
-	if err != nil {
-		stop()
-	}
-	return stop, err
-}
-
-func (o *ownWorker) join(ctx context.Context, e *engine.Engine) (_ *engine.Worker, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.users == 0 {
-		if o.worker, err = e.Start(ctx, engine.StartOptions{Stages: tasks.Stages(), OwnOnly: true}); err != nil {
-			return nil, err
-		}
-	}
-	o.users++
-	return o.worker, nil
-}
-
-func (o *ownWorker) leave() {
-	o.mu.Lock()
-	o.users--
-	last, worker := o.users == 0, o.worker
-	o.mu.Unlock()
-	if last {
-		worker.Stop()
-	}
 }

@@ -26,7 +26,7 @@ type Job struct {
 	FinalOutput string `json:"final_output"`
 	// WorkerOutput is the last raw reply.
 	WorkerOutput string `json:"worker_output"`
-	// Feedback is what was last said of a draft, by its check, the reviewer or a person.
+	// Feedback is what was last said of a draft, by its check, the screener, the reviewer or a person.
 	Feedback string `json:"feedback"`
 	// ImprovedOutput is the reviewer's suggestion. Nothing has checked it.
 	ImprovedOutput Optional `json:"improved_output"`
@@ -70,7 +70,8 @@ type Attempt struct {
 	Change *Change `json:"-"`
 	// Call is the generation. For an edit its Model is [Person].
 	Call
-	// Flaw says why the reply was unfit to check or review: it was empty or cut off.
+	// Flaw says why the reply was unfit to check or review: it was empty or cut off, did not fit the schema, or held
+	// edits that could not be made.
 	Flaw string `json:"flaw,omitempty"`
 	// RepeatOf is the earlier attempt with the same draft, whose check and verdict were reused.
 	RepeatOf int          `json:"repeat_of,omitempty"`

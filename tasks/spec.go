@@ -55,8 +55,8 @@ type Spec struct {
 	// OutputFiles are the files that the worker may write or edit, as names or globs. The draft is then a change to them.
 	OutputFiles []string `json:"output_files,omitempty"`
 
-	// Check is a shell command that must exit 0. It runs in a sandbox, in a folder that holds
-	// Files and the draft, as OutputFile or output.txt.
+	// Check is a shell command that must exit 0. It runs in a sandbox, in a folder that holds a copy of any workspace,
+	// then Files, and then the draft: as its OutputFiles, as OutputFile or as output.txt.
 	Check string `json:"check,omitempty"`
 	// Files maps relative file names to their content. The worker does not see them.
 	Files map[string]string `json:"files,omitempty"`

@@ -14,8 +14,8 @@ import (
 type app struct {
 	out, err *display.Screen
 	logs     logOptions
-	// began is set once the flags and arguments have been accepted.
-	began bool
+	// argsAccepted is set once the flags and arguments have been accepted.
+	argsAccepted bool
 }
 
 // A setting changes the configuration that a command got from the environment.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -40,7 +39,7 @@ is called, but the schema and the check still run. If one fails, the job is held
 			if err := client.Judge(ctx, args[0], options); err != nil {
 				return err
 			}
-			a.judged(ctx, client, args[0], "Approved.")
+			a.confirmVerdict(ctx, client, args[0], "Approved.")
 			return nil
 		}),
 	}
@@ -70,7 +69,7 @@ func (a *app) approveAll(ctx context.Context, client *redraft.Client, id string)
 	for _, refusal := range approvals.Refused {
 		a.err.Printf("Not approved: %s\n", display.Clean(refusal.Reason))
 	}
-	a.judged(ctx, client, batch.ID, fmt.Sprintf("Approved %d of %s.", approvals.Approved, display.Count(len(held), "held job")))
+	a.confirmVerdict(ctx, client, batch.ID, fmt.Sprintf("Approved %d of %s.", approvals.Approved, display.Count(len(held), "held job")))
 	if len(approvals.Refused) > 0 {
 		return exit(exitError)
 	}
@@ -79,18 +78,13 @@ func (a *app) approveAll(ctx context.Context, client *redraft.Client, id string)
 
 // addSeenFlags adds the flags that name the draft which a verdict is for.
 func addSeenFlags(cmd *cobra.Command, options *redraft.JudgeOptions) {
-	digest := checkedFlag[string]{&options.Digest, "HEX", func(text string) (string, error) {
-		if text == "" { // An unset shell variable must not approve whichever draft is held.
-			return "", errors.New("the digest is empty; copy it from: redraft status JOB")
-		}
-		return text, nil
-	}}
+	digest := nonEmptyFlag(&options.Digest, "HEX", "the digest is empty; copy it from: redraft status JOB")
 	cmd.Flags().Var(digest, "digest", "the digest of the draft that you read; refuse if another text is held")
 	cmd.Flags().Var(countFlag(&options.Attempt), "attempt", "the attempt that you read; refuse if a newer draft exists")
 }
 
-// judged confirms a verdict, and says what the batch needs next.
-func (a *app) judged(ctx context.Context, client *redraft.Client, job, done string) {
+// confirmVerdict confirms a verdict, and says what the batch needs next.
+func (a *app) confirmVerdict(ctx context.Context, client *redraft.Client, job, done string) {
 	batch, err := client.Batch(ctx, job)
 	switch {
 	case err != nil: // The verdict is stored, and an error now would say that it is not.

@@ -38,7 +38,7 @@ func (a *app) delete() *cobra.Command {
 	return cmd
 }
 
-// deleteOne says which batch it was, since the id may be "last".
+// deleteOne deletes a batch and prints its id, since the one given may be "last".
 func (a *app) deleteOne(ctx context.Context, client *redraft.Client, id string) error {
 	batch, err := client.Batch(ctx, id)
 	if err != nil { // A batch that cannot be read can still be deleted.

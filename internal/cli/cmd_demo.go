@@ -26,7 +26,7 @@ Redis, reads none of your settings, and leaves nothing behind.`,
 			if check {
 				return demo.Check(os.DirFS("."))
 			}
-			return a.tour(cmd.Context())
+			return a.runDemo(cmd.Context())
 		},
 	}
 	cmd.Flags().BoolVar(&check, demo.CheckFlag, false, "be the demo's check")
@@ -34,14 +34,14 @@ Redis, reads none of your settings, and leaves nothing behind.`,
 	return cmd
 }
 
-func (a *app) tour(ctx context.Context) error {
-	stage, err := demo.Start()
+func (a *app) runDemo(ctx context.Context) error {
+	tour, err := demo.Start()
 	if err != nil {
 		return err
 	}
-	defer stage.Close()
-	stage.Config.Logger = a.logs.forPerson(a.err)
-	client, err := redraft.Open(ctx, stage.Config)
+	defer tour.Close()
+	tour.Config.Logger = a.logs.forPerson(a.err)
+	client, err := redraft.Open(ctx, tour.Config)
 	if err != nil {
 		return err
 	}
@@ -50,9 +50,9 @@ func (a *app) tour(ctx context.Context) error {
 	a.out.Printf("The models in this demo are scripted, and so are their prices: it calls no service.\n" +
 		"The engine, the store and the check are real. The drafts are built in, so the check\n" +
 		"runs without the sandbox.\n")
-	for _, act := range stage.Acts {
-		a.out.Printf("\n%s\n\n", a.out.Paint(display.Bold, "== "+act.Title))
-		if err := a.perform(ctx, client, act); err != nil {
+	for _, sample := range tour.Batches {
+		a.out.Printf("\n%s\n\n", a.out.Paint(display.Bold, "== "+sample.Title))
+		if err := a.runDemoBatch(ctx, client, sample); err != nil {
 			return err
 		}
 	}
@@ -60,20 +60,20 @@ func (a *app) tour(ctx context.Context) error {
 	return nil
 }
 
-func (a *app) perform(ctx context.Context, client *redraft.Client, act demo.Act) error {
-	batch, err := a.watch(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
-		return client.RunBatch(ctx, act.Submission, redraft.RunOptions{Progress: progress})
+func (a *app) runDemoBatch(ctx context.Context, client *redraft.Client, sample demo.Batch) error {
+	batch, err := a.withProgress(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
+		return client.RunBatch(ctx, sample.Submission, redraft.RunOptions{Progress: progress})
 	})
 	if err != nil {
 		return err
 	}
-	if act.Submission.Rows == nil { // A sheet has too many jobs to list.
+	if sample.Submission.Rows == nil { // A sheet has too many jobs to list.
 		if err := a.showDemoJobs(ctx, client, batch); err != nil {
 			return err
 		}
 	}
 	display.Summary(a.out, batch)
-	return a.outcome(batch, nil, batch.Succeeded() == batch.Total)
+	return a.exitFor(batch, nil, batch.Succeeded() == batch.Total)
 }
 
 // showDemoJobs lists a batch's jobs, and the history of each that needed a second draft.

@@ -21,7 +21,7 @@ a worker and a reviewer do the work.`,
   redraft status $id --wait
   redraft enqueue -f nightly.yaml --key "nightly-$(date +%F)"`,
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
-			loaded, err := a.load(ctx, &input, args)
+			loaded, err := a.loadInput(ctx, &input, args)
 			if err != nil {
 				return err
 			}

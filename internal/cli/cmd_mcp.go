@@ -26,16 +26,16 @@ its own batches.`,
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, _ []string) error {
 			options.Log = a.serviceLog()
 			return mcp.Serve(ctx, client, options)
-		}, flags.apply, a.asService, hurryUnderClaudeCode),
+		}, flags.configure, a.asService, shortenGraceUnderClaudeCode),
 	}
 	cmd.Flags().BoolVar(&options.AllowChecks, "allow-checks", false, allowChecksHelp)
 	flags.addFlags(cmd.Flags(), "calls at once to each provider, for the worker and for the reviewer, in local mode")
 	return cmd
 }
 
-// hurryUnderClaudeCode shortens the default grace time for a server that Claude Code started, which kills it
+// shortenGraceUnderClaudeCode shortens the default grace time for a server that Claude Code started, which kills it
 // 0.5 s after the first signal. The leases are then given up in time, and need not lapse.
-func hurryUnderClaudeCode(config *redraft.Config) {
+func shortenGraceUnderClaudeCode(config *redraft.Config) {
 	if os.Getenv("CLAUDECODE") != "" {
 		config.Grace = cmp.Or(config.Grace, 50*time.Millisecond)
 	}

@@ -20,7 +20,7 @@ func (a *app) reject() *cobra.Command {
 			if err := client.Judge(ctx, args[0], options); err != nil {
 				return err
 			}
-			a.judged(ctx, client, args[0], "Sent back to the worker.")
+			a.confirmVerdict(ctx, client, args[0], "Sent back to the worker.")
 			return nil
 		}),
 	}

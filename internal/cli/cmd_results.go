@@ -35,7 +35,7 @@ is given.`,
 			if out.drafts && out.dir == "" {
 				return fault.Invalidf("--drafts needs --out DIR")
 			}
-			if err := out.tableWritable(); err != nil {
+			if err := out.checkTableWritable(); err != nil {
 				return err
 			}
 			batch, err := client.Batch(ctx, args[0])

@@ -20,10 +20,10 @@ paid for again. After a trial, this does the rest of the batch.`,
 		Example: "  redraft resume last\n  redraft resume $id --budget 20",
 		Args:    arguments("the id of a batch"),
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
-			return a.follow(ctx, client, args[0], &flags, func() error {
+			return a.restartAndWait(ctx, client, args[0], &flags, func() error {
 				return client.Resume(ctx, args[0], redraft.ResumeOptions{Budget: budget})
 			})
-		}, flags.apply),
+		}, flags.configure),
 	}
 	cmd.Flags().Var(dollarsFlag(&budget), "budget", "the batch's new total, with what it has cost so far")
 	flags.addFlags(cmd.Flags())

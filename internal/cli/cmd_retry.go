@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -25,22 +24,17 @@ With --feedback, send one job back to the worker, however it ended.`,
 		Args:    arguments("the id of a batch or job"),
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
 			flags.laterSteps = options.Feedback != ""
-			return a.follow(ctx, client, args[0], &flags, func() error {
+			return a.restartAndWait(ctx, client, args[0], &flags, func() error {
 				if batch, err := client.Batch(ctx, args[0]); err == nil && batch.Counts[tasks.Rejected] > 0 && !options.Rejected && options.Feedback == "" {
 					a.err.Printf("Rejected jobs stay as they are; --rejected gives them new attempts.\n")
 				}
 				return client.Retry(ctx, args[0], options)
 			})
-		}, flags.apply),
+		}, flags.configure),
 	}
 	cmd.Flags().BoolVar(&options.Rejected, "rejected", false, "also give rejected jobs a new set of attempts")
 	cmd.Flags().BoolVar(&options.Unreviewed, "unreviewed", false, "also have the results that a spot check left out reviewed")
-	feedback := checkedFlag[string]{&options.Feedback, "TEXT", func(text string) (string, error) {
-		if text == "" { // An unset shell variable must not make this a plain retry.
-			return "", errors.New("the feedback is empty; say what the worker must change")
-		}
-		return text, nil
-	}}
+	feedback := nonEmptyFlag(&options.Feedback, "TEXT", "the feedback is empty; say what the worker must change")
 	cmd.Flags().Var(feedback, "feedback", "send one ended job back with this feedback, and one more attempt")
 	flags.addFlags(cmd.Flags())
 	return cmd

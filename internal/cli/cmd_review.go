@@ -2,15 +2,11 @@ package cli
 
 import (
 	"context"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
-	"github.com/redraft/redraft/internal/charset"
 	"github.com/redraft/redraft/internal/cli/display"
-	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -46,25 +42,4 @@ record. FILE may be - for stdin. Exit 0 means approved, and 3 rejected.`,
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the verdict as JSON")
 	cobra.CheckErr(cmd.MarkFlagRequired("task"))
 	return cmd
-}
-
-// readText reads one byte past the limit, which is enough for the text to be refused. It decodes what
-// Windows programs write. Text in no one encoding, as a diff may be, is reviewed as it is.
-func readText(path string) (string, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return "", err
-		}
-		defer file.Close()
-	}
-	raw, err := io.ReadAll(io.LimitReader(file, spec.MaxTaskBytes+1))
-	if err != nil || len(raw) > spec.MaxTaskBytes {
-		return string(raw), err
-	}
-	if text, err := charset.Decode(raw); err == nil {
-		return text, nil
-	}
-	return string(raw), nil
 }

@@ -30,10 +30,10 @@ once. In local mode, running the same command again goes on where it stopped.`,
   redraft run "Describe {{name}}." --rows products.csv --out descriptions/
   redraft run "Describe {{name}}." --rows products.xlsx --table described.xlsx`,
 		RunE: a.with(func(ctx context.Context, client *redraft.Client, args []string) error {
-			if err := flags.tableSpares(input.file, input.rows); err != nil {
+			if err := flags.checkTableIsNoInput(input.file, input.rows); err != nil {
 				return err
 			}
-			loaded, err := a.load(ctx, &input, args)
+			loaded, err := a.loadInput(ctx, &input, args)
 			if err != nil {
 				return err
 			}
@@ -43,21 +43,21 @@ once. In local mode, running the same command again goes on where it stopped.`,
 				return fault.Invalidf("--apply needs a project to write into; name it with --workspace DIR, or write the results with --out DIR")
 			}
 			if input.dryRun {
-				if err := flags.tableWritable(); err != nil {
+				if err := flags.checkTableWritable(); err != nil {
 					return err
 				}
 				return a.dryRun(client, submission)
 			}
-			if err := flags.writable(); err != nil { // A batch that is resumed gets no preflight.
+			if err := flags.checkWritable(); err != nil { // A batch that is resumed gets no preflight.
 				return err
 			}
 			submission.Continue = true
-			batch, err := a.watch(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
+			batch, err := a.withProgress(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
 				confirm := func() error { return flags.preflight(submission) }
 				return client.RunBatch(ctx, submission, redraft.RunOptions{Confirm: confirm, Progress: progress})
 			})
-			return a.finish(ctx, client, batch.ID, batch, err, &flags)
-		}, flags.apply),
+			return a.applyOrPrint(ctx, client, batch.ID, batch, err, &flags)
+		}, flags.configure),
 	}
 	input.addTo(cmd)
 	flags.addFlags(cmd.Flags())

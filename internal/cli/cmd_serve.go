@@ -46,7 +46,7 @@ made for this run and printed in a sign-in link.
 				return err
 			}
 			options.Token, options.Log = p.token, a.serviceLog()
-			if p.made {
+			if p.generated {
 				a.out.Printf("Sign in at %s\n", server.SignInLink(p.Addr(), p.token))
 			} else { // A token that lasts must stay out of the logs.
 				a.out.Printf("Sign in at %sYOUR_REDRAFT_HTTP_TOKEN\n", server.SignInLink(p.Addr(), ""))
@@ -57,7 +57,7 @@ made for this run and printed in a sign-in link.
 				}
 				return client.Work(ctx)
 			})
-		}, flags.apply, a.asService),
+		}, flags.configure, a.asService),
 	}
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8484", "the `ADDR` to listen on; with no host, loopback")
 	cmd.Flags().BoolVar(&noWork, "no-work", false, "leave the work to other processes")

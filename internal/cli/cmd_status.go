@@ -32,17 +32,17 @@ With --wait, the exit code is that of "redraft run".`,
 				_, err := a.showStatus(ctx, client, args[0], asJSON)
 				return err
 			}
-			batch, waitErr := a.watch(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
+			batch, waitErr := a.withProgress(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
 				return client.Wait(ctx, args[0], redraft.WaitOptions{Progress: progress})
 			})
 			if waitErr != nil && !errors.Is(waitErr, redraft.ErrNeedsPerson) {
-				return a.outcome(batch, waitErr, false)
+				return a.exitFor(batch, waitErr, false)
 			}
 			succeeded, err := a.showStatus(ctx, client, pinned(args[0], batch), asJSON)
 			if err != nil {
 				return err
 			}
-			return a.outcome(batch, waitErr, succeeded)
+			return a.exitFor(batch, waitErr, succeeded)
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

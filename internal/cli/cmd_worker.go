@@ -53,10 +53,10 @@ func (a *app) serving(cmd *cobra.Command, concurrencyHelp string, stages ...task
 		if err != nil {
 			return err
 		}
-		if p.made {
+		if p.generated {
 			a.out.Printf("REDRAFT_HTTP_TOKEN is not set, so the token for http://%s/metrics is %s\n", p.Addr(), p.token)
 		}
 		return a.serveBeside(ctx, p, server.Monitor(client, server.Options{Token: p.token, Log: a.serviceLog()}), work)
-	}, flags.apply, a.asService)
+	}, flags.configure, a.asService)
 	return cmd
 }

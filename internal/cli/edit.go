@@ -23,10 +23,11 @@ func (a *app) approveFile(ctx context.Context, client *redraft.Client, id, file 
 	if err := client.Edit(ctx, id, redraft.EditOptions{Text: text, Digest: seen.Digest, Attempt: seen.Attempt}); err != nil {
 		return err
 	}
-	return a.edited(ctx, client, id)
+	return a.confirmEdit(ctx, client, id)
 }
 
-// approveInEditor names the draft that it opened, and leaves the person's file in place unless it was stored.
+// approveInEditor has a person edit the draft, and approves the result unless the job has got another draft meanwhile.
+// If the edit cannot be stored, the person's file is kept.
 func (a *app) approveInEditor(ctx context.Context, client *redraft.Client, id string, seen redraft.JudgeOptions) error {
 	job, err := client.Job(ctx, id)
 	if err != nil {
@@ -56,7 +57,7 @@ func (a *app) approveInEditor(ctx context.Context, client *redraft.Client, id st
 		return err
 	}
 	os.Remove(file)
-	return a.edited(ctx, client, job.ID)
+	return a.confirmEdit(ctx, client, job.ID)
 }
 
 // extensionOf lets an editor choose its syntax.
@@ -86,8 +87,8 @@ func readEdit(ctx context.Context, file string) (string, error) {
 	})
 }
 
-// edited says what came of an edit that has been stored.
-func (a *app) edited(ctx context.Context, client *redraft.Client, id string) error {
+// confirmEdit says what came of an edit that has been stored.
+func (a *app) confirmEdit(ctx context.Context, client *redraft.Client, id string) error {
 	switch job, err := client.Job(ctx, id); {
 	case err != nil: // An error now would say that it is not stored.
 		a.err.Printf("Your text is stored.\n")
@@ -95,9 +96,9 @@ func (a *app) edited(ctx context.Context, client *redraft.Client, id string) err
 		a.err.Printf("%s\nThe job is held, with your text. Mend it with: redraft approve %s --edit\n", display.Clean(job.Feedback), job.ID)
 		return exit(exitNeedsPerson)
 	case job.State == tasks.Approved:
-		a.judged(ctx, client, id, "Approved, with your text.")
+		a.confirmVerdict(ctx, client, id, "Approved, with your text.")
 	default:
-		a.judged(ctx, client, id, "Your text is stored, and will be approved once it passes the check.")
+		a.confirmVerdict(ctx, client, id, "Your text is stored, and will be approved once it passes the check.")
 	}
 	return nil
 }

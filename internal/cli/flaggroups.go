@@ -30,8 +30,8 @@ var flagGroups = []struct {
 	{otherGroup, nil},
 }
 
-// unplacedGroup returns the group of a flag that [flagGroups] does not name, which follows from its field.
-// For any other it returns "".
+// unplacedGroup chooses a group for a flag that [flagGroups] does not name, by the field that the flag sets. It returns
+// "" for a flag that is named there.
 func unplacedGroup(flag string) string {
 	for _, group := range flagGroups {
 		if slices.Contains(group.flags, flag) {

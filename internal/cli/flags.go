@@ -8,12 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/settings"
-	"github.com/redraft/redraft/internal/spec"
 )
 
 // A checkedFlag refuses a bad value as it is parsed, so the error names the flag.
@@ -66,7 +63,7 @@ func durationFlag(value *time.Duration) pflag.Value {
 	}}
 }
 
-// onceFlag is for what people repeat in the hope that the values add up. The last would silently win.
+// onceFlag refuses a second use. People repeat such a flag to add to its value, and the last would silently win.
 func onceFlag(value *string) pflag.Value {
 	return checkedFlag[string]{value, "TEXT", func(text string) (string, error) {
 		if *value != "" {
@@ -76,7 +73,18 @@ func onceFlag(value *string) pflag.Value {
 	}}
 }
 
-// pathFlag refuses the empty text of an unset shell variable, which would pass for no flag at all.
+// nonEmptyFlag refuses the empty text of an unset shell variable, which would pass for no flag at all. An empty
+// --digest, for one, must not approve whichever draft is held.
+func nonEmptyFlag(value *string, kind, refusal string) pflag.Value {
+	return checkedFlag[string]{value, kind, func(text string) (string, error) {
+		if text == "" {
+			return "", errors.New(refusal)
+		}
+		return text, nil
+	}}
+}
+
+// pathFlag refuses an empty text as [nonEmptyFlag] does, and a second use.
 func pathFlag(value *string) pflag.Value {
 	return checkedFlag[string]{value, "PATH", func(text string) (string, error) {
 		switch {
@@ -112,53 +120,4 @@ func optionalFlag(value **int) pflag.Value {
 		}
 		return nil, errors.New("give a whole number")
 	}}
-}
-
-// suggestFlag adds the flag that an unknown one most likely means.
-func suggestFlag(cmd *cobra.Command, err error) error {
-	unknown, ok := errors.AsType[*pflag.NotExistError](err)
-	if !ok || unknown.GetSpecifiedShortnames() != "" {
-		return err
-	}
-	var known []string
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if !flag.Hidden {
-			known = append(known, flag.Name)
-		}
-	})
-	if nearest := spec.Nearest(unknown.GetSpecifiedName(), known); nearest != "" {
-		return fmt.Errorf("%w; did you mean --%s?", err, nearest)
-	}
-	return err
-}
-
-// arguments accepts exactly the named arguments, and says which is missing.
-func arguments(names ...string) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		switch {
-		case len(args) < len(names):
-			return fmt.Errorf("%s is missing", names[len(args)])
-		case len(args) > len(names):
-			return fmt.Errorf("unexpected argument %q; text with spaces needs quotes around it", args[len(names)])
-		}
-		return nil
-	}
-}
-
-// workFlags are for the commands that make calls for jobs.
-type workFlags struct {
-	concurrency int
-	grace       time.Duration
-}
-
-func (w *workFlags) addFlags(flags *pflag.FlagSet, concurrency string) {
-	flags.Var(countFlag(&w.concurrency), "concurrency", concurrency)
-	flags.Var(durationFlag(&w.grace), "grace", "how long calls in flight get to finish after a signal to stop (default 30s)")
-}
-
-func (w *workFlags) apply(config *redraft.Config) {
-	outliveReaders()
-	if config.Grace = w.grace; w.concurrency > 0 {
-		config.Worker.Concurrency, config.Reviewer.Concurrency = w.concurrency, w.concurrency
-	}
 }

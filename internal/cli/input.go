@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/taskfile"
 	"github.com/redraft/redraft/tasks"
@@ -58,8 +57,8 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) error {
 	return arguments("the task")(cmd, args)
 }
 
-// load validates the whole input. The caller closes it.
-func (a *app) load(ctx context.Context, f *inputFlags, args []string) (*taskfile.Input, error) {
+// loadInput validates the whole input. The caller closes it.
+func (a *app) loadInput(ctx context.Context, f *inputFlags, args []string) (*taskfile.Input, error) {
 	options := taskfile.Options{File: f.file, Rows: f.rows, Sheet: f.sheet, Stdin: os.Stdin, Encoding: f.encoding, Defaults: f.defaults, Batch: f.batch}
 	if len(args) > 0 {
 		options.Task = args[0]
@@ -76,21 +75,4 @@ func (a *app) load(ctx context.Context, f *inputFlags, args []string) (*taskfile
 	}
 	input.Key = f.key
 	return input, nil
-}
-
-// readInput lets an interrupt end a read that may wait on a terminal or a pipe for ever.
-func readInput[T any](ctx context.Context, read func() (T, error)) (nothing T, _ error) {
-	var input T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		input, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return input, fault.Invalid(err)
-	case <-ctx.Done():
-		return nothing, ctx.Err()
-	}
 }

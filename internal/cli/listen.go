@@ -16,18 +16,18 @@ import (
 
 const allowChecksHelp = "accept tasks that have a check, which lets callers run commands in the sandbox"
 
-// shortestSoundToken matters because nothing limits how fast tokens can be tried.
-const shortestSoundToken = 16
+// minTokenLength is the length below which a token gets a warning, since nothing limits how fast tokens can be tried.
+const minTokenLength = 16
 
 // A port is an open listener, and the token that guards it.
 type port struct {
 	net.Listener
 	token string
-	// made is set for a token that the user did not choose, and must be told.
-	made bool
+	// generated is set for a token that the user did not choose, and must be told.
+	generated bool
 }
 
-// listen takes an address with no host for loopback, so that nothing is exposed by accident.
+// listen opens a port. An address with no host means loopback, so that nothing is exposed by accident.
 func listen(address string) (port, error) {
 	if !strings.Contains(address, ":") {
 		address = ":" + address
@@ -48,7 +48,7 @@ func listen(address string) (port, error) {
 	}
 	// The token is never taken from .env, which may be a stranger's.
 	p := port{Listener: listener, token: strings.TrimSpace(os.Getenv("REDRAFT_HTTP_TOKEN"))}
-	if p.made = p.token == ""; p.made {
+	if p.generated = p.token == ""; p.generated {
 		p.token = server.NewToken()
 	}
 	return p, nil
@@ -57,7 +57,7 @@ func listen(address string) (port, error) {
 // serveBeside answers HTTP for as long as work runs, so that a process which is draining can still
 // be watched. If either fails, both stop.
 func (a *app) serveBeside(ctx context.Context, p port, handler http.Handler, work func(context.Context) error) error {
-	if len(p.token) < shortestSoundToken {
+	if len(p.token) < minTokenLength {
 		a.serviceLog().Warn("REDRAFT_HTTP_TOKEN is short enough to guess; make one with: openssl rand -hex 16")
 	}
 	group, ctx := errgroup.WithContext(ctx)

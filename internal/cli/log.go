@@ -36,8 +36,8 @@ func (o *logOptions) forPerson(to *display.Screen) *slog.Logger {
 	return slog.New(&warnings{to: to, said: map[string]bool{}})
 }
 
-// warnings prints for someone who is watching. The progress line and the results tell of waits and
-// failed jobs, so of failed calls it prints only the first few kinds that are being tried again.
+// warnings is the log handler for a person at a terminal. The progress line and the results already show waits and
+// failed jobs, so of failed calls it prints only the first few distinct errors that are being retried.
 type warnings struct {
 	to   *display.Screen
 	mu   sync.Mutex

@@ -6,9 +6,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -19,7 +17,6 @@ import (
 
 // The exit codes.
 const (
-	exitOK           = 0
 	exitError        = 1
 	exitInvalid      = 2
 	exitUnsuccessful = 3
@@ -62,7 +59,7 @@ func Main(program string, args []string) int {
 	}
 	a.err.Printf("%s %s\n", a.err.Paint(display.Red, program+":"), display.Clean(err.Error()))
 	switch {
-	case !a.began:
+	case !a.argsAccepted:
 		a.err.Printf("See: %s --help\n", cmd.CommandPath())
 		return exitInvalid
 	case errors.Is(err, redraft.ErrInvalid):
@@ -74,7 +71,7 @@ func Main(program string, args []string) int {
 	}
 }
 
-// Commands returns the command tree of "redraft", for looking at.
+// Commands returns the command tree of "redraft", for the tests that compare it with the docs.
 func Commands() *cobra.Command { return new(app).root("redraft") }
 
 func (a *app) root(program string) *cobra.Command {
@@ -128,23 +125,10 @@ func (a *app) asProgram(cmd *cobra.Command) *cobra.Command {
 	a.logs.addFlags(cmd.PersistentFlags())
 	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-		a.began = err == nil
+		a.argsAccepted = err == nil
 		return err
 	}
 	return cmd
-}
-
-// checkHelpTopic makes "help nope" a usage error. Cobra's own command exits 0.
-func checkHelpTopic(root *cobra.Command) {
-	root.InitDefaultHelpCmd()
-	if help, _, err := root.Find([]string{"help"}); err == nil && help != root {
-		help.Args = func(_ *cobra.Command, topic []string) error {
-			if _, rest, err := root.Find(topic); err != nil || len(rest) > 0 {
-				return fmt.Errorf(`there is no command %q; "redraft help" lists them`, strings.Join(topic, " "))
-			}
-			return nil
-		}
-	}
 }
 
 func init() {

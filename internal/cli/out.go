@@ -45,9 +45,10 @@ func (f *outFlags) preflight(submission tasks.Submission) error {
 	return dir.Preflight()
 }
 
-// writable is the part of preflight that suits a batch whose own files may be there already.
-func (f *outFlags) writable() error {
-	if err := f.tableWritable(); err != nil || f.dir == "" {
+// checkWritable checks that --out and --table can be written. Unlike preflight it accepts files that exist, since an
+// earlier run of the same batch may have written them.
+func (f *outFlags) checkWritable() error {
+	if err := f.checkTableWritable(); err != nil || f.dir == "" {
 		return err
 	}
 	dir, err := export.NewDir(f.dir, f.force, func(func(export.Planned, error) bool) {})

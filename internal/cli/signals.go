@@ -44,6 +44,6 @@ func interruptible() (context.Context, func()) {
 	}
 }
 
-// outliveReaders turns a write to a closed stdout or stderr into an error. It would otherwise kill the
-// process, and lose the calls in flight. Ignoring the signal would have checks inherit that.
-func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+// catchBrokenPipes turns a write to a closed stdout or stderr into an error. SIGPIPE would otherwise kill the process,
+// and lose the calls in flight. It is caught and not ignored, because checks would inherit an ignored signal.
+func catchBrokenPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }

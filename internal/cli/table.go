@@ -14,8 +14,8 @@ import (
 	"github.com/redraft/redraft/internal/fault"
 )
 
-// tableWritable reports a --table that could not be written. Its folder must exist, unless --out makes it.
-func (f *outFlags) tableWritable() error {
+// checkTableWritable refuses a --table that could not be written. Its folder must exist, unless --out makes it.
+func (f *outFlags) checkTableWritable() error {
 	if f.table == "" {
 		return nil
 	}
@@ -26,8 +26,8 @@ func (f *outFlags) tableWritable() error {
 	return fault.Invalid(export.TableFile(f.table).Preflight(f.force))
 }
 
-// tableSpares refuses a --table that is one of the run's input files, under any name.
-func (f *outFlags) tableSpares(inputs ...string) error {
+// checkTableIsNoInput refuses a --table that is one of the run's input files, under any name.
+func (f *outFlags) checkTableIsNoInput(inputs ...string) error {
 	table, err := os.Stat(f.table)
 	if err != nil {
 		return nil // There is nothing to replace.

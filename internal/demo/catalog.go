@@ -46,7 +46,7 @@ func catalog() tasks.Submission {
 }
 
 // catalogReply answers a call about a row of the catalog, and reports whether it is one.
-func (s *Stage) catalogReply(call scripted.Call) (scripted.Reply, bool) {
+func (s *Tour) catalogReply(call scripted.Call) (scripted.Reply, bool) {
 	match := catalogItem.FindStringSubmatch(call.Prompt)
 	if match == nil {
 		return scripted.Reply{}, false

@@ -18,16 +18,16 @@ import (
 // thinkingTime makes the scripted models slow enough to watch in the small batches.
 const thinkingTime = 250 * time.Millisecond
 
-// An Act is one batch of the tour.
-type Act struct {
+// A Batch is one submission of the tour, with its title.
+type Batch struct {
 	Title      string
 	Submission tasks.Submission
 }
 
-// A Stage is the scripted models, and a throwaway folder for the store.
-type Stage struct {
-	Config redraft.Config
-	Acts   []Act
+// A Tour holds the demo's batches, its scripted models, and a throwaway folder for the store.
+type Tour struct {
+	Config  redraft.Config
+	Batches []Batch
 
 	server *scripted.Server
 	mu     sync.Mutex
@@ -35,12 +35,12 @@ type Stage struct {
 }
 
 // Start starts the scripted models on loopback.
-func Start() (*Stage, error) {
+func Start() (*Tour, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	s := &Stage{Acts: acts(quote(self) + " demo --" + CheckFlag), drafts: map[string]int{}}
+	s := &Tour{Batches: batches(quote(self) + " demo --" + CheckFlag), drafts: map[string]int{}}
 	dir, err := os.MkdirTemp("", "redraft-demo-")
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func Start() (*Stage, error) {
 }
 
 // Close stops the models and removes the folder.
-func (s *Stage) Close() {
+func (s *Tour) Close() {
 	s.server.Close()
 	os.RemoveAll(s.Config.DataDir)
 }
@@ -70,7 +70,7 @@ func quote(path string) string {
 	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
-func (s *Stage) reply(_ context.Context, call scripted.Call) scripted.Reply {
+func (s *Tour) reply(_ context.Context, call scripted.Call) scripted.Reply {
 	if reply, ok := s.catalogReply(call); ok {
 		return reply
 	}
@@ -84,7 +84,7 @@ func (s *Stage) reply(_ context.Context, call scripted.Call) scripted.Reply {
 }
 
 // play gives a task its drafts in turn, and reviews the one that it gave last.
-func (s *Stage) play(task string, drafts []draft, call scripted.Call) scripted.Reply {
+func (s *Tour) play(task string, drafts []draft, call scripted.Call) scripted.Reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !call.WantsVerdict {

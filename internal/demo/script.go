@@ -35,8 +35,8 @@ var script = map[string][]draft{
 	queryTask:  {{reply: "SELECT title FROM todo WHERE done IS NOT TRUE ORDER BY added;", feedback: "It fits the table."}},
 }
 
-func acts(check string) []Act {
-	return []Act{
+func batches(check string) []Batch {
+	return []Batch{
 		{"A batch: one draft fails its check, and the reviewer rejects another", tasks.Submission{Tasks: []tasks.Spec{
 			{Name: "Postal code", Task: patternTask, OutputFile: patternFile, Check: check, Files: map[string]string{
 				matchFile: "01310-100\n99999-999\n", refuseFile: "1310-100\n01310-1000\n",

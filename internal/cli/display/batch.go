@@ -49,7 +49,7 @@ func (s *Screen) field(label string, lines ...string) {
 	}
 }
 
-// sentences is field for prose, which a terminal gets broken between words.
+// sentences is field for prose. On a terminal, it wraps the lines between words.
 func (s *Screen) sentences(label string, texts ...string) {
 	var rows []string
 	for _, text := range texts {

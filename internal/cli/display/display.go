@@ -5,17 +5,13 @@
 package display
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync"
 
-	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
-
-	"github.com/redraft/redraft/internal/textutil"
 )
 
 // A Screen is stdout or stderr. It is safe for concurrent use.
@@ -113,35 +109,3 @@ func (s *Screen) Paint(style Style, text string) string {
 	}
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
-
-// Clean spells out every character that a terminal would obey or hide, except for line ends and tabs.
-func Clean(text string) string { return strings.ReplaceAll(textutil.Visible(text), "\r\n", "\n") }
-
-// A cleaner passes on whole lines only, since a write may end within a character or a line end.
-type cleaner struct {
-	to   io.Writer
-	rest []byte
-}
-
-func (c *cleaner) Write(p []byte) (int, error) {
-	end := bytes.LastIndexByte(p, '\n') + 1
-	if end > 0 {
-		if _, err := io.WriteString(c.to, Clean(string(c.rest)+string(p[:end]))); err != nil {
-			return 0, err
-		}
-		c.rest = c.rest[:0]
-	}
-	c.rest = append(c.rest, p[end:]...)
-	return len(p), nil
-}
-
-// Line makes one clean line of text, at most width columns wide.
-func Line(text string, width int) string {
-	const mostBytesPerColumn = 16
-	text = strings.TrimSpace(text)
-	text = text[:min(len(text), mostBytesPerColumn*max(width, 0))]
-	return runewidth.Truncate(strings.Join(strings.Fields(Clean(text)), " "), width, "…")
-}
-
-// Pad fills text up to width columns.
-func Pad(text string, width int) string { return runewidth.FillRight(text, width) }

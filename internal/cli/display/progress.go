@@ -174,22 +174,3 @@ func (p *Progress) detail(row int) mpb.BarFillerFunc {
 		return err
 	}
 }
-
-// Paragraph breaks text between words, into lines of at most width.
-func Paragraph(text string, width int) string {
-	return strings.Join(wrap(text, width, len(text)), "\n")
-}
-
-// wrap breaks text between words, and cuts off what does not fit in the given number of lines.
-func wrap(text string, width, most int) []string {
-	var lines []string
-	for _, word := range strings.Fields(text) {
-		last := len(lines) - 1
-		if last >= 0 && (last == most-1 || runewidth.StringWidth(lines[last]+" "+word) <= width) {
-			lines[last] = Line(lines[last]+" "+word, width)
-		} else {
-			lines = append(lines, Line(word, width))
-		}
-	}
-	return lines
-}
