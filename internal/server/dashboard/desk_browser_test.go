@@ -165,13 +165,33 @@ func TestNothingAtTheDeskRunsScript(t *testing.T) {
 	b.awaitText("#outcome", "Still held")
 	b.awaitText("#criteria", markup)
 	b.awaitText("#attachments", name)
-	testenv.Eventually(t, "the picture shows", func() bool { return b.eval(`document.querySelector("main img").naturalWidth`) == "40" })
+	testenv.Eventually(t, "the picture shows", func() bool { return b.eval(`document.querySelector("main img").naturalWidth`) == "600" })
 	inert()
 	b.open("/desk/all")
 	b.awaitText(".held-list", markup)
 	inert()
 	b.open("/jobs/" + id + ".1/attachments/1")
 	b.expect(`[window.ran, document.contentType, origin]`, ",image/png,null")
+}
+
+func TestAPictureCanBeComparedWithItsDraft(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).work()
+	r.hold("Job", 1, tasks.Spec{Task: "x", Attachments: r.attach("invoice")})
+	b := r.browse()
+	b.open("/desk")
+	box := func(selector string) string {
+		return fmt.Sprintf("document.querySelector(%q).getBoundingClientRect()", selector)
+	}
+	picture, draft, controls := box("main img"), box(".draft"), box("#verdict")
+
+	b.do(chromedp.EmulateViewport(1200, 800))
+	b.expect(picture+".width >= 350", "true")
+	b.expect(picture+".left > "+draft+".right", "true")
+
+	b.do(chromedp.EmulateViewport(390, 700))
+	b.expect(picture+".bottom < "+draft+".top", "true")
+	b.expect(draft+".bottom <= "+controls+".top", "true")
 }
 
 func TestTheDeskOnAPhoneWithoutJavaScript(t *testing.T) {

@@ -70,7 +70,7 @@ func (r *rig) fill(page answer, id string, form url.Values) answer {
 // attach writes a picture and a PDF, and returns their paths.
 func (r *rig) attach(name string) []string {
 	var picture bytes.Buffer
-	r.must(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 40, 30))))
+	r.must(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 600, 850))))
 	path := filepath.Join(r.t.TempDir(), name)
 	r.must(os.WriteFile(path+".html", append(picture.Bytes(), markup...), 0o600))
 	r.must(os.WriteFile(path+".PDF", []byte("%PDF-1.4\n1 0 obj <</Type /Page>> endobj\n%%EOF\n"), 0o600))

@@ -43,7 +43,7 @@ func TestScreenshots(t *testing.T) {
 		config.Prices = map[string]redraft.Price{"scripted-worker": {Input: 0.1, Output: 0.4}, "scripted-reviewer": {Input: 2, Output: 10}}
 	}).work()
 	held := r.enqueueJob(tasks.Spec{
-		Name: "Trail kettle", Task: "Describe the trail kettle: titanium, 0.9 litres, 140 g.",
+		Name: "Trail kettle", Task: "Describe the trail kettle. Its sheet says: titanium, 0.9 litres, 140 g, folding handle.",
 		ReviewCriteria: "Only facts from the sheet.", Check: "grep litres output.txt", RequireApproval: true,
 	})
 	r.awaitBatch(held, tasks.BatchPaused)
@@ -68,7 +68,7 @@ func TestScreenshots(t *testing.T) {
 	b.do(chromedp.EmulateViewport(1200, 916))
 	b.open("/batches/" + pipeline)
 	b.save("dashboard", chromedp.CaptureScreenshot())
-	b.do(chromedp.EmulateViewport(1000, 720))
+	b.do(chromedp.EmulateViewport(1000, 800))
 	b.open("/desk")
 	b.save("desk", chromedp.CaptureScreenshot())
 }
