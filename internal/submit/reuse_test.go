@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,22 +37,17 @@ func (s *dyingStore) Commit(ctx context.Context, tx *store.Tx) error {
 	return s.Store.Commit(ctx, tx)
 }
 
-func TestACrashDuringAReuseLeavesNoHalfBatch(t *testing.T) {
-	const jobs, plenty = 700, 1 << 20
-	ctx, accept := t.Context(), func(ledger.Demand) error { return nil }
-	file, err := sqlite.Open(ctx, filepath.Join(t.TempDir(), "db"))
-	testenv.Must(t, err)
-	defer file.Close()
-	dying := &dyingStore{Store: file, commitsLeft: plenty}
-	l, err := ledger.Open(ctx, dying, true)
-	testenv.Must(t, err)
+func acceptDemand(ledger.Demand) error { return nil }
 
+// reuseOfFinished stores a batch whose jobs are all completed, and returns a submission that reuses it.
+func reuseOfFinished(t *testing.T, l *ledger.Ledger, jobs int) tasks.Submission {
+	ctx := t.Context()
 	var s tasks.Submission
 	var numbers []int
 	for i := range jobs {
 		s.Tasks, numbers = append(s.Tasks, tasks.Spec{Task: fmt.Sprint(i), Review: new(false)}), append(numbers, i+1)
 	}
-	old, _, err := Store(ctx, l, s, accept)
+	old, _, err := Store(ctx, l, s, acceptDemand)
 	testenv.Must(t, err)
 	_, err = l.Update(ctx, old, ledger.Want{Jobs: numbers, Counters: true}, func(txn *ledger.Txn) error {
 		texts := loop.Texts{}
@@ -64,11 +60,24 @@ func TestACrashDuringAReuseLeavesNoHalfBatch(t *testing.T) {
 		return nil
 	})
 	testenv.Must(t, err)
-
 	s.Reuse = old
+	return s
+}
+
+func TestACrashDuringAReuseLeavesNoHalfBatch(t *testing.T) {
+	const jobs, plenty = 700, 1 << 20
+	ctx := t.Context()
+	file, err := sqlite.Open(ctx, filepath.Join(t.TempDir(), "db"))
+	testenv.Must(t, err)
+	defer file.Close()
+	dying := &dyingStore{Store: file, commitsLeft: plenty}
+	l, err := ledger.Open(ctx, dying, true)
+	testenv.Must(t, err)
+
+	s := reuseOfFinished(t, l, jobs)
 	for commits := 0; ; commits++ {
 		dying.commitsLeft, dying.written = commits, store.Key{}
-		if _, _, err = Store(ctx, l, s, accept); err == nil {
+		if _, _, err = Store(ctx, l, s, acceptDemand); err == nil {
 			if commits < 2 {
 				t.Fatal("no crash came between two commits")
 			}
@@ -80,11 +89,53 @@ func TestACrashDuringAReuseLeavesNoHalfBatch(t *testing.T) {
 		dying.commitsLeft = plenty
 		for id, err := range l.Batches(ctx, "") {
 			testenv.Must(t, err)
-			testenv.Same(t, id, old)
+			testenv.Same(t, id, s.Reuse)
 		}
 		testenv.Must(t, l.EmptyTrash(ctx, time.Now().Add(time.Hour)))
 		if key := dying.written; commits > 0 && l.Fetch(ctx, key.Space, loop.Texts{}, key.Name) == nil {
 			t.Errorf("after %d commits, %v was not swept", commits, key)
+		}
+	}
+}
+
+// An interruptedStore lets something happen before one of its reads.
+type interruptedStore struct {
+	store.Store
+	readsLeft int
+	interrupt func()
+}
+
+func (s *interruptedStore) Get(ctx context.Context, query store.Query) (store.Snapshot, error) {
+	if s.readsLeft--; s.readsLeft == 0 {
+		s.interrupt()
+	}
+	return s.Store.Get(ctx, query)
+}
+
+func TestADeleteDuringAReuseLeavesEveryCopyOrNoBatch(t *testing.T) {
+	const jobs = 3
+	ctx := t.Context()
+	file, err := sqlite.Open(ctx, filepath.Join(t.TempDir(), "db"))
+	testenv.Must(t, err)
+	defer file.Close()
+	interrupted := &interruptedStore{Store: file}
+	l, err := ledger.Open(ctx, interrupted, true)
+	testenv.Must(t, err)
+	for reads := 1; interrupted.readsLeft <= 0; reads++ {
+		s := reuseOfFinished(t, l, jobs)
+		interrupted.readsLeft, interrupted.interrupt = reads, func() { testenv.Must(t, l.Delete(ctx, s.Reuse)) }
+		id, _, err := Store(ctx, l, s, acceptDemand)
+		if err != nil {
+			if !strings.Contains(err.Error(), "there is no batch "+s.Reuse) {
+				t.Errorf("with a delete before read %d: %v", reads, err)
+			}
+			continue
+		}
+		for n := 1; n <= jobs; n++ {
+			slot, err := file.Get(ctx, store.Query{Records: []store.Key{{Space: id, Name: fmt.Sprint("reuse/", n)}}})
+			if err != nil || !slot.Records[0].Exists() {
+				t.Errorf("with a delete before read %d, job %d would be paid for again: %v", reads, n, err)
+			}
 		}
 	}
 }
