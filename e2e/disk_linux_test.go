@@ -2,12 +2,14 @@ package e2e
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/dev/testenv/rig"
+	"github.com/redraft/redraft/internal/scripted"
 )
 
 // fillDisk fails every write to a file by a process, as a full disk does, and needs no privilege.
@@ -58,7 +60,7 @@ func TestASubmissionThatFillsTheDiskLeavesNoBatch(t *testing.T) {
 
 func TestAFullDiskCanBeReadAndEmptied(t *testing.T) {
 	const script = `mount -t tmpfs -o size=48m tmpfs "$REDRAFT_DATA_DIR"
-		id=$("$0" enqueue -f "$1")
+		id=$("$0" enqueue -f "$1" --no-review --require-approval --max-workers 1)
 		eval "$2"
 		cat /dev/zero > "$REDRAFT_DATA_DIR/other" || true
 		for command in status results cancel delete; do "$0" $command $id > /dev/null; done
@@ -67,11 +69,19 @@ func TestAFullDiskCanBeReadAndEmptied(t *testing.T) {
 	if exec.Command(unshare, "-rm", "true").Run() != nil {
 		testenv.Missing(t, "a mount namespace")
 	}
-	for name, prepare := range map[string]string{"with a reserve": "", "with none": `rm "$REDRAFT_DATA_DIR"/*-reserve`} {
+	for name, c := range map[string]struct {
+		tasks   int
+		prepare string
+	}{
+		"with a reserve": {20_000, ""},
+		"with none":      {20_000, `rm "$REDRAFT_DATA_DIR"/*-reserve`},
+		"with held jobs, each on a page of its own": {200, `"$0" resume $id > /dev/null || test $? = 4`},
+	} {
 		t.Run(name, func(t *testing.T) {
 			r := parallel(t).With("REDRAFT_DATA_DIR=" + t.TempDir())
+			r.Script(answer(anyDraft, scripted.Reply{Text: strings.Repeat("word ", 1400)}))
 			r.Launch(r.Command(unshare, "-rm", "env", "PATH=/usr/bin:/bin", "sh", "-ec", script,
-				rig.Program(t, "redraft"), r.Tasks(20_000), prepare)).Wait().Exits(ok).Says("Deleted batch")
+				rig.Program(t, "redraft"), r.Tasks(c.tasks), c.prepare)).Wait().Exits(ok).Says("Deleted batch")
 		})
 	}
 }

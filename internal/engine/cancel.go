@@ -28,10 +28,14 @@ func (e *Engine) Cancel(ctx context.Context, id ledger.JobID) error {
 	return e.Advance(ctx, id.Batch)
 }
 
+// cancelsPerCommit keeps a commit within the local store's reserve for a full disk, though each job may be on a
+// page of its own.
+const cancelsPerCommit = 64
+
 // cancelSome reports [errOutOfStep] if the indexes list no job to cancel.
 func (e *Engine) cancelSome(ctx context.Context, t *ledger.Txn) (more bool, err error) {
 	for _, state := range []tasks.State{tasks.Queued, tasks.Held, tasks.Waiting} {
-		open, err := e.ledger.InState(ctx, t.ID, state, 0, jobsPerCommit)
+		open, err := e.ledger.InState(ctx, t.ID, state, 0, cancelsPerCommit)
 		if err == nil {
 			err = t.Load(ctx, open)
 		}
@@ -42,10 +46,10 @@ func (e *Engine) cancelSome(ctx context.Context, t *ledger.Txn) (more bool, err 
 			more = more || t.Damaged(n) || !t.Job(n).State.Ended()
 			t.Job(n).Cancel()
 		}
+		if more {
+			t.Touch() // A retry must not lift the cancel between the read and this commit.
+			return true, nil
+		}
 	}
-	if !more {
-		return false, errOutOfStep
-	}
-	t.Touch() // A retry must not lift the cancel between the read and this commit.
-	return true, nil
+	return false, errOutOfStep
 }

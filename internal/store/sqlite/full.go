@@ -16,8 +16,8 @@ import (
 )
 
 // reserveBytes is the size of a file that holds room for when the disk is full: SQLite needs some to
-// open its log, and to delete.
-const reserveBytes = 2 << 20
+// open its log, to cancel and to delete.
+const reserveBytes = 1 << 20
 
 func (s *Store) reservePath() string { return s.path + "-reserve" }
 
