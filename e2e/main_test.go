@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -68,6 +69,12 @@ func answer(match func(rig.Call) bool, reply scripted.Reply) rig.Script {
 func parallel(t *testing.T) *rig.Rig {
 	t.Parallel()
 	return rig.New(t)
+}
+
+func needShell(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("its checks are for a POSIX shell")
+	}
 }
 
 func same[T any](t *testing.T, what string, got, want T) {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"os"
@@ -21,23 +22,31 @@ import (
 // A sample is the SQLite file itself, or Redis commands with every word in Go's quotes. Unlike an RDB
 // file, those load into any version of Redis.
 //
-// It differs from the store that it was taken from in two ways. The lists of live processes, which
-// name a host and lapse in seconds, are left out. And its times are set back, so that its leases have
-// lapsed whatever the clock of the machine that opens it.
+// It differs from the store that it was taken from in three ways. The lists of live processes, which
+// lapse in seconds, are left out. Its times are set back, so that its leases have lapsed whatever the
+// clock of the machine that opens it. And its host and its project's folder have made-up names.
 const (
 	localSample = "redraft.db"
 	redisSample = "redis.txt"
 	setBack     = 3653 * 24 * time.Hour
 	// firstTimeScore is below any time in microseconds, and above any other score.
 	firstTimeScore = 1e15
+	sampleHost     = "sample-host"
+	sampleProject  = "/sample/project"
 )
 
-func loadSample(t *testing.T, r *rig.Rig, folder string) {
-	if r.Redis == nil {
+// loadSample fills the rig's store from a folder of testdata. Its project is then the rig's folder "project".
+func loadSample(t *testing.T, r *rig.Rig, name string) {
+	if folder := filepath.Join("testdata", name); r.Redis == nil {
 		copyFile(t, filepath.Join(folder, localSample), filepath.Join(r.DataDir, localSample))
-		return
+	} else {
+		loadRedis(t, r, filepath.Join(folder, redisSample))
 	}
-	commands, err := os.ReadFile(filepath.Join(folder, redisSample))
+	moveProject(t, r, sampleProject, projectDir(t, r))
+}
+
+func loadRedis(t *testing.T, r *rig.Rig, path string) {
+	commands, err := os.ReadFile(path)
 	testenv.Must(t, err)
 	client := connect(t, r.Redis)
 	for line := range strings.Lines(string(commands)) {
@@ -52,11 +61,63 @@ func loadSample(t *testing.T, r *rig.Rig, folder string) {
 	}
 }
 
-func saveSample(t *testing.T, r *rig.Rig, folder string) {
+// projectDir is the rig's folder "project", as a store names it.
+func projectDir(t *testing.T, r *rig.Rig) string {
+	dir, err := filepath.EvalSymlinks(r.Dir)
+	testenv.Must(t, err)
+	return filepath.Join(dir, "project")
+}
+
+// moveProject gives the store's workspaces, and the records of what was applied to them, another folder.
+func moveProject(t *testing.T, r *rig.Rig, from, to string) {
+	applied := func(dir string) string { return fmt.Sprintf("applied/%x", sha256.Sum256([]byte(dir))) }
+	editRecords(t, r, func(rec *record) {
+		rec.value = strings.ReplaceAll(rec.value, strconv.Quote(from), strconv.Quote(to))
+		if rec.name == applied(from) {
+			rec.name = applied(to)
+		}
+	})
+}
+
+// renewEvents makes the outbox's events due now. As old as a sample is, they would be dropped unsent.
+func renewEvents(t *testing.T, r *rig.Rig) {
+	now := time.Now().UTC()
+	editRecords(t, r, func(rec *record) { rec.set("due", now.Format(time.RFC3339Nano)) })
 	if r.Redis == nil {
-		saveLocal(t, r, filepath.Join(folder, localSample))
+		db := openLocal(t, r)
+		defer db.Close()
+		_, err := db.Exec("UPDATE marks SET score = ? WHERE space = 'outbox'", now.UnixMicro())
+		testenv.Must(t, err)
 		return
 	}
+	const due = "{redraft}:outbox:index:due"
+	client := connect(t, r.Redis)
+	for _, id := range client.ZRange(t.Context(), due, 0, -1).Val() {
+		testenv.Must(t, client.ZAdd(t.Context(), due, redis.Z{Member: id, Score: float64(now.UnixMicro())}).Err())
+	}
+}
+
+func saveSample(t *testing.T, r *rig.Rig, folder string) {
+	moveProject(t, r, projectDir(t, r), sampleProject)
+	editRecords(t, r, func(rec *record) {
+		rec.set("host", sampleHost)
+		rec.value = backdate(rec.value)
+	})
+	path, save := filepath.Join(folder, redisSample), saveRedis
+	if r.Redis == nil {
+		path, save = filepath.Join(folder, localSample), saveLocal
+	}
+	save(t, r, path)
+	saved, err := os.ReadFile(path)
+	testenv.Must(t, err)
+	for _, private := range []string{filepath.Dir(r.Dir), rig.Key, hookKey, hookWord} {
+		if strings.Contains(string(saved), private) {
+			t.Errorf("%s holds %q", path, private)
+		}
+	}
+}
+
+func saveRedis(t *testing.T, r *rig.Rig, path string) {
 	client := connect(t, r.Redis)
 	var commands strings.Builder
 	for _, key := range slices.Sorted(slices.Values(client.Keys(t.Context(), "*").Val())) {
@@ -68,7 +129,7 @@ func saveSample(t *testing.T, r *rig.Rig, folder string) {
 			fmt.Fprintln(&commands, strings.Join(each(command, strconv.Quote), " "))
 		}
 	}
-	testenv.Must(t, os.WriteFile(filepath.Join(folder, redisSample), []byte(commands.String()), 0o644))
+	testenv.Must(t, os.WriteFile(path, []byte(commands.String()), 0o644))
 }
 
 func commandsFor(t *testing.T, client *redis.Client, key string) (commands [][]string) {
@@ -82,7 +143,7 @@ func commandsFor(t *testing.T, client *redis.Client, key string) (commands [][]s
 	case "hash":
 		fields := client.HGetAll(ctx, key).Val()
 		for _, field := range slices.Sorted(maps.Keys(fields)) {
-			commands = append(commands, []string{"HSET", key, field, backdate(fields[field])})
+			commands = append(commands, []string{"HSET", key, field, fields[field]})
 		}
 	case "zset":
 		for _, entry := range client.ZRangeWithScores(ctx, key, 0, -1).Val() {
@@ -105,19 +166,6 @@ func saveLocal(t *testing.T, r *rig.Rig, path string) {
 	exec := func(query string, args ...any) {
 		_, err := db.Exec(query, args...)
 		testenv.Must(t, err)
-	}
-	rows, err := db.Query("SELECT rowid, value FROM records WHERE length(value) > 0")
-	testenv.Must(t, err)
-	values := map[int64]string{}
-	for rows.Next() {
-		var row int64
-		var value string
-		testenv.Must(t, rows.Scan(&row, &value))
-		values[row] = value
-	}
-	testenv.Must(t, rows.Err())
-	for row, value := range values {
-		exec("UPDATE records SET value = ? WHERE rowid = ?", []byte(backdate(value)), row)
 	}
 	exec("UPDATE marks SET score = score - ? WHERE score > ?", setBack.Microseconds(), firstTimeScore)
 	exec("DELETE FROM marks WHERE name = 'processes'")

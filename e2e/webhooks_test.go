@@ -86,6 +86,16 @@ func (rec *receiver) await(n int) hook {
 	return rec.all()[n-1]
 }
 
+// awaitFinishOf returns the first try that says that a batch has finished.
+func (rec *receiver) awaitFinishOf(batch string) hook {
+	rec.t.Helper()
+	for n := 1; ; n++ {
+		if h := rec.await(n); h.Type == "batch.finished" && h.Data.ID == batch {
+			return h
+		}
+	}
+}
+
 // got sums the tries up as "batch.finished batch.paused:budget", sorted.
 func (rec *receiver) got() string {
 	return strings.Join(slices.Sorted(slices.Values(each(rec.all(), func(h hook) string {
