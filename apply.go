@@ -139,7 +139,7 @@ func (c *Client) Apply(ctx context.Context, id string, options ApplyOptions) (Ap
 
 func (b *backend) openFolder(ctx context.Context, dir string, dryRun bool) (*apply.Folder, error) {
 	if dryRun {
-		return apply.Look(dir)
+		return apply.OpenReadOnly(dir)
 	}
 	return apply.Lock(ctx, dir, func() { b.log.Warn("waiting for another apply to finish", "folder", dir) })
 }

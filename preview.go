@@ -61,10 +61,10 @@ func (c *Client) Preview(submission tasks.Submission) (Preview, error) {
 	preview.Screener = strings.Join(describe(tasks.StageScreen), ", ")
 	preview.Reviewer = strings.Join(describe(tasks.StageReview), ", ")
 	capacity := forecast.Capacity{Slots: c.slots, MaxWorkers: dry.Batch.MaxWorkers}
-	preview.Forecast, preview.Assumptions = dry.Rough.Forecast(dry.Batch.SpotCheck, capacity, c.pricedTarget), forecast.Assumptions()
+	preview.Forecast = dry.Rough.Forecast(dry.Batch.SpotCheck, capacity, c.pricedTarget)
+	preview.Assumptions = forecast.Assumptions(submission.Reuse != "")
 	if submission.Reuse != "" {
 		preview.Reused, preview.JudgedAgain = dry.Saving.Results, dry.Saving.Drafts-dry.Saving.Results
-		preview.Assumptions = forecast.AssumptionsWithReuse()
 	}
 	if warning := forecast.SpotCheckWarning(dry.Batch.SpotCheck); warning != "" {
 		preview.Warnings = append(preview.Warnings, warning)

@@ -40,14 +40,14 @@ type Outcome struct {
 // An Omission is a job that is not in the folder, and why.
 type Omission struct {
 	Change
-	// Reason reads on from the job's name, and CheckOutput says how the final check failed.
+	// Reason is worded to follow the job's name, and CheckOutput says how the final check failed.
 	Reason, CheckOutput string
 	// Mendable is set if another draft of this job could go in.
 	Mendable bool
 }
 
 // Apply merges, checks and writes. If a file is saved meanwhile, it starts over from the folder as it then is.
-// A folder that was opened with [Look] is not written to.
+// A folder that was opened with [OpenReadOnly] is not written to.
 func (f *Folder) Apply(ctx context.Context, work *Work, options Options) (Outcome, error) {
 	if len(work.record.Writing) > 0 {
 		if f.readOnly() {
@@ -57,7 +57,7 @@ func (f *Folder) Apply(ctx context.Context, work *Work, options Options) (Outcom
 			return Outcome{}, err
 		}
 	}
-	savedOnce, unwritable := map[string]bool{}, map[string]error{}
+	changedOnce, unwritable := map[string]bool{}, map[string]error{}
 	for {
 		start := f.snapshot(work, options.Again)
 		maps.Copy(start.unwritable, unwritable)
@@ -67,7 +67,7 @@ func (f *Folder) Apply(ctx context.Context, work *Work, options Options) (Outcom
 		}
 		var failed map[string]error
 		if !f.readOnly() && len(merged.kept) > 0 {
-			if failed, err = f.commit(ctx, work, merged); err != nil {
+			if failed, err = f.writeAll(ctx, work, merged); err != nil {
 				return Outcome{}, err
 			}
 		}
@@ -75,17 +75,17 @@ func (f *Folder) Apply(ctx context.Context, work *Work, options Options) (Outcom
 			return merged.outcome(work.earlier, failure), nil
 		}
 		for path, err := range failed {
-			if savedOnce[path] || !errors.Is(err, errSaved) {
+			if changedOnce[path] || !errors.Is(err, errChanged) {
 				unwritable[path] = err
 			}
-			savedOnce[path] = true
+			changedOnce[path] = true
 		}
 	}
 }
 
 func (m *merge) outcome(earlier []Change, checkFailure string) Outcome {
 	outcome := Outcome{
-		Written: m.changes(), InFolder: slices.Sorted(maps.Keys(m.in)), LeftOut: m.leftOut, Undone: m.start.undone, CheckFailure: checkFailure,
+		Written: m.changes(), InFolder: slices.Sorted(maps.Keys(m.inFolder)), LeftOut: m.leftOut, Undone: m.start.undone, CheckFailure: checkFailure,
 	}
 	for _, kept := range m.kept {
 		outcome.Applied = append(outcome.Applied, kept.Job)
@@ -98,8 +98,8 @@ func (m *merge) outcome(earlier []Change, checkFailure string) Outcome {
 	return outcome
 }
 
-// commit writes all of a merge or none of it. In the second case it returns the files that were in the way.
-func (f *Folder) commit(ctx context.Context, work *Work, merged *merge) (failed map[string]error, err error) {
+// writeAll writes all of a merge or none of it. In the second case it returns the files that were in the way.
+func (f *Folder) writeAll(ctx context.Context, work *Work, merged *merge) (failed map[string]error, err error) {
 	files, failed := merged.changes(), map[string]error{}
 	for _, file := range files {
 		if err := f.expect(file.Path, file.Before); err != nil {

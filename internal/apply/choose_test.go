@@ -59,7 +59,7 @@ func TestASandboxThatBreaksAtAnyRunWritesNothing(t *testing.T) {
 	broken := errors.New("broken")
 	for breaksAt := range 4 {
 		p, runs := numbered(t, 8), 0
-		_, err := p.tryApply(Options{Check: func(context.Context, string) (Trial, error) {
+		_, err := p.tryApply(Options{Check: func(context.Context, string) (CheckFunc, error) {
 			return func(_ context.Context, set change.Set) (string, error) {
 				if runs++; runs > breaksAt {
 					return "", broken

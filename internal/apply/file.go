@@ -13,8 +13,8 @@ import (
 	"github.com/redraft/redraft/internal/tree"
 )
 
-// The errors of this file read on from a path.
-var errSaved = errors.New("keeps being saved by another program")
+// The errors in this file are worded to follow a path.
+var errChanged = errors.New("keeps being saved by another program")
 
 // tempName is the same for every write, so that the next apply finds what a killed one left.
 const tempName = ".redraft-apply.tmp"
@@ -65,11 +65,11 @@ func (f *Folder) read(name string) (*string, error) {
 	return &content, nil
 }
 
-// expect returns [errSaved] unless the file holds this content, or is absent for nil.
+// expect returns [errChanged] unless the file holds this content, or is absent for nil.
 func (f *Folder) expect(name string, content *string) error {
 	now, err := f.read(name)
 	if err == nil && ((now == nil) != (content == nil) || now != nil && *now != *content) {
-		return errSaved
+		return errChanged
 	}
 	return err
 }
@@ -93,8 +93,8 @@ func (f *Folder) replace(name string, before *string, content string) error {
 	return err
 }
 
-// restore takes a write out of a file, if it happened. A person's edits since then stay, and where they
-// overlap the write the whole file does.
+// restore undoes a write to a file, if it happened. A person's later edits are kept. If they overlap the write, the file
+// is left as it is.
 func (f *Folder) restore(file change.File) error {
 	now, err := f.read(file.Path)
 	if err != nil {

@@ -18,7 +18,7 @@ const finalCheckTimeout = 30 * time.Minute
 
 // Sandboxed returns the FinalCheck that runs a command in the sandbox. It calls starting, if set, before each run.
 func Sandboxed(runner *check.Runner, command string, starting func(files int)) FinalCheck {
-	return func(ctx context.Context, dir string) (Trial, error) {
+	return func(ctx context.Context, dir string) (CheckFunc, error) {
 		if err := runner.Probe(ctx); err != nil {
 			return nil, err
 		}
@@ -43,7 +43,7 @@ func Sandboxed(runner *check.Runner, command string, starting func(files int)) F
 	}
 }
 
-// copyProject reads a folder into memory, so that every trial sees the same files.
+// copyProject reads a folder into memory, so that every run of the check sees the same files.
 func copyProject(dir string) (*check.Project, error) {
 	var mu sync.Mutex
 	contents := map[string][]byte{}

@@ -21,11 +21,11 @@ type Folder struct {
 	Dir string
 
 	root *os.Root     // Nil if the folder does not exist.
-	lock *flock.Flock // Nil if the folder is only looked at.
+	lock *flock.Flock // Nil in a dry run.
 }
 
-// Look opens a folder for a dry run. One that does not exist is empty.
-func Look(dir string) (*Folder, error) {
+// OpenReadOnly opens a folder for a dry run. One that does not exist is empty.
+func OpenReadOnly(dir string) (*Folder, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func Lock(ctx context.Context, dir string, waiting func()) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	f, err := Look(dir)
+	f, err := OpenReadOnly(dir)
 	if err != nil {
 		return nil, err
 	}

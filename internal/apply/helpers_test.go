@@ -107,7 +107,7 @@ func jobsOf(omissions []Omission) (jobs []int) {
 // checking returns options with a final check, and the count of its runs.
 func checking(passes func(changed files) bool) (Options, *int) {
 	runs := new(int)
-	return Options{Check: func(context.Context, string) (Trial, error) {
+	return Options{Check: func(context.Context, string) (CheckFunc, error) {
 		return func(_ context.Context, set change.Set) (string, error) {
 			if *runs++; passes(set.Files()) {
 				return "", nil

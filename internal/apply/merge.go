@@ -12,19 +12,19 @@ import (
 
 // A merge is a snapshot with some of its pending changes made.
 type merge struct {
-	start *snapshot
-	files map[string]string
-	in    map[int]loop.Text
+	start    *snapshot
+	files    map[string]string
+	inFolder map[int]loop.Text
 	// spellings maps each path that was written, in lower case, to the path itself.
 	spellings map[string]string
 	kept      []Change
 	leftOut   []Omission
 }
 
-// merge makes the first n pending changes, but for those of the jobs in failing, which has the final check's
-// output for each.
+// merge makes the first n pending changes. It leaves out the jobs in failing, which maps each to the final check's
+// output.
 func (s *snapshot) merge(n int, failing map[int]string) *merge {
-	m := &merge{start: s, files: maps.Clone(s.files), in: maps.Clone(s.in), spellings: map[string]string{}}
+	m := &merge{start: s, files: maps.Clone(s.files), inFolder: maps.Clone(s.inFolder), spellings: map[string]string{}}
 	for _, c := range s.pending[:n] {
 		omission := Omission{Change: c, Mendable: true}
 		if output, fails := failing[c.Job]; fails {
@@ -39,15 +39,15 @@ func (s *snapshot) merge(n int, failing map[int]string) *merge {
 	return m
 }
 
-// obstacle says what keeps a change out whatever its text, and whether another draft could get past that.
+// obstacle says what keeps a change out even if it would merge cleanly, and whether a new draft could get past that.
 func (m *merge) obstacle(c Change) (reason string, mendable bool) {
 	for _, step := range c.builtOn {
-		if _, in := m.in[step.Job]; !in || m.awaitsNewDraft(step.Job) {
+		if _, in := m.inFolder[step.Job]; !in || m.awaitsNewDraft(step.Job) {
 			return fmt.Sprintf("was built on the files of job %d, which is not applied", step.Job), false
 		}
 	}
 	for _, step := range c.builtOn {
-		if step.Changes != (loop.Text{}) && step.Changes != m.in[step.Job] {
+		if step.Changes != (loop.Text{}) && step.Changes != m.inFolder[step.Job] {
 			return fmt.Sprintf("was built on another draft of job %d than the one that is applied", step.Job), true
 		}
 	}
@@ -77,7 +77,7 @@ func (m *merge) add(c Change) (reason string) {
 			return "conflicts with another change to " + path
 		}
 	}
-	m.in[c.Job], m.kept = c.Changes, append(m.kept, c)
+	m.inFolder[c.Job], m.kept = c.Changes, append(m.kept, c)
 	return ""
 }
 

@@ -12,14 +12,14 @@ import (
 type snapshot struct {
 	files      map[string]string
 	unwritable map[string]error
-	// in has the draft of each job that is in the folder.
-	in      map[int]loop.Text
-	pending []Change
-	undone  []Omission
+	// inFolder has the draft of each job that is in the folder.
+	inFolder map[int]loop.Text
+	pending  []Change
+	undone   []Omission
 }
 
 func (f *Folder) snapshot(work *Work, again bool) *snapshot {
-	s := &snapshot{files: map[string]string{}, unwritable: map[string]error{}, in: map[int]loop.Text{}}
+	s := &snapshot{files: map[string]string{}, unwritable: map[string]error{}, inFolder: map[int]loop.Text{}}
 	for _, c := range slices.Concat(work.earlier, work.changes) {
 		for _, file := range c.Files {
 			if _, known := s.files[file.Path]; known {
@@ -35,7 +35,7 @@ func (f *Folder) snapshot(work *Work, again bool) *snapshot {
 	missing, earlier := s.missing(work.earlier), map[int]Change{}
 	for _, c := range work.earlier {
 		if earlier[c.Job] = c; missing[c.Job] == nil {
-			s.in[c.Job] = c.Changes
+			s.inFolder[c.Job] = c.Changes
 		}
 	}
 	for _, c := range work.changes {

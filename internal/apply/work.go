@@ -25,7 +25,8 @@ type Work struct {
 	// Unfinished counts the jobs that have not ended, and Unsuccessful those that ended with no result to apply.
 	Unfinished, Unsuccessful int
 
-	// changes are those of the approved and completed jobs, in order, and earlier those that the record names.
+	// changes are those of the approved and completed jobs, in order. earlier are those that went into the folder
+	// before, as record lists them.
 	changes, earlier []Change
 	record           ledger.Applied
 	put              func(context.Context, ledger.Applied) error

@@ -30,7 +30,7 @@ type File struct {
 // IsPDF tells a PDF from an image.
 func (a File) IsPDF() bool { return a.MediaType == pdfType }
 
-// Read reads and validates one attachment, in bounded memory. The error reads on from its name.
+// Read reads and validates one attachment, in bounded memory. The error is worded to follow its name.
 func Read(name string, r io.Reader) (File, error) {
 	var content bytes.Buffer
 	if _, err := content.ReadFrom(io.LimitReader(r, maxJobBytes+1)); err != nil {
@@ -54,7 +54,7 @@ func CheckCount(files int) error {
 	return nil
 }
 
-// CheckTotal refuses a job whose attachments are too large together. The error reads on from the name of the last.
+// CheckTotal refuses a job whose attachments are too large together. The error is worded to follow the last one's name.
 func CheckTotal(size int) error {
 	if size > maxJobBytes {
 		return fmt.Errorf("takes the job's attachments past their limit of %g MB; attach fewer or smaller files", maxJobBytes/1e6)

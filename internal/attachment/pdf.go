@@ -28,7 +28,7 @@ func validatePDF(data []byte) error {
 	return nil
 }
 
-// pdfTokens counts the pages or, where they are compressed out of sight, guesses them from the size.
+// pdfTokens counts the pages or, if compression hides them, guesses them from the size.
 func pdfTokens(data []byte) int {
 	const tokensPerPage, bytesPerPage = 2000, 50_000
 	pages := len(pageObject.FindAllIndex(data, -1))

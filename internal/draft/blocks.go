@@ -22,7 +22,7 @@ type Block struct {
 	// Name is the file name on the fence, on the line above it or on the block's first line, or empty.
 	// It is the model's text, so it is not safe to use as a path.
 	Name string
-	// Text is all that stands between the fences. See [Block.Content].
+	// Text is all that stands between the fences. See [Block.content].
 	Text string
 	// mentioned is set if Name is from a sentence, which may be about the file without presenting it.
 	mentioned bool

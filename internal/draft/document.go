@@ -30,7 +30,7 @@ func document(reply, file string) string {
 	for _, b := range blocks {
 		lead := strings.TrimSpace(reply[:b.start])
 		if b.Language == markdown && b.Name != "" && sameFile(b.Name, file) && !heading.MatchString(strings.TrimSuffix(lead, lastLine(lead))) {
-			return b.Content(file)
+			return b.content(file)
 		}
 	}
 	if len(blocks) == 0 {
@@ -43,7 +43,7 @@ func document(reply, file string) string {
 		return reply
 	}
 	if b.Language == markdown && wraps(reply, b, file) {
-		return b.Content(file)
+		return b.content(file)
 	}
 	if b.Language == "" {
 		if text, found := unlabelledDocument(reply, b); found && wraps(reply, Block{Text: text, start: b.start, end: max(b.end, b.start+len(text))}, file) {

@@ -32,7 +32,7 @@ func code(reply, file string) string {
 	if found && isProse(file) && !wraps(reply, b, file) {
 		return reply
 	}
-	return b.Content(file)
+	return b.content(file)
 }
 
 // beforeStrayFence handles a reply whose first fence closes code instead of opening it, because

@@ -96,9 +96,9 @@ func rooted(name string) string {
 	return path.Clean("/" + strings.ToLower(strings.ReplaceAll(name, `\`, "/")))
 }
 
-// Content returns the block's text as the content of file. A first line that only gives the file's
+// content returns the block's text as the content of file. A first line that only gives the file's
 // language or name is dropped, unless it is a proper comment there.
-func (b Block) Content(file string) string {
+func (b Block) content(file string) string {
 	first := firstLine(b.Text)
 	rest, word, language := b.Text[len(first):], strings.TrimSpace(first), fileLanguage(file)
 	if language == plainText || strings.HasSuffix(file, "ignore") || isBlank(rest) {

@@ -15,11 +15,8 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-const (
-	defaultReviewSlots = 4
-	// laneIdleTime is how long a side lane is polled after its last job.
-	laneIdleTime = 30 * time.Second
-)
+// laneIdleTime is how long a side lane is polled after its last job.
+const laneIdleTime = 30 * time.Second
 
 // A lane is one queue that a worker can serve. Polling costs CPU, so only the default lanes for
 // drafts and reviews are always open. The others open when they have jobs.
@@ -71,11 +68,7 @@ func (w *Worker) planLanes(stages []tasks.Stage) {
 }
 
 func (w *Worker) slots(stage tasks.Stage, providerName string) int {
-	slots := provider.DefaultSlots(providerName)
-	if stage == tasks.StageReview {
-		slots = defaultReviewSlots
-	}
-	return cmp.Or(w.engine.models.For(stage).Concurrency, slots)
+	return cmp.Or(w.engine.models.For(stage).Concurrency, provider.DefaultSlots(stage, providerName))
 }
 
 // The faults of a process's own set-up have gates like any account's, so other processes go on.

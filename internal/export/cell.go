@@ -30,7 +30,7 @@ const (
 	textCell cellKind = iota
 	numberCell
 	boolCell
-	// A shownCell is text from an input row, which may be how a spreadsheet showed a number.
+	// A shownCell is text from an input row. It may be a number as a spreadsheet showed it, such as $1,234.50.
 	shownCell
 )
 

@@ -15,14 +15,14 @@ type heading struct {
 	group int
 }
 
-// headings lists the columns from left to right. The row's own keep their names. Where a name is taken, in any
-// case, a property's gets the prefix "output." and another's "job.".
+// headings lists the columns from left to right. The input's columns keep their names. If an added column's name is
+// taken, in any case, it gets a prefix: "output." for a property of the schema, and "job." for the others.
 func (l *layout) headings() []heading {
 	var headings []heading
 	taken := map[string]bool{"": true}
-	key := func(name string) string { return strings.ToLower(strings.TrimSpace(defuse(name))) }
-	for _, name := range l.own.names {
-		headings, taken[key(name)] = append(headings, heading{l.own.ids[name], name, -1}), true
+	key := func(name string) string { return strings.ToLower(strings.TrimSpace(escapeFormula(name))) }
+	for _, name := range l.rowColumns.names {
+		headings, taken[key(name)] = append(headings, heading{l.rowColumns.ids[name], name, -1}), true
 	}
 	for i, g := range l.groups {
 		claim := func(set columnSet, names []string, onClash string) (claimed []heading) {

@@ -94,12 +94,12 @@ func TestCSVKeepsEveryRowColumn(t *testing.T) {
 func TestDefuse(t *testing.T) {
 	t.Parallel()
 	for _, cell := range []string{"=1", "+1", "-1+A1", "- item", "@a", "\ta", "\ra", " \n=1", "\ufeff=1", "＝1", "-1\n"} {
-		if got := defuse(cell); got != "'"+cell {
+		if got := escapeFormula(cell); got != "'"+cell {
 			t.Errorf("%q became %q", cell, got)
 		}
 	}
 	for _, cell := range []string{"", "a=1", "-12.5", "'a", "\xff"} {
-		if got := defuse(cell); got != cell {
+		if got := escapeFormula(cell); got != cell {
 			t.Errorf("%q became %q", cell, got)
 		}
 	}

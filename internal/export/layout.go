@@ -11,7 +11,8 @@ import (
 // A layout finds a table's columns as its lines are added.
 type layout struct {
 	batch tasks.Batch
-	own   columnSet
+	// rowColumns are the input rows' own.
+	rowColumns columnSet
 	// groups has one for each job of a row.
 	groups []group
 	// widths has the width of the widest cell, by column id.
@@ -32,7 +33,8 @@ type group struct {
 	properties columnSet
 	// fields are output, if some job needs it, and state and feedback.
 	fields columnSet
-	// schema is the latest job's, and listed its properties. Most often all jobs have the same.
+	// schema is that of the latest job, and listed has the names of its properties. They are kept because most jobs
+	// share one schema.
 	schema json.RawMessage
 	listed []string
 }
@@ -64,7 +66,7 @@ func (l *layout) put(to *line, set *columnSet, name string, c cell) {
 // add makes the line for the jobs of one row.
 func (l *layout) add(jobs []tasks.Job) (added line) {
 	for _, c := range l.rowOf(jobs) {
-		l.put(&added, &l.own, c.Column, rowCell(c))
+		l.put(&added, &l.rowColumns, c.Column, rowCell(c))
 	}
 	for i, job := range jobs {
 		g := &l.groups[i]
@@ -122,13 +124,10 @@ func (l *layout) addOutput(to *line, g *group, job tasks.Job) {
 	}
 }
 
-func propertiesOf(outputSchema json.RawMessage) (names []string) {
+func propertiesOf(outputSchema json.RawMessage) []string {
 	compiled, err := schema.Compile(outputSchema)
 	if err != nil {
 		return nil // The job has no schema, and its result goes into "output".
 	}
-	for _, property := range compiled.Properties() {
-		names = append(names, property.Name)
-	}
-	return names
+	return compiled.Outline().Properties()
 }

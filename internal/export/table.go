@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"io"
 	"iter"
@@ -63,7 +64,7 @@ func writeTableCSV(w io.Writer, layout *layout, lines iter.Seq2[line, error]) er
 	table := csv.NewWriter(buffered)
 	headings := layout.headings()
 	record := headerOf(headings)
-	if err := table.Write(asText(record)); err != nil {
+	if err := table.Write(escapeFormulas(record)); err != nil {
 		return err
 	}
 	for line, err := range lines {
@@ -72,12 +73,13 @@ func writeTableCSV(w io.Writer, layout *layout, lines iter.Seq2[line, error]) er
 		}
 		for i, cell := range line.cells(headings) {
 			if record[i] = cell.Text; cell.Kind != numberCell {
-				record[i] = defuse(cell.Text)
+				record[i] = escapeFormula(cell.Text)
 			}
 		}
 		if err := table.Write(record); err != nil {
 			return err
 		}
 	}
-	return buffered.Flush()
+	table.Flush()
+	return cmp.Or(table.Error(), buffered.Flush())
 }

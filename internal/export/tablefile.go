@@ -108,7 +108,7 @@ func (f TableFile) failure(err error) error {
 	if err == nil {
 		return nil
 	}
-	if failure, ok := err.(*fs.PathError); ok { //nolint:errorlint // A wrapped one comes with words that must stay.
+	if failure, ok := err.(*fs.PathError); ok { //nolint:errorlint // A wrapped PathError has a message around it, which must stay.
 		err = failure.Err
 	}
 	return fmt.Errorf("cannot write the table %s: %w", f, err)

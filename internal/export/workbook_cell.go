@@ -60,7 +60,7 @@ func excelValue(c cell) (value any, format string) {
 			return number, format
 		}
 	}
-	if defuse(c.Text) != c.Text {
+	if escapeFormula(c.Text) != c.Text {
 		format = "@" // It stays text when a person edits it, too.
 	}
 	return cutToFit(spellOut(c.Text)), format

@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// thinGain is the share of the reviewer's own price from which a batch gets advice.
+	// thinGain is the cost from which a batch gets advice, as a share of what the reviewer's model alone would cost.
 	thinGain = 0.7
 	// minSaving is the share of a batch's cost that a setting must save to be named.
 	minSaving = 0.1
-	// minReviews is the fewest from which a rejection rate says anything.
+	// minReviews is the fewest verdicts that give a meaningful rejection rate.
 	minReviews = 5
 	// manyRejected is the share of rejected drafts from which it pays to have fewer of them reviewed.
 	manyRejected = 0.2
@@ -45,7 +45,7 @@ type Spending struct {
 	Price *provider.Price
 }
 
-// A tip is a sentence with a place for its saving.
+// A tip is one piece of advice. Its sentence is a format, with %s for the saving.
 type tip struct {
 	saving   float64
 	sentence string
@@ -97,4 +97,14 @@ func (f Figures) tips() (tips []tip) {
 	drafts := 2 * f.Drafts.USD * (1 - rejected/2)
 	return append(tips, tip{half + f.Drafts.USD - drafts,
 		"A better worker (--model) at twice the price would have saved about %s, if it halved the rejections."})
+}
+
+// SpotCheckWarning says so if a spot check would save next to nothing. Otherwise it is empty.
+func SpotCheckWarning(plan *spotcheck.Plan) string {
+	const mostChance = 0.75
+	if plan == nil || plan.Chance < mostChance {
+		return ""
+	}
+	return fmt.Sprintf("this batch is too small for its spot check to save much: %.0f%% of the drafts are sampled, "+
+		"and one rejection has all the others reviewed", 100*plan.Chance)
 }

@@ -64,11 +64,11 @@ func (w workload) forecast(capacity Capacity, longestJob float64) tasks.Forecast
 
 // DefaultSlots is how many calls one process makes at once for a model in a stage, unless the user sets a number.
 func DefaultSlots(stage tasks.Stage, model string) int {
-	if stage == tasks.StageReview || stage == tasks.StageCheck {
-		return 4
+	if stage == tasks.StageCheck {
+		return 4 // A process has one for each of its cores, which are not known here.
 	}
 	owner, _ := provider.Split(model)
-	return provider.DefaultSlots(owner)
+	return provider.DefaultSlots(stage, owner)
 }
 
 // reviewedShare is the expected share of jobs that a spot check has reviewed, if the reviewer rejects the

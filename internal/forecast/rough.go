@@ -3,6 +3,7 @@ package forecast
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/redraft/redraft/internal/loop"
 	"github.com/redraft/redraft/internal/model"
@@ -22,8 +23,12 @@ const (
 )
 
 // Assumptions tells a person what a rough forecast takes for granted.
-func Assumptions() string {
-	return fmt.Sprintf("every first draft passes, nothing is reused, and a reply has max_tokens or else %d tokens", replyTokens)
+func Assumptions(reuses bool) string {
+	reuse := "nothing is reused"
+	if reuses {
+		reuse = "the reused jobs are of average size"
+	}
+	return fmt.Sprintf("every first draft passes, %s, and a reply has max_tokens or else %d tokens", reuse, replyTokens)
 }
 
 // A Rough sums up the calls that some jobs would make if every first draft passed. The zero value is ready.
@@ -32,7 +37,8 @@ type Rough struct {
 	longest float64
 }
 
-// A roughKey has the model as the tasks name it.
+// A roughKey groups like calls. model is as the tasks name it, and ifSampled marks the reviews that a spot check may
+// leave out.
 type roughKey struct {
 	stage     tasks.Stage
 	model     string
@@ -117,12 +123,25 @@ func (r *Rough) Forecast(plan *spotcheck.Plan, capacity Capacity, target func(ta
 	return work.forecast(capacity, r.longest)
 }
 
-// SpotCheckWarning says so if a spot check would save next to nothing. Otherwise it is empty.
-func SpotCheckWarning(plan *spotcheck.Plan) string {
-	const mostChance = 0.75
-	if plan == nil || plan.Chance < mostChance {
-		return ""
+// AddShare counts a share of another forecast's drafts, and a share of its verdicts.
+func (r *Rough) AddShare(other Rough, drafts, verdicts float64) {
+	if r.uses == nil {
+		r.uses = map[roughKey]roughUse{}
 	}
-	return fmt.Sprintf("this batch is too small for its spot check to save much: %.0f%% of the drafts are sampled, "+
-		"and one rejection has all the others reviewed", 100*plan.Chance)
+	for key, use := range other.uses {
+		share := verdicts
+		if key.stage == tasks.StageGenerate {
+			share = drafts
+		}
+		if share == 0 {
+			continue
+		}
+		part := func(n int64) int64 { return int64(math.Round(float64(n) * share)) }
+		sum := r.uses[key]
+		sum.calls += int(max(part(int64(use.calls)), 1))
+		sum.tokens.Input += part(use.tokens.Input)
+		sum.tokens.Output += part(use.tokens.Output)
+		sum.tokens.Cached += part(use.tokens.Cached)
+		r.uses[key], r.longest = sum, max(r.longest, other.longest)
+	}
 }

@@ -25,12 +25,13 @@ const (
 type entry struct {
 	fingerprint
 	request, output, changes key
-	makers                   unique.Handle[makers]
+	modelsUsed               unique.Handle[modelsUsed]
 	// epoch rises if the job is run again, which outdates the entry.
 	n, epoch int32
 	// unreviewed marks a result that a spot check let through.
 	unreviewed bool
-	// skip is zero until the entry is paired. Then it counts entries from here on that are all paired.
+	// skip is zero while the entry is free. Once it is paired, skip is a number of entries, starting with this one, that
+	// are all paired, so a search can jump over them.
 	skip int32
 }
 
@@ -68,14 +69,14 @@ type source struct {
 	tree   *tree.Tree
 	files  map[string]key
 	models Models
-	wanted wishlist
+	wanted wantedKeys
 }
 
-// index lists the jobs that succeeded at one of the wanted tasks. It gives up if the first patience
-// jobs have none.
-func (s *source) index(ctx context.Context, patience int) (x index, err error) {
+// index lists the jobs that succeeded at one of the wanted tasks. It stops early if there is none among the first
+// giveUpAfter jobs.
+func (s *source) index(ctx context.Context, giveUpAfter int) (x index, err error) {
 	perPage := max(min(pageJobs/s.batch.Width, pageBytes/(s.batch.LargestInput+1)), 1)
-	for first := 0; first < s.batch.Opened && (len(x) > 0 || first*s.batch.Width < patience); first += perPage {
+	for first := 0; first < s.batch.Opened && (len(x) > 0 || first*s.batch.Width < giveUpAfter); first += perPage {
 		var units []int
 		var names []string
 		for unit := first; unit < min(first+perPage, s.batch.Opened); unit++ {
@@ -88,7 +89,7 @@ func (s *source) index(ctx context.Context, patience int) (x index, err error) {
 		}
 		for _, n := range jobs {
 			if t.Job(n).ReusedFrom() != "" {
-				names = append(names, slotName(n))
+				names = append(names, candidateName(n))
 			}
 		}
 		if err := s.ledger.FetchPresent(ctx, s.id, texts, names...); err != nil {
@@ -135,11 +136,11 @@ func (s *source) entryOf(ctx context.Context, t *ledger.Txn, n int, texts loop.T
 	if !known || job.Newest() == nil {
 		return nil, ledger.ErrDamaged
 	}
-	var inherited makers
-	if taken, _ := slotIn(texts, slotName(n)); taken.Offer != nil {
-		inherited = taken.Offer.Makers
+	var inherited modelsUsed
+	if taken, _ := decodeCandidate(texts, candidateName(n)); taken.Offer != nil {
+		inherited = taken.Offer.Models
 	}
-	made := makersOf(job, inherited)
+	made := modelsUsedBy(job, inherited)
 	asked := made
 	if asked.Worker == "" { // It drafted nothing, so it does not matter if the name means another model today.
 		asked.Worker = strings.TrimPrefix(s.models(tasks.StageGenerate, task.Model), anyProvider)
@@ -147,11 +148,11 @@ func (s *source) entryOf(ctx context.Context, t *ledger.Txn, n int, texts loop.T
 	if asked.Reviewer == "" && job.Newest().IsEdit() { // Likewise, a person's edit needed no reviewer.
 		asked.Reviewer = strings.TrimPrefix(s.models(tasks.StageReview, task.Reviewer), anyProvider)
 	}
-	f, wanted := s.wanted.match(fingerprintOf(task, s.files).in(s.tree, task), task, asked, job.Newest().Call.Model)
+	f, wanted := s.wanted.match(fingerprintOf(task, s.files).withWorkspace(s.tree, task), task, asked, job.Newest().Call.Model)
 	if !wanted {
 		return nil, nil
 	}
-	e := &entry{fingerprint: f, output: outputKey(job.Newest(), false), makers: unique.Make(made), n: int32(n), epoch: int32(job.Epoch)}
+	e := &entry{fingerprint: f, output: outputKey(job.Newest(), false), modelsUsed: unique.Make(made), n: int32(n), epoch: int32(job.Epoch)}
 	e.request, e.unreviewed = requestKey(e.Task, inputs, layerKeys(job.Layers)), job.Unreviewed()
 	e.changes = changesKey(job.Newest().Changes)
 	return e, nil

@@ -46,7 +46,7 @@ func (m *Matcher) AddText(name string, text []byte) {
 func (m *Matcher) AddUnit(unit []tasks.Spec) {
 	for step, task := range unit {
 		m.writes[step] = len(stage.Writable(task, m.tree != nil)) > 0
-		f := fingerprintOf(task, m.files).in(m.tree, task)
+		f := fingerprintOf(task, m.files).withWorkspace(m.tree, task)
 		f.Task = f.Task.with(m.models(tasks.StageGenerate, task.Model), task.EscalateTo)
 		if *task.Review {
 			f.Judging = f.Judging.with(m.models(tasks.StageReview, task.Reviewer))
@@ -58,7 +58,7 @@ func (m *Matcher) AddUnit(unit []tasks.Spec) {
 // Count says how many jobs would take over a draft of the old batch. It returns 0 if none of that
 // batch's first jobs is of use, so that it costs little beside an unrelated batch.
 func (m *Matcher) Count(ctx context.Context, old string) (jobs int, err error) {
-	_, x, err := m.open(ctx, old, probedJobs)
+	_, x, err := m.indexOld(ctx, old, probedJobs)
 	for _, e := range m.pair(x) {
 		if e != nil {
 			jobs++
@@ -70,10 +70,10 @@ func (m *Matcher) Count(ctx context.Context, old string) (jobs int, err error) {
 // A Saving counts the jobs that would take over a draft, and those of them that would not be judged again.
 type Saving struct{ Drafts, Results int }
 
-// Savings says, for each step, what [Matcher.Stage] would save, and fails as that does. It leaves out the steps
+// Savings says, for each step, what [Matcher.CopyResults] would save, and fails as that does. It leaves out the steps
 // that match only if an earlier one is drafted anew and comes out the same.
 func (m *Matcher) Savings(ctx context.Context, old string) ([]Saving, error) {
-	_, x, err := m.open(ctx, old, math.MaxInt)
+	_, x, err := m.indexOld(ctx, old, math.MaxInt)
 	savings := make([]Saving, m.plan.Width())
 	for i, e := range m.pair(x) {
 		if e == nil {
@@ -87,22 +87,22 @@ func (m *Matcher) Savings(ctx context.Context, old string) ([]Saving, error) {
 	return savings, err
 }
 
-// Stage copies into the new batch each result of the old one that a job may take over. If the old batch
+// CopyResults copies into the new batch each result of the old one that a job may take over. If the old batch
 // is unknown or unfinished, the error is marked invalid.
-func (m *Matcher) Stage(ctx context.Context, old string, to *ledger.Staging) error {
-	from, x, err := m.open(ctx, old, math.MaxInt)
+func (m *Matcher) CopyResults(ctx context.Context, old string, to *ledger.Staging) error {
+	from, x, err := m.indexOld(ctx, old, math.MaxInt)
 	if err != nil {
 		return err
 	}
 	c, writers := copier{from: from, to: to}, m.writers()
-	unsettled := map[key]bool{} // The tasks of the steps whose inputs cannot be foreseen.
+	unforeseen := map[key]bool{} // The tasks of the steps whose inputs cannot be foreseen.
 	for i, e := range m.pair(x) {
 		switch job, step := m.jobs[i], i%m.plan.Width(); {
 		case e != nil:
-			err = c.add(ctx, slotName(i+1), job, e)
+			err = c.add(ctx, candidateName(i+1), job, e)
 		case len(m.plan.Graph().Inputs(step)) > 0 || len(writers[step]) > 0:
-			unsettled[job.Task] = true
-			err = putSlot(ctx, to, slotName(i+1), slot{Job: job})
+			unforeseen[job.Task] = true
+			err = putCandidate(ctx, to, candidateName(i+1), candidate{Job: job})
 		}
 		if err != nil {
 			return err
@@ -110,7 +110,7 @@ func (m *Matcher) Stage(ctx context.Context, old string, to *ledger.Staging) err
 	}
 	spares := map[key]int{}
 	for i := range x {
-		if e := &x[i]; e.skip == 0 && unsettled[e.Task] {
+		if e := &x[i]; e.skip == 0 && unforeseen[e.Task] {
 			if err := c.add(ctx, spareName(e.request, spares[e.request]), fingerprint{}, e); err != nil {
 				return err
 			}
@@ -120,7 +120,7 @@ func (m *Matcher) Stage(ctx context.Context, old string, to *ledger.Staging) err
 	return c.flush(ctx)
 }
 
-func (m *Matcher) open(ctx context.Context, old string, patience int) (*source, index, error) {
+func (m *Matcher) indexOld(ctx context.Context, old string, giveUpAfter int) (*source, index, error) {
 	t, err := m.ledger.Read(ctx, old, ledger.Want{Counters: true})
 	switch {
 	case errors.Is(err, fault.ErrNotFound):
@@ -134,7 +134,7 @@ func (m *Matcher) open(ctx context.Context, old string, patience int) (*source, 
 	if err := t.RequireFeatures(); err != nil {
 		return nil, nil, err
 	}
-	from := &source{ledger: m.ledger, id: old, batch: t.Batch, files: map[string]key{}, models: m.models, wanted: wishlist{}}
+	from := &source{ledger: m.ledger, id: old, batch: t.Batch, files: map[string]key{}, models: m.models, wanted: wantedKeys{}}
 	if from.plan, err = m.ledger.Plan(ctx, old); err != nil {
 		return nil, nil, err
 	}
@@ -146,12 +146,12 @@ func (m *Matcher) open(ctx context.Context, old string, patience int) (*source, 
 	for _, job := range m.jobs {
 		from.wanted.add(job)
 	}
-	x, err := from.index(ctx, patience)
+	x, err := from.index(ctx, giveUpAfter)
 	from.wanted = nil // It is large, and of no more use.
 	return from, x, err
 }
 
-// pair returns the old job, or nil, for each new one. It expects of a paired step that its output stays.
+// pair returns the old job, or nil, for each new one. It assumes that a paired step keeps its old output.
 func (m *Matcher) pair(x index) []*entry {
 	pairs, writers := make([]*entry, len(m.jobs)), m.writers()
 	for i, job := range m.jobs {

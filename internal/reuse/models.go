@@ -41,16 +41,16 @@ func roleAliases(named, recorded string) []string {
 	return aliases(recorded)
 }
 
-// makers are the models behind a result, as their calls record them.
-type makers struct {
+// modelsUsed names the models behind a result, as their calls record them.
+type modelsUsed struct {
 	// Worker is empty if the escalation made every draft.
 	Worker string `json:"worker,omitempty"`
 	// Reviewer is empty if the draft has no verdict.
 	Reviewer string `json:"reviewer,omitempty"`
 }
 
-// makersOf takes a job that succeeded, and the makers of the result that it took over, if any.
-func makersOf(job *loop.Job, inherited makers) (m makers) {
+// modelsUsedBy takes a job that succeeded, and the models of the result that it took over, if any.
+func modelsUsedBy(job *loop.Job, inherited modelsUsed) (m modelsUsed) {
 	newest := job.Newest()
 	for i := job.Obsolete; i < len(job.History); i++ {
 		attempt := &job.History[i]
@@ -73,21 +73,21 @@ func makersOf(job *loop.Job, inherited makers) (m makers) {
 	return m
 }
 
-// A wishlist holds what the new jobs ask for: each one's Task, and that together with its Judging.
-type wishlist map[key]struct{}
+// wantedKeys holds what the new jobs ask for: each one's Task key, alone and combined with its Judging key.
+type wantedKeys map[key]struct{}
 
-func (d wishlist) add(f fingerprint) {
-	d[f.Task], d[f.Task.with(string(f.Judging[:]))] = struct{}{}, struct{}{}
+func (w wantedKeys) add(f fingerprint) {
+	w[f.Task], w[f.Task.with(string(f.Judging[:]))] = struct{}{}, struct{}{}
 }
 
-func (d wishlist) has(k key) bool {
-	_, found := d[k]
+func (w wantedKeys) has(k key) bool {
+	_, found := w[k]
 	return found
 }
 
 // match returns the fingerprint under which a new job asks for an old job's result, if one does. The
 // result serves the same worker and escalation, and also a task whose worker is the model that drafted it.
-func (d wishlist) match(base fingerprint, task tasks.Spec, made makers, drafter string) (fingerprint, bool) {
+func (w wantedKeys) match(base fingerprint, task tasks.Spec, made modelsUsed, drafter string) (fingerprint, bool) {
 	var candidates []key
 	for _, worker := range roleAliases(task.Model, made.Worker) {
 		candidates = append(candidates, base.Task.with(worker, task.EscalateTo))
@@ -95,7 +95,7 @@ func (d wishlist) match(base fingerprint, task tasks.Spec, made makers, drafter 
 	for _, worker := range aliases(drafter) {
 		candidates = append(candidates, base.Task.with(worker, task.EscalateTo), base.Task.with(worker, ""))
 	}
-	at := slices.IndexFunc(candidates, d.has)
+	at := slices.IndexFunc(candidates, w.has)
 	if at < 0 {
 		return fingerprint{}, false
 	}
@@ -104,7 +104,7 @@ func (d wishlist) match(base fingerprint, task tasks.Spec, made makers, drafter 
 		return f, true
 	}
 	for _, reviewer := range roleAliases(task.Reviewer, made.Reviewer) {
-		if judging := base.Judging.with(reviewer); d.has(f.Task.with(string(judging[:]))) {
+		if judging := base.Judging.with(reviewer); w.has(f.Task.with(string(judging[:]))) {
 			f.Judging = judging
 			break
 		}

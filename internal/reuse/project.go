@@ -7,9 +7,9 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-// in adds the workspace, which may be nil. A draft depends on the files that its worker may write, since it is
-// shown those. A judgement depends on the whole project, since the check sees it.
-func (f fingerprint) in(workspace *tree.Tree, task tasks.Spec) fingerprint {
+// withWorkspace adds the workspace, which may be nil, to a fingerprint. A draft depends on the files that its worker may
+// write, since it is shown those. A judgement depends on the whole project, since the check sees it.
+func (f fingerprint) withWorkspace(workspace *tree.Tree, task tasks.Spec) fingerprint {
 	if workspace == nil {
 		return f
 	}

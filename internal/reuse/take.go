@@ -9,8 +9,8 @@ import (
 	"github.com/redraft/redraft/internal/loop"
 )
 
-// A Taker gives jobs the results that their batch holds for them. It serves one update, which must touch
-// the batch, so that no two jobs get the same spare. For a batch that reuses nothing it does nothing.
+// A Taker gives jobs the results that their batch holds for them. It serves one update, which must write the batch's
+// record, so that no two jobs get the same spare. For a batch that reuses nothing it does nothing.
 type Taker struct {
 	ledger *ledger.Ledger
 	t      *ledger.Txn
@@ -30,7 +30,7 @@ func (k *Taker) Load(ctx context.Context, jobs []int) error {
 	var names []string
 	for _, n := range jobs {
 		if len(k.t.Job(n).History) == 0 {
-			names = append(names, slotName(n))
+			names = append(names, candidateName(n))
 		}
 	}
 	return k.ledger.FetchPresent(ctx, k.t.ID, k.stored, names...)
@@ -40,7 +40,7 @@ func (k *Taker) Load(ctx context.Context, jobs []int) error {
 // same task, inputs and files, if there is one. The judgements come with it only if the job is judged alike.
 func (k *Taker) TakeOver(ctx context.Context, n int, inputs []loop.Input) (err error) {
 	job := k.t.Job(n)
-	own, found := slotIn(k.stored, slotName(n))
+	own, found := decodeCandidate(k.stored, candidateName(n))
 	if !found || len(job.History) > 0 || len(job.Instructions()) > 0 || job.Rebase != nil {
 		return nil
 	}
@@ -58,12 +58,12 @@ func (k *Taker) TakeOver(ctx context.Context, n int, inputs []loop.Input) (err e
 		if match, err = k.takeSpare(ctx, request); match == nil {
 			return err
 		}
-		// The slot tells a later batch who made the result.
-		encoded, err := json.Marshal(slot{Job: own.Job, Offer: match})
+		// Store the spare as the job's own, so that a batch which reuses this one knows the result's models.
+		encoded, err := json.Marshal(candidate{Job: own.Job, Offer: match})
 		if err != nil {
 			return err
 		}
-		k.t.PutTexts(loop.Texts{slotName(n): string(encoded)})
+		k.t.PutTexts(loop.Texts{candidateName(n): string(encoded)})
 	}
 	result := match.Result
 	if match.Judging != own.Job.Judging {
@@ -83,18 +83,11 @@ func (k *Taker) takeSpare(ctx context.Context, request key) (*offer, error) {
 	if err := k.ledger.FetchPresent(ctx, k.t.ID, k.stored, spareName(request, taken)); err != nil {
 		return nil, err
 	}
-	spare, found := slotIn(k.stored, spareName(request, taken))
+	spare, found := decodeCandidate(k.stored, spareName(request, taken))
 	if !found {
 		return nil, nil
 	}
 	k.stored[count] = strconv.Itoa(taken + 1)
 	k.t.PutTexts(loop.Texts{count: k.stored[count]})
 	return spare.Offer, nil
-}
-
-// slotIn takes a damaged slot for none, so that its job is drafted anew.
-func slotIn(texts loop.Texts, name string) (s slot, found bool) {
-	text, found := texts[name]
-	found = found && json.Unmarshal([]byte(text), &s) == nil
-	return s, found
 }

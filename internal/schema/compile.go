@@ -21,7 +21,7 @@ func (s *Schema) build(document any) (err error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // It knows no scheme, so it loads nothing.
-	compiler.UseRegexpEngine(s.effort.compilePattern)
+	compiler.UseRegexpEngine(s.limit.compilePattern)
 	compiler.AssertFormat()
 	if err = compiler.AddResource(base, document); err != nil {
 		return err
@@ -39,11 +39,11 @@ func (s *Schema) build(document any) (err error) {
 		all = append(all, compiled)
 	}
 	s.root, all = all[0], reachable(all, children)
-	if circle := findCircle(all); circle != nil {
-		return fmt.Errorf("at #%s: refers to itself in a circle; refer back only from under properties or items", pointerOf(circle))
+	if cycle := findCycle(all); cycle != nil {
+		return fmt.Errorf("at #%s: refers to itself in a circle; refer back only from under properties or items", pointerOf(cycle))
 	}
 	for _, part := range all {
-		s.effort.meter(part)
+		s.limit.countUses(part)
 	}
 	return nil
 }
@@ -79,7 +79,7 @@ func partsOf(value any, pointer string) (parts []part) {
 // explain rewrites an error of the compiler so that it gives the place and the fix.
 func explain(err error, parts []part) error {
 	if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return outside(load.URL, parts)
+		return externalRefError(load.URL, parts)
 	}
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		if misfit, ok := errors.AsType[*jsonschema.ValidationError](invalid.Err); ok {
@@ -92,8 +92,8 @@ func explain(err error, parts []part) error {
 	return fmt.Errorf("is not a valid JSON Schema: %s", shorten(strings.ReplaceAll(err.Error(), base, "")))
 }
 
-// outside is the error for a schema that needs what is at an address.
-func outside(address string, parts []part) error {
+// externalRefError is the error for a schema that needs what is at an address.
+func externalRefError(address string, parts []part) error {
 	const fix = `Redraft reads no file or address; copy that schema under "$defs" and refer to "#/$defs/NAME"`
 	for _, part := range parts {
 		for _, keyword := range references {

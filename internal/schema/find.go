@@ -35,7 +35,7 @@ func (s *Schema) Find(reply string) (string, error) {
 	if len(values) == 0 {
 		return text, errors.New("it holds no JSON, so it must instead be one JSON value that fits the schema")
 	}
-	if values = slices.DeleteFunc(values, s.isItself); len(values) == 0 {
+	if values = slices.DeleteFunc(values, s.isEcho); len(values) == 0 {
 		return text, errors.New("it only repeats the schema, so it must instead be one JSON value that fits the schema")
 	}
 	first := compact(values[0])
@@ -45,8 +45,8 @@ func (s *Schema) Find(reply string) (string, error) {
 	return values[0], s.Validate(values[0])
 }
 
-// isItself reports whether a value is the schema, which small models echo. It fits if nothing is required.
-func (s *Schema) isItself(value string) bool {
+// isEcho reports whether a value is the schema itself, which small models repeat. It would pass if nothing is required.
+func (s *Schema) isEcho(value string) bool {
 	return s.text != "{}" && unescaped(compact(value)) == s.text
 }
 

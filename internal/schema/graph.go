@@ -59,8 +59,8 @@ func children(n node) []node {
 	return nodes
 }
 
-// findCircle returns a schema that applies itself to the same value again, or nil.
-func findCircle(all []node) node {
+// findCycle returns a schema that applies itself to the same value again, or nil.
+func findCycle(all []node) node {
 	open, done := map[node]bool{}, map[node]bool{nil: true}
 	var visit func([]node) node
 	visit = func(nodes []node) node {
@@ -71,8 +71,8 @@ func findCircle(all []node) node {
 				return n
 			}
 			open[n] = true
-			if circle := visit(inPlace(n)); circle != nil {
-				return circle
+			if cycle := visit(inPlace(n)); cycle != nil {
+				return cycle
 			}
 			done[n] = true
 		}

@@ -21,8 +21,8 @@ var (
 	keywords = slices.Concat(references, holdsNamed, holdsSchemas, holdsValues)
 )
 
-// checkOutline refuses what people give in place of a schema, which would let every reply pass.
-func checkOutline(document any) error {
+// checkIsSchema refuses what people give in place of a schema, which would let every reply pass.
+func checkIsSchema(document any) error {
 	const example = `{"type": "object", "properties": {"color": {"type": "string"}}}`
 	object, ok := document.(map[string]any)
 	if !ok {
@@ -51,8 +51,9 @@ func checkSpelling(parts []part) error {
 	return nil
 }
 
-// mayBeNear lists the keywords that no rule hangs on, or that are a slip away from a usual annotation.
-var mayBeNear = strings.Fields("$id $schema $comment title description if then else not")
+// exemptFromSpelling lists the keywords that a key may resemble: those that constrain nothing, and those that are one
+// typo away from a usual annotation.
+var exemptFromSpelling = strings.Fields("$id $schema $comment title description if then else not")
 
 // nearKeyword returns the keyword from which key differs only in case, underscores and one slip, if any.
 func nearKeyword(key string) string {
@@ -62,7 +63,7 @@ func nearKeyword(key string) string {
 	}
 	plain := strings.ToLower(strings.ReplaceAll(key, "_", ""))
 	for _, keyword := range keywords {
-		if !slices.Contains(mayBeNear, keyword) && textutil.Distance(plain, strings.ToLower(keyword)) <= 1 {
+		if !slices.Contains(exemptFromSpelling, keyword) && textutil.Distance(plain, strings.ToLower(keyword)) <= 1 {
 			return keyword
 		}
 	}

@@ -1,20 +1,40 @@
 package schema
 
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
 // An Outline says in which order a schema writes the members of a value, at any depth. The zero Outline names none.
 type Outline struct {
 	schemas []node
 	order   map[string]int
 }
 
-// Outline returns that of the value at the top.
+// Outline returns the outline of the whole value.
 func (s *Schema) Outline() Outline { return Outline{[]node{s.root}, s.order} }
 
-// Properties is [Schema.Properties] for this value.
-func (o Outline) Properties() []Property { return propertiesOf(o.schemas, o.order) }
+// Properties names the value's properties in the order in which they are written, then those that $ref, allOf,
+// anyOf and oneOf bring in. It is empty if the schema names none.
+func (o Outline) Properties() (all []string) {
+	listed := map[string]bool{}
+	for _, n := range reachable(o.schemas, alternatives) {
+		rank := func(name string) int { return o.order[pointerOf(n.Properties[name])] }
+		names := slices.Sorted(maps.Keys(n.Properties))
+		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+		for _, name := range names {
+			if !listed[name] {
+				listed[name], all = true, append(all, name)
+			}
+		}
+	}
+	return all
+}
 
 // Member returns the outline of an object's member.
 func (o Outline) Member(name string) Outline {
-	return o.part(func(n node) node {
+	return o.child(func(n node) node {
 		if named := n.Properties[name]; named != nil {
 			return named
 		}
@@ -25,7 +45,7 @@ func (o Outline) Member(name string) Outline {
 
 // Item returns the outline of a list's item, counted from 0.
 func (o Outline) Item(i int) Outline {
-	return o.part(func(n node) node {
+	return o.child(func(n node) node {
 		if i < len(n.PrefixItems) {
 			return n.PrefixItems[i]
 		} else if each, ok := n.Items.(node); ok { // Drafts before 2020 have Items.
@@ -35,10 +55,10 @@ func (o Outline) Item(i int) Outline {
 	})
 }
 
-func (o Outline) part(pick func(node) node) Outline {
-	part := Outline{order: o.order}
+func (o Outline) child(pick func(node) node) Outline {
+	child := Outline{order: o.order}
 	for _, n := range reachable(o.schemas, alternatives) {
-		part.schemas = append(part.schemas, pick(n))
+		child.schemas = append(child.schemas, pick(n))
 	}
-	return part
+	return child
 }

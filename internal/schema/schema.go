@@ -1,4 +1,4 @@
-// Package schema holds replies to a task's JSON Schema: it compiles the schema, finds the JSON in a reply,
+// Package schema checks replies against a task's JSON Schema: it compiles the schema, finds the JSON in a reply,
 // and says where that does not fit. It reads no file and no address.
 //
 // Errors are clauses for a person or a model to read. Those about a schema follow the field's name, and
@@ -27,24 +27,24 @@ const maxEscaped = 6 * MaxBytes
 
 // A Schema is compiled, and safe for concurrent use.
 type Schema struct {
-	text       string
-	root       *jsonschema.Schema
-	properties []Property
+	text string
+	root *jsonschema.Schema
+
 	// order has the rank of each member of the schema's text, by JSON Pointer.
 	order map[string]int
 
-	// mu gives one validation at a time the use of effort.
-	mu     sync.Mutex
-	effort effort
+	// mu lets one validation run at a time, since they share limit.
+	mu    sync.Mutex
+	limit workLimit
 }
 
-type compiled struct {
+type cacheEntry struct {
 	schema *Schema
 	err    error
 }
 
 // cache spares the jobs of a batch from each compiling the schema that they share.
-var cache, _ = lru.New[string, compiled](64) // Only a size below 1 is an error.
+var cache, _ = lru.New[string, cacheEntry](64) // Only a size below 1 is an error.
 
 // Compile returns the schema that text holds. Without "$schema" it is of draft 2020-12.
 func Compile(text json.RawMessage) (*Schema, error) {
@@ -74,13 +74,13 @@ func compile(text []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = checkOutline(document); err != nil {
+	if err = checkIsSchema(document); err != nil {
 		return nil, err
 	}
 	if err = s.build(document); err != nil {
 		return nil, err
 	}
-	s.properties, s.order = propertiesOf([]node{s.root}, order), order
+	s.order = order
 	return s, nil
 }
 
@@ -115,9 +115,9 @@ func (s *Schema) Validate(text string) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.effort.reset()
+	s.limit.reset()
 	err = s.root.Validate(value)
-	if s.effort.spent {
+	if s.limit.exceeded {
 		return errors.New("it takes too long to check against the schema, so it must be shorter or less deeply nested")
 	}
 	if misfit, ok := errors.AsType[*jsonschema.ValidationError](err); ok {

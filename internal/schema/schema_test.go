@@ -159,8 +159,8 @@ func TestProperties(t *testing.T) {
 	s := compile(t, `{"$ref":"#/$defs/a b","$defs":{"n":{"type":"integer"},"a b":{
 		"properties":{"z":{"enum":["x",null]},"é/%":{"anyOf":[{"$ref":"#/$defs/n"},{"type":"null"}]},"a":{"type":["string","number"]},"b":true},
 		"allOf":[{"properties":{"m":{"type":"array"},"b":{"type":"boolean"}}}]}}}`)
-	want := []schema.Property{{Name: "z", Type: "string"}, {Name: "é/%", Type: "integer"}, {Name: "a", Type: ""}, {Name: "b", Type: "boolean"}, {Name: "m", Type: "array"}}
-	if got := s.Properties(); !slices.Equal(got, want) {
+	want := []string{"z", "é/%", "a", "b", "m"}
+	if got := s.Outline().Properties(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

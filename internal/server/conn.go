@@ -23,9 +23,8 @@ func (l timedListener) Accept() (net.Conn, error) {
 	return &timedConn{Conn: conn}, nil
 }
 
-// A timedConn adds the two things that net/http lacks for slow clients. Its write limit is for each
-// write, where a limit on the whole answer would cut off streams; and it says why it hangs up on
-// headers that came too slowly.
+// A timedConn adds two things that net/http lacks for slow clients: a time limit for each write, since one on the whole
+// answer would cut off streams, and an error answer when the headers come too slowly.
 type timedConn struct {
 	net.Conn
 	timedOut atomic.Bool // Of the latest read.
@@ -52,9 +51,9 @@ func (c *timedConn) CloseWrite() error {
 	return nil
 }
 
-// entered follows the connection's state. It turns active when net/http has stopped reading headers,
-// so a read that timed out by then means that they never ended.
-func (c *timedConn) entered(state http.ConnState) {
+// onState answers 408 to a client whose headers came too slowly. A connection turns active when net/http has stopped
+// reading its headers, so a read that timed out by then means that they never ended.
+func (c *timedConn) onState(state http.ConnState) {
 	if !c.timedOut.Swap(false) || state != http.StateActive {
 		return
 	}

@@ -109,7 +109,7 @@ func TestMonitorServesOnlyHealthAndMetrics(t *testing.T) {
 	s := listen(t, Monitor(servertest.New(t, "").Client, Options{Token: token}))
 	s.do("GET /healthz", "", "Authorization", "").is(200)
 	s.do("GET /metrics", "", "Host", "worker:9090").is(200)
-	s.do("GET /metrics", "", "Authorization", "", "Host", "worker", "Cookie", "redraft="+passOf(token)).refuses(401, "Bearer")
+	s.do("GET /metrics", "", "Authorization", "", "Host", "worker", "Cookie", "redraft="+digestOf(token)).refuses(401, "Bearer")
 	s.do("GET /v1/batches", "").refuses(404, "no route")
 }
 

@@ -48,7 +48,7 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	refuse(w, status, err.Error())
 }
 
-// writeJSON fails only if value cannot be encoded. A client that has left is nobody's error.
+// writeJSON fails only if value cannot be encoded. It ignores a client that has disconnected.
 func writeJSON(w http.ResponseWriter, status int, value any) error {
 	line, err := jsonLine(value)
 	if err != nil {

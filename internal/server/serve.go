@@ -46,7 +46,7 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 			case http.StateClosed, http.StateHijacked:
 				open.Done()
 			default:
-				conn.(*timedConn).entered(state)
+				conn.(*timedConn).onState(state)
 			}
 		},
 	}

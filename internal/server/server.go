@@ -32,24 +32,24 @@ func New(client *redraft.Client, options Options) http.Handler {
 	a := newAPI(client, options)
 	a.mount(private, routes...)
 
-	lock := newLock(options.Token)
+	auth := newAuth(options.Token)
 	public := http.NewServeMux()
-	public.Handle("/", lock.admit(a.limitUploads(private)))
+	public.Handle("/", auth.admit(a.limitUploads(private)))
 	public.Handle("GET /static/", pages)
-	public.HandleFunc("GET "+signInPath, lock.signIn)
-	public.HandleFunc("POST "+signInPath, lock.signIn)
+	public.HandleFunc("GET "+signInPath, auth.signIn)
+	public.HandleFunc("POST "+signInPath, auth.signIn)
 
-	return a.front(knownHosts(options.Hosts, sameOrigin(public)))
+	return a.withHealth(knownHosts(options.Hosts, sameOrigin(public)))
 }
 
-// Monitor returns /healthz and /metrics alone. It takes no cookie, so a page that a browser was lured
-// to has nothing to borrow, and it can answer to whatever name a scraper knows the host by.
+// Monitor returns /healthz and /metrics alone. It accepts no cookie, so another site cannot reach it through a signed-in
+// browser. It therefore needs no list of host names, and answers to whichever a scraper uses.
 func Monitor(client *redraft.Client, options Options) http.Handler {
 	private := http.NewServeMux()
 	private.HandleFunc("/", noRoute)
 	a := newAPI(client, options)
 	a.mount(private, metricsRoute)
-	return a.front(newLock(options.Token).admitBearer(private))
+	return a.withHealth(newAuth(options.Token).admitBearer(private))
 }
 
 // An api holds what the handlers share.
@@ -57,15 +57,15 @@ type api struct {
 	client      *redraft.Client
 	allowChecks bool
 	log         *slog.Logger
-	submissions remote.Slots
+	submissions remote.Semaphore
 }
 
 func newAPI(client *redraft.Client, options Options) *api {
-	return &api{client, options.AllowChecks, cmp.Or(options.Log, slog.New(slog.DiscardHandler)), make(remote.Slots, remote.MaxSubmissions)}
+	return &api{client, options.AllowChecks, cmp.Or(options.Log, slog.New(slog.DiscardHandler)), make(remote.Semaphore, remote.MaxSubmissions)}
 }
 
-// front puts /healthz ahead of every guard, since a probe has no token and uses any name.
-func (a *api) front(guarded http.Handler) http.Handler {
+// withHealth puts /healthz ahead of every guard, since a probe has no token and uses any name.
+func (a *api) withHealth(guarded http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", guarded)
 	a.mount(mux, healthRoute)

@@ -28,15 +28,15 @@ func SignInLink(address net.Addr, token string) string {
 }
 
 // signIn takes the token from the link or the form. It redirects, so that the token leaves the address bar.
-func (l lock) signIn(w http.ResponseWriter, r *http.Request) {
+func (a auth) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxSignInBytes)
 	token, next := strings.TrimSpace(r.FormValue("token")), localPath(r.FormValue("next"))
-	if !l.opens(passOf(token)) && !l.opens(passOf(tokenInLink(token))) {
+	if !a.accepts(digestOf(token)) && !a.accepts(digestOf(tokenInLink(token))) {
 		askForToken(w, signInForm{Next: next, Wrong: token != ""})
 		return
 	}
 	http.SetCookie(w, &http.Cookie{
-		Name: cookieName(r), Value: l.pass, Path: "/", HttpOnly: true,
+		Name: cookieName(r), Value: a.digest, Path: "/", HttpOnly: true,
 		// Strict would hold the cookie back after a click on another site, and on this redirect too.
 		// Lax sends it from there only to open a page, and no GET changes anything.
 		SameSite: http.SameSiteLaxMode,

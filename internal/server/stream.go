@@ -12,7 +12,7 @@ func (a *api) stream(w http.ResponseWriter, r *http.Request, mediaType string, w
 	err := write(body)
 	if err != nil && body.started {
 		a.log.Warn("results were cut short", "batch", r.PathValue("id"), "error", err)
-		// The status has gone out. Only a broken connection keeps a part from passing for the whole.
+		// The status has gone out. Breaking the connection is the only way to tell the client that the body is incomplete.
 		panic(http.ErrAbortHandler)
 	} else if err != nil {
 		w.Header().Del("Content-Disposition") // A browser must not save the error as the file.

@@ -13,36 +13,36 @@ import (
 // NewToken returns a random token of at least 128 bits.
 func NewToken() string { return rand.Text() }
 
-// A lock knows the token by its pass: a digest, which is also the value of the cookie. So comparisons
-// do not reveal the token's length, and a token may hold characters that a cookie cannot.
-type lock struct{ pass string }
+// An auth checks the token. It keeps only its digest, which is also the value of the cookie. So comparisons do not
+// reveal the token's length, and a token may hold characters that a cookie cannot.
+type auth struct{ digest string }
 
-func newLock(token string) lock {
+func newAuth(token string) auth {
 	if token == "" {
-		return lock{}
+		return auth{}
 	}
-	return lock{passOf(token)}
+	return auth{digestOf(token)}
 }
 
-func passOf(token string) string {
+func digestOf(token string) string {
 	mac := hmac.New(sha256.New, []byte(token))
 	mac.Write([]byte("redraft sign-in"))
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// opens compares in constant time.
-func (l lock) opens(pass string) bool {
-	return l.pass != "" && hmac.Equal([]byte(pass), []byte(l.pass))
+// accepts compares in constant time.
+func (a auth) accepts(digest string) bool {
+	return a.digest != "" && hmac.Equal([]byte(digest), []byte(a.digest))
 }
 
 // admit takes the token or the cookie. A wrong token is refused even beside a good cookie.
-func (l lock) admit(next http.Handler) http.Handler {
-	byBearer := l.admitBearer(next)
+func (a auth) admit(next http.Handler) http.Handler {
+	byBearer := a.admitBearer(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch _, given := bearer(r); {
 		case given:
 			byBearer.ServeHTTP(w, r)
-		case l.hasCookie(r):
+		case a.hasCookie(r):
 			next.ServeHTTP(w, r)
 		case strings.Contains(r.Header.Get("Accept"), "text/html") && !strings.HasPrefix(r.URL.Path, "/v1/"):
 			askForToken(w, signInForm{Next: returnPath(r)})
@@ -52,9 +52,9 @@ func (l lock) admit(next http.Handler) http.Handler {
 	})
 }
 
-func (l lock) admitBearer(next http.Handler) http.Handler {
+func (a auth) admitBearer(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if token, _ := bearer(r); !l.opens(passOf(token)) {
+		if token, _ := bearer(r); !a.accepts(digestOf(token)) {
 			unauthorized(w)
 			return
 		}
@@ -70,9 +70,9 @@ func bearer(r *http.Request) (token string, given bool) {
 	return strings.TrimSpace(token), true
 }
 
-func (l lock) hasCookie(r *http.Request) bool {
+func (a auth) hasCookie(r *http.Request) bool {
 	cookie, err := r.Cookie(cookieName(r))
-	return err == nil && l.opens(cookie.Value)
+	return err == nil && a.accepts(cookie.Value)
 }
 
 // cookieName includes the port, because browsers do not keep the cookies of two ports apart and two

@@ -15,7 +15,7 @@ const (
 
 // limitUploads has requests with a large body, or one of unknown length, take turns.
 func (a *api) limitUploads(next http.Handler) http.Handler {
-	uploads := make(remote.Slots, maxUploads)
+	uploads := make(remote.Semaphore, maxUploads)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength < 0 || r.ContentLength > smallBodyBytes {
 			if err := uploads.Acquire(r.Context()); err != nil {

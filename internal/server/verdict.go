@@ -51,7 +51,7 @@ type seenDraft struct {
 	Digest  json.RawMessage `json:"digest"`
 }
 
-// verdict returns options that name the draft, and say nothing of it yet.
+// verdict returns options with the draft's attempt and digest. The caller adds the approval or the feedback.
 func (seen seenDraft) verdict() (verdict redraft.JudgeOptions, err error) {
 	if verdict.Attempt, err = seen.Attempt.get("attempt"); err == nil {
 		verdict.Digest, err = optionalText("digest", seen.Digest)

@@ -54,7 +54,7 @@ func StoreWith(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confir
 	// An unknown or unfinished batch to reuse stops only a new batch. One that exists has its copies.
 	var unusable error
 	if s.Reuse != "" {
-		if unusable = matcher.Stage(ctx, s.Reuse, staging); unusable != nil && !errors.Is(unusable, fault.ErrInvalid) {
+		if unusable = matcher.CopyResults(ctx, s.Reuse, staging); unusable != nil && !errors.Is(unusable, fault.ErrInvalid) {
 			return "", false, unusable
 		}
 	}

@@ -51,7 +51,8 @@ func (r Reader) reviewerAlone(t *ledger.Txn, succeeded int, drafts, reviews fore
 	return new(loop.Dollars(forecast.ListCost(model, *price, tokens)).USD())
 }
 
-// advice waits until the figures are whole. A trial is reviewed in full, so it says little of a spot check's cost.
+// advice is nil until the batch or its trial has ended. A trial is reviewed in full, so a batch with a spot check gets
+// none from its trial.
 func advice(t *ledger.Txn, batch tasks.Batch, alone *float64, drafts, reviews forecast.Spending) []string {
 	whole := t.Counters.Finished(&t.Batch) || t.TrialEnded() && t.Batch.SpotCheck == nil
 	if !whole || t.Batch.Cancelled || alone == nil || batch.CostUSD == nil {

@@ -39,9 +39,9 @@ func showJob(t *ledger.Txn, plan *ledger.Plan, n int, texts loop.Texts) (tasks.J
 			job.Data = json.RawMessage(strings.TrimSpace(job.FinalOutput))
 		}
 		if best.Changes.Key != "" {
-			changes, err := change.Decode(texts.Of(best.Changes))
+			changes, err := decodeChanges(best.Changes, texts)
 			if err != nil {
-				return job, fmt.Errorf("%w: %s: %w", ledger.ErrDamaged, best.Changes.Key, err)
+				return job, err
 			}
 			job.Files, job.Diff = changes.Files(), changes.Diff(change.UsualContext)
 		}
@@ -111,15 +111,23 @@ func showChange(stored loop.Text, texts loop.Texts) (*tasks.Change, error) {
 	if stored.Key == "" {
 		return nil, nil
 	}
-	set, err := change.Decode(texts.Of(stored))
+	set, err := decodeChanges(stored, texts)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s: %w", ledger.ErrDamaged, stored.Key, err)
+		return nil, err
 	}
 	shown := &tasks.Change{}
 	for _, file := range set {
 		shown.Files = append(shown.Files, tasks.FileChange(file))
 	}
 	return shown, nil
+}
+
+func decodeChanges(stored loop.Text, texts loop.Texts) (change.Set, error) {
+	set, err := change.Decode(texts.Of(stored))
+	if err != nil {
+		return nil, fmt.Errorf("%w: %s: %w", ledger.ErrDamaged, stored.Key, err)
+	}
+	return set, nil
 }
 
 func showCall(call loop.Call) tasks.Call {

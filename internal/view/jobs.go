@@ -23,7 +23,7 @@ func (r Reader) Job(ctx context.Context, id ledger.JobID) (job tasks.Job, err er
 	if err != nil {
 		return job, err
 	}
-	jobs, err := r.present(ctx, t, []int{id.N})
+	jobs, err := r.showJobs(ctx, t, []int{id.N})
 	if err != nil {
 		return job, err
 	}
@@ -56,7 +56,7 @@ func (r Reader) Jobs(ctx context.Context, batch string, filter Filter) iter.Seq2
 			after = numbers[len(numbers)-1]
 			numbers = slices.DeleteFunc(numbers, func(n int) bool { return !filter.Keeps(t.State(n), t.Job(n).Unreviewed()) })
 			for len(numbers) > 0 {
-				jobs, err := r.present(ctx, t, numbers)
+				jobs, err := r.showJobs(ctx, t, numbers)
 				if err != nil {
 					yield(tasks.Job{}, err)
 					return
@@ -101,8 +101,8 @@ func (r Reader) page(ctx context.Context, batch string, filter Filter, after int
 	return t, numbers, t.Load(ctx, numbers)
 }
 
-// present returns the first of some jobs, and as many more as fit in a page of text.
-func (r Reader) present(ctx context.Context, t *ledger.Txn, numbers []int) ([]tasks.Job, error) {
+// showJobs returns the first of some jobs, and as many more as fit in a page of text.
+func (r Reader) showJobs(ctx context.Context, t *ledger.Txn, numbers []int) ([]tasks.Job, error) {
 	plan, err := r.Ledger.Plan(ctx, t.ID)
 	if err != nil {
 		return nil, err

@@ -22,8 +22,8 @@ type wait struct {
 }
 
 // explain says what an unfinished batch waits for, and whether it is paused. If the batch changed
-// while it was being read, moved is true and the state is left as running.
-func (r Reader) explain(ctx context.Context, batch *tasks.Batch, t *ledger.Txn, fleet ledger.Fleet) (moved bool, err error) {
+// while it was being read, changed is true and the state is left as running.
+func (r Reader) explain(ctx context.Context, batch *tasks.Batch, t *ledger.Txn, fleet ledger.Fleet) (changed bool, err error) {
 	batch.State = tasks.BatchRunning
 	if t.Batch.Cancelled {
 		return false, nil
@@ -33,32 +33,33 @@ func (r Reader) explain(ctx context.Context, batch *tasks.Batch, t *ledger.Txn, 
 		batch.Reason = tasks.Optional(fmt.Sprintf("the trial has ended; resume does the other %d jobs", t.Counters.Unrecorded(&t.Batch)))
 		return false, nil
 	}
-	waits := slices.Concat(budgetWaits(t), gateWaits(t, fleet), loneWaits(t))
+	waits := slices.Concat(budgetWaits(t), gateWaits(t, fleet), rateLimitWaits(t))
 	stuck := 0
 	for _, w := range waits {
 		stuck += w.stuck
 	}
 	held := t.Counters.In(tasks.Held)
 	if stuck == t.Counters.Active() && stuck+held > 0 {
-		var still bool
-		if still, moved, err = r.standsStill(ctx, t, fleet); err != nil {
+		var none bool
+		if none, changed, err = r.nothingToRelease(ctx, t, fleet); err != nil {
 			return false, err
 		}
-		if still {
+		if none {
 			batch.State = tasks.BatchPaused
 			waits = append(waits, wait{code: tasks.ReasonApproval, message: jobsWait(held) + " for a person's approval"})
 		}
 	}
-	if waits = append(waits, absences(t, fleet)...); len(waits) > 0 {
+	if waits = append(waits, missingProcessWaits(t, fleet)...); len(waits) > 0 {
 		// What needs a person matters most.
 		first := waits[max(slices.IndexFunc(waits, func(w wait) bool { return w.stuck > 0 }), 0)]
 		batch.ReasonCode, batch.Reason, batch.Until = first.code, tasks.Optional(first.message), first.until
 	}
-	return moved, nil
+	return changed, nil
 }
 
-// standsStill reports whether a batch whose active jobs are all stuck has none left to release.
-func (r Reader) standsStill(ctx context.Context, t *ledger.Txn, fleet ledger.Fleet) (still, moved bool, err error) {
+// nothingToRelease reports whether a batch whose active jobs are all stuck can release no other. It reports changed if
+// the batch was written while it was being read.
+func (r Reader) nothingToRelease(ctx context.Context, t *ledger.Txn, fleet ledger.Fleet) (none, changed bool, err error) {
 	window := t.Window(fleet, t.Gates)
 	if window.Room <= 0 {
 		return true, false, nil
@@ -78,8 +79,8 @@ func (r Reader) standsStill(ctx context.Context, t *ledger.Txn, fleet ledger.Fle
 	if err != nil {
 		return false, false, err
 	}
-	still = t.Same(again)
-	return still, !still, nil
+	none = t.Same(again)
+	return none, !none, nil
 }
 
 func budgetWaits(t *ledger.Txn) []wait {
@@ -111,10 +112,10 @@ func gateWaits(t *ledger.Txn, fleet ledger.Fleet) []wait {
 			continue
 		}
 		// A gate that opens by itself frees the jobs, whatever the others need.
-		passing := slices.IndexFunc(gates, func(g *gate.Gate) bool { return !g.NeedsPerson || g.Probing })
-		g := gates[max(passing, 0)]
+		selfOpening := slices.IndexFunc(gates, func(g *gate.Gate) bool { return !g.NeedsPerson || g.Probing })
+		g := gates[max(selfOpening, 0)]
 		w := wait{code: g.Code, message: fmt.Sprintf("%s: %s", waitingStage[route.Lane().Stage()], g.Message)}
-		if passing < 0 {
+		if selfOpening < 0 {
 			w.stuck = queued[route]
 		} else if !g.Probing && g.Until.After(t.Now) {
 			w.until = g.Until.UTC()
@@ -154,8 +155,8 @@ func blocking(table gate.Table, route ledger.Route, fleet ledger.Fleet) []*gate.
 	return gates
 }
 
-// loneWaits finds the jobs that were parked by a rate limit which did not stop the other jobs.
-func loneWaits(t *ledger.Txn) []wait {
+// rateLimitWaits finds the jobs that were parked by a rate limit which did not stop the other jobs.
+func rateLimitWaits(t *ledger.Txn) []wait {
 	parked := t.Counters.Parked(tasks.ReasonRateLimit)
 	if parked == 0 {
 		return nil
@@ -163,8 +164,8 @@ func loneWaits(t *ledger.Txn) []wait {
 	return []wait{{code: tasks.ReasonRateLimit, message: jobsWait(parked) + " at a rate limit that other jobs do not meet"}}
 }
 
-// absences finds the lanes that the batch needs and no live process serves.
-func absences(t *ledger.Txn, fleet ledger.Fleet) []wait {
+// missingProcessWaits finds the lanes that the batch needs and no live process serves.
+func missingProcessWaits(t *ledger.Txn, fleet ledger.Fleet) []wait {
 	var waits []wait
 	queued := slices.Collect(maps.Keys(t.Counters.Queued()))
 	for _, lane := range t.Batch.Demand.Lanes {

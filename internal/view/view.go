@@ -19,14 +19,14 @@ type Reader struct {
 
 // Batch reads a batch's counters and no jobs but a few of a trial, so it is as quick for a million as for one.
 func (r Reader) Batch(ctx context.Context, id string) (tasks.Batch, error) {
-	batch, moved, err := r.readBatch(ctx, id)
-	if moved { // The first read is outdated: the batch may even have finished.
+	batch, changed, err := r.readBatch(ctx, id)
+	if changed { // The first read is outdated: the batch may even have finished.
 		batch, _, err = r.readBatch(ctx, id)
 	}
 	return batch, err
 }
 
-func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved bool, err error) {
+func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, changed bool, err error) {
 	t, err := r.Ledger.Read(ctx, id, ledger.Want{Counters: true, Gates: true})
 	if err != nil {
 		return tasks.Batch{}, false, err
@@ -34,9 +34,9 @@ func (r Reader) readBatch(ctx context.Context, id string) (_ tasks.Batch, moved 
 	return r.Show(ctx, t)
 }
 
-// Show is [Reader.Batch] for a batch that has been read with its counters and, unless it has finished, the gates.
-// If it has moved since, it is shown as running.
-func (r Reader) Show(ctx context.Context, t *ledger.Txn) (_ tasks.Batch, moved bool, err error) {
+// Show is [Reader.Batch] for a batch that has been read with its counters and, unless it has finished, the gates. If the
+// batch has changed since, it is shown as running.
+func (r Reader) Show(ctx context.Context, t *ledger.Txn) (_ tasks.Batch, changed bool, err error) {
 	fleet, err := r.Ledger.Fleet(ctx, t.Now)
 	if err != nil {
 		return tasks.Batch{}, false, err
@@ -70,11 +70,11 @@ func (r Reader) Show(ctx context.Context, t *ledger.Txn) (_ tasks.Batch, moved b
 		batch.FinishedAt = cmp.Or(t.Batch.Finished, t.Now)
 		return batch, false, nil
 	}
-	if moved, err = r.explain(ctx, &batch, t, fleet); err == nil {
+	if changed, err = r.explain(ctx, &batch, t, fleet); err == nil {
 		explainOutdatedFleet(&batch, t, candidates)
 		r.explainFullStore(ctx, &batch)
 	}
-	return batch, moved, err
+	return batch, changed, err
 }
 
 func counts(t *ledger.Txn) map[tasks.State]int {

@@ -29,14 +29,11 @@ func RealClaude(t testing.TB) string {
 	return path
 }
 
-// Missing ends a test that cannot run here.
+// Missing skips a test that cannot run here. In CI, where every real program is installed, it fails the test.
 func Missing(t testing.TB, why string) {
 	t.Helper()
-	if InCI() {
+	if os.Getenv("CI") != "" {
 		t.Fatal(why)
 	}
 	t.Skip(why)
 }
-
-// InCI reports whether every real program is expected to be installed.
-func InCI() bool { return os.Getenv("CI") != "" }

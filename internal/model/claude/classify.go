@@ -109,7 +109,7 @@ func (m *Model) classifyExit(run *outcome) *model.Error {
 		// Do not retry without the flag: it may be one that keeps the CLI from the user's files.
 		return tooOld("claude: " + stderr)
 	case stderr != "":
-		return model.Stopf(tasks.ReasonSetup, "claude failed: %s. Run `claude` by hand to see what it needs; Redraft needs version %s or later", stderr, MinVersion)
+		return model.Stopf(tasks.ReasonSetup, "claude failed: %s. Run `claude` by hand to see what it needs; Redraft needs version %s or later", stderr, minVersion)
 	default:
 		return &model.Error{Class: model.Retry, Message: "claude ended without a result"}
 	}
@@ -143,7 +143,7 @@ func unknownModel(said string) *model.Error {
 }
 
 func tooOld(said string) *model.Error {
-	return model.Stopf(tasks.ReasonSetup, "%s. Redraft needs Claude Code %s or later; run `claude update`", said, MinVersion)
+	return model.Stopf(tasks.ReasonSetup, "%s. Redraft needs Claude Code %s or later; run `claude update`", said, minVersion)
 }
 
 func noVerdict(message string) *model.Error {

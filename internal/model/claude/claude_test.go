@@ -119,7 +119,7 @@ func TestFailuresAreClassified(t *testing.T) {
 		"killed midway":   {stdout: began, exit: 137, want: model.Error{Class: model.Retry, BrokeOff: true}},
 		"crashed midway":  {stdout: began, stderr: "out of memory", exit: 1, want: model.Error{Class: model.Retry, BrokeOff: true}},
 		"unknown model":   {stdout: failed("model_not_found", ""), exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonModel, ModelOnly: true}},
-		"unknown flag":    {stderr: "error: unknown option '--safe-mode'", exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonSetup, Message: MinVersion}},
+		"unknown flag":    {stderr: "error: unknown option '--safe-mode'", exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonSetup, Message: minVersion}},
 		"token on stderr": {stderr: "bad made-up-token-1234", exit: 1, want: model.Error{Class: model.Stop, Code: tasks.ReasonSetup, Message: "bad [key]."}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -176,9 +176,9 @@ func TestInspect(t *testing.T) {
 		says          string
 	}{
 		{"2.10.0 (Claude Code)", `{"loggedIn":true,"authMethod":"claude.ai"}`, "", "2.10.0, logged in (claude.ai)"},
-		{MinVersion, `{"loggedIn":false}`, tasks.ReasonAuth, "claude auth login"},
-		{MinVersion, "Usage: claude", "", "claude auth status"},
-		{"2.1.99", "", tasks.ReasonSetup, MinVersion},
+		{minVersion, `{"loggedIn":false}`, tasks.ReasonAuth, "claude auth login"},
+		{minVersion, "Usage: claude", "", "claude auth status"},
+		{"2.1.99", "", tasks.ReasonSetup, minVersion},
 		{"some other program", "", tasks.ReasonSetup, "REDRAFT_CLAUDE_BIN"},
 	} {
 		found, err := standIn(t, Config{}, "STAND_IN=print", "STAND_IN_STDOUT="+c.version, "STAND_IN_AUTH="+c.auth).Inspect(t.Context())

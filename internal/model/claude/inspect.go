@@ -12,8 +12,8 @@ import (
 	"github.com/redraft/redraft/tasks"
 )
 
-// MinVersion is the oldest Claude Code that is known to honour every isolation flag.
-const MinVersion = "2.1.328"
+// minVersion is the oldest Claude Code that is known to honour every isolation flag.
+const minVersion = "2.1.328"
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
 
@@ -30,7 +30,7 @@ func (m *Model) Inspect(ctx context.Context) (found model.Inspection, _ error) {
 		return found, m.classifyExit(run)
 	case version == "":
 		return found, model.Stopf(tasks.ReasonSetup, "%s prints no version. Set REDRAFT_CLAUDE_BIN to the path of Claude Code", m.program.path)
-	case slices.Compare(numbers(version), numbers(MinVersion)) < 0:
+	case slices.Compare(numbers(version), numbers(minVersion)) < 0:
 		return found, tooOld("claude is version " + version)
 	}
 

@@ -3,6 +3,8 @@ package provider
 import (
 	"cmp"
 	"slices"
+
+	"github.com/redraft/redraft/tasks"
 )
 
 // DefaultReviewer is the reviewer's model for a user who named none.
@@ -94,8 +96,11 @@ func first(matches func(row) bool) (row, bool) {
 	return row{}, false
 }
 
-// DefaultSlots returns how many drafts a worker asks of a provider at once, unless the user sets a number.
-func DefaultSlots(provider string) int {
+// DefaultSlots returns how many calls of a stage one process makes to a provider at once, unless the user sets a number.
+func DefaultSlots(stage tasks.Stage, provider string) int {
+	if stage == tasks.StageReview {
+		return 4
+	}
 	p, _ := named(provider)
 	return cmp.Or(p.slots, 16)
 }

@@ -3,6 +3,8 @@ package provider
 import (
 	"slices"
 	"testing"
+
+	"github.com/redraft/redraft/tasks"
 )
 
 // textValues holds settings that need no parsing.
@@ -38,7 +40,7 @@ func TestOneRowAddsAProvider(t *testing.T) {
 		t.Errorf("a bare name went to %s, at the price %v", target, target.Price)
 	}
 	for provider, want := range map[string]int{"acme": 3, "claude": 4, "openai": 16, "": 16} {
-		if got := DefaultSlots(provider); got != want {
+		if got := DefaultSlots(tasks.StageGenerate, provider); got != want {
 			t.Errorf("%q has %d slots, want %d", provider, got, want)
 		}
 	}

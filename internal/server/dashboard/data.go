@@ -80,10 +80,10 @@ func readValue(decoder *json.Decoder, outline schema.Outline, depth int) *value 
 	return v
 }
 
-func sortMembers(members []*value, properties []schema.Property) {
+func sortMembers(members []*value, properties []string) {
 	rank := map[string]int{} // Below zero, which is the rank of a name that the schema lacks.
 	for i, property := range properties {
-		rank[property.Name] = i - len(properties)
+		rank[property] = i - len(properties)
 	}
 	slices.SortStableFunc(members, func(a, b *value) int { return cmp.Compare(rank[a.Name], rank[b.Name]) })
 }

@@ -18,11 +18,11 @@ type taskForms struct {
 	dashboard
 	saved *savedForms
 	// readers bounds how many forms have their tables read at once.
-	readers remote.Slots
+	readers remote.Semaphore
 }
 
 func newTaskForms(d dashboard) taskForms {
-	return taskForms{d, newSavedForms(), make(remote.Slots, remote.MaxSubmissions)}
+	return taskForms{d, newSavedForms(), make(remote.Semaphore, remote.MaxSubmissions)}
 }
 
 var validNonce = regexp.MustCompile(`^[[:graph:]]{1,64}$`)

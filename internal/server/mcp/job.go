@@ -46,8 +46,8 @@ type jobView struct {
 	NextOffset int `json:"next_offset,omitempty"`
 }
 
-// readJob returns a job and its view. That of an open job says what its batch waits for, or a model
-// would ask again and again after a job that only the user can free.
+// readJob returns a job and its view. The view of an unfinished job says what its batch waits for, so that a model does
+// not keep polling a job that only the user can unblock.
 func (s *session) readJob(ctx context.Context, id string) (tasks.Job, jobView, error) {
 	job, err := s.client.Job(ctx, id)
 	view := viewJob(job)
@@ -56,7 +56,7 @@ func (s *session) readJob(ctx context.Context, id string) (tasks.Job, jobView, e
 	}
 	batch, err := s.client.Batch(ctx, job.ID)
 	view.WaitsFor = shorten(string(batch.Reason), remarkBytes)
-	view.Note = noResultYet + cmp.Or(forTheUser(batch), askAgain)
+	view.Note = noResultYet + cmp.Or(userActionNote(batch), askAgain)
 	return job, view, err
 }
 

@@ -38,9 +38,9 @@ type session struct {
 	client      *redraft.Client
 	allowChecks bool
 	log         *slog.Logger
-	submissions remote.Slots
+	submissions remote.Semaphore
 
-	// life ends with the session. Batches outlive the calls that submit them, but not this.
+	// life ends with the session. The work on a batch runs under it, and so outlives the call that submitted it.
 	life    context.Context
 	batches sync.WaitGroup
 }
@@ -48,7 +48,7 @@ type session struct {
 func serve(ctx context.Context, client *redraft.Client, options Options, transport sdk.Transport) error {
 	life, end := context.WithCancel(ctx)
 	s := &session{client: client, allowChecks: options.AllowChecks, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)), life: life}
-	s.submissions = make(remote.Slots, remote.MaxSubmissions)
+	s.submissions = make(remote.Semaphore, remote.MaxSubmissions)
 	defer s.batches.Wait()
 	defer end()
 

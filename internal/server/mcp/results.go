@@ -65,7 +65,7 @@ func (s *session) page(ctx context.Context, arguments resultsArguments) (page, e
 	}
 	p := page{Batch: batch.ID, State: batch.State, Total: batch.Total, Jobs: []jobView{}}
 	if batch.State != tasks.BatchFinished {
-		p.Note = sentences("The batch has not finished, so these jobs may still change.", forTheUser(batch))
+		p.Note = sentences("The batch has not finished, so these jobs may still change.", userActionNote(batch))
 		p.WaitsFor = shorten(string(batch.Reason), remarkBytes)
 	}
 	size, last := 0, 0

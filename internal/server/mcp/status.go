@@ -81,7 +81,7 @@ func viewBatch(batch tasks.Batch) batchView {
 		ID: batch.ID, Name: batch.Name, State: batch.State, Priority: present.Priority(batch), Labels: batch.Labels, Cancelled: batch.Cancelled,
 		Reason: shorten(string(batch.Reason), remarkBytes), ReasonCode: batch.ReasonCode,
 		Total: batch.Total, Counts: batch.Counts, CostUSD: batch.CostUSD, SubscriptionUSD: batch.SubscriptionUSD,
-		SetAsideUSD: batch.SetAsideUSD, Note: cmp.Or(forTheUser(batch), nextStep(batch)),
+		SetAsideUSD: batch.SetAsideUSD, Note: cmp.Or(userActionNote(batch), nextStep(batch)),
 		Reused: batch.Report.Reused, SpotCheck: spotCheck(batch), Advice: batch.Report.Advice,
 		Forecast: present.Forecast(batch, func(d time.Duration) string { return d.Round(time.Second).String() }),
 	}
@@ -95,8 +95,8 @@ func spotCheck(batch tasks.Batch) string {
 	return strings.Join(said, " ")
 }
 
-// forTheUser is the note for a batch that it would be no use to wait for. It is empty for any other.
-func forTheUser(batch tasks.Batch) string {
+// userActionNote tells the model to turn to the user, if waiting for the batch would not help. Otherwise it is empty.
+func userActionNote(batch tasks.Batch) string {
 	switch {
 	case batch.ReasonCode == tasks.ReasonTrial:
 		return "The trial has ended. Show the user its results and the forecast in status. They can have the rest done with: redraft resume " + batch.ID

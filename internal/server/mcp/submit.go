@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// stallLimit is how long run sits out a limit, an outage or an empty fleet. Those can last hours,
-	// which a model does better to spend on something else.
+	// stallLimit is how long run waits through a limit, an outage or an empty fleet before it answers. Those can last
+	// hours, and the model can do other work meanwhile.
 	stallLimit = 15 * time.Second
 	// pausedInterval is how often a paused batch is looked at.
 	pausedInterval = time.Second
@@ -37,7 +37,7 @@ func (s *session) run(ctx context.Context, request *sdk.CallToolRequest) (any, e
 	}
 	err = s.wait(ctx, request, id, stallLimit, func(batch tasks.Batch) bool { return batch.ReasonCode == "" })
 	if err != nil {
-		s.dropIfWithdrawn(ctx, id)
+		s.cancelIfAbandoned(ctx, id)
 		return nil, fmt.Errorf("waiting for %s %s: %w", noun, id, err)
 	}
 	outcome, err := s.readOutcome(ctx, id)
@@ -73,9 +73,9 @@ func (s *session) startOne(ctx context.Context, arguments json.RawMessage) (batc
 	return batch, submission.Rows != nil, err
 }
 
-// dropIfWithdrawn cancels the work of a call that the client has cancelled, since nobody has its id
-// and it would go on spending. The end of a session is not that: its jobs stay to be resumed.
-func (s *session) dropIfWithdrawn(call context.Context, id string) {
+// cancelIfAbandoned cancels the work of a call that the client has cancelled, since nobody has its id and it would go on
+// spending. When the whole session ends, its jobs are kept, to be resumed.
+func (s *session) cancelIfAbandoned(call context.Context, id string) {
 	if errors.Is(context.Cause(call), context.Canceled) && s.life.Err() == nil {
 		if err := s.client.Cancel(s.life, id); err != nil {
 			s.log.Warn("cannot cancel the job of a withdrawn call", "job", id, "error", err)
@@ -135,7 +135,7 @@ func (s *session) start(submission tasks.Submission) (tasks.Batch, error) {
 		}})
 		switch {
 		case started:
-			s.seeThrough(batch.ID, err)
+			s.workAfterPauses(batch.ID, err)
 		case batch.ID != "":
 			first <- outcome{err: fmt.Errorf("batch %s is stored, but its work could not start: %w", batch.ID, err)}
 		default:
@@ -150,9 +150,9 @@ func (s *session) start(submission tasks.Submission) (tasks.Batch, error) {
 	}
 }
 
-// seeThrough takes over from a wait that ended with err. Each time that a person unblocks the batch,
-// as by rejecting a held draft, it goes back to work: in local mode nothing else would.
-func (s *session) seeThrough(id string, err error) {
+// workAfterPauses goes back to work on a batch each time that a person unblocks it, as by rejecting a held draft, since
+// in local mode nothing else would. err is how the first wait ended.
+func (s *session) workAfterPauses(id string, err error) {
 	for errors.Is(err, redraft.ErrNeedsPerson) {
 		select {
 		case <-time.After(pausedInterval):

@@ -50,5 +50,5 @@ func Status(err error) int {
 	case errors.Is(err, fault.ErrInvalid):
 		return http.StatusBadRequest
 	}
-	return http.StatusServiceUnavailable // The Client marks every error but the store's.
+	return http.StatusServiceUnavailable // An error of no known kind is the store's.
 }

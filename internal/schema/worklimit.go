@@ -16,37 +16,38 @@ const (
 	maxTime = 3 * time.Second
 )
 
-var errSpent = errors.New("too much work")
+var errTooMuchWork = errors.New("too much work")
 
-// An effort bounds one validation. A few nested alternatives, or one pattern, can otherwise take years.
-type effort struct {
+// A workLimit bounds one validation. A few nested alternatives, or one pattern, can otherwise take years.
+type workLimit struct {
 	steps    int
 	deadline time.Time
-	// spent is set once a check has been cut short. The result of the validation then means nothing.
-	spent bool
+	// exceeded is set once a check has been cut short. The result of the validation then means nothing.
+	exceeded bool
 }
 
-func (e *effort) reset() { *e = effort{deadline: time.Now().Add(maxTime)} }
+func (l *workLimit) reset() { *l = workLimit{deadline: time.Now().Add(maxTime)} }
 
 // take reports whether some more steps are allowed.
-func (e *effort) take(steps int) bool {
-	e.steps += steps
-	e.spent = e.spent || e.steps > maxSteps || time.Now().After(e.deadline)
-	return !e.spent
+func (l *workLimit) take(steps int) bool {
+	l.steps += steps
+	l.exceeded = l.exceeded || l.steps > maxSteps || time.Now().After(l.deadline)
+	return !l.exceeded
 }
 
-// meter makes each use of a schema cost a step. It stands in for the schema's format, which is the one
-// hook that the validator calls before it descends.
-func (e *effort) meter(n node) {
+// countUses makes each use of a schema cost a step. It wraps the check of the schema's format, which is the one hook
+// that the validator calls before it descends.
+func (l *workLimit) countUses(n node) {
 	format := jsonschema.Format{Validate: func(any) error { return nil }}
 	if n.Format != nil {
 		format = *n.Format
 	}
-	// A branch of the wrong type never reaches its own hook, and each missing key is kept.
+	// Branches and required keys are counted here: a branch of the wrong type fails before its own hook, and the
+	// validator keeps an error for each missing key.
 	cost := 1 + len(n.AllOf) + len(n.AnyOf) + len(n.OneOf) + len(n.Required)/8
 	n.Format = &jsonschema.Format{Name: format.Name, Validate: func(value any) error {
-		if !e.take(cost) {
-			return errSpent
+		if !l.take(cost) {
+			return errTooMuchWork
 		}
 		return format.Validate(value)
 	}}
@@ -54,7 +55,7 @@ func (e *effort) meter(n node) {
 
 // compilePattern prefers Go's engine, whose time is linear. That lacks JavaScript's lookarounds,
 // backreferences and \u escapes, which schemas may use.
-func (e *effort) compilePattern(pattern string) (jsonschema.Regexp, error) {
+func (l *workLimit) compilePattern(pattern string) (jsonschema.Regexp, error) {
 	if linear, err := regexp.Compile(pattern); err == nil {
 		return linear, nil
 	}
@@ -65,19 +66,19 @@ func (e *effort) compilePattern(pattern string) (jsonschema.Regexp, error) {
 		}
 	}
 	compiled.MatchTimeout = maxTime
-	return backtracking{compiled, e}, nil
+	return backtracking{compiled, l}, nil
 }
 
 type backtracking struct {
 	*regexp2.Regexp
-	effort *effort
+	limit *workLimit
 }
 
 func (b backtracking) MatchString(text string) bool {
-	if !b.effort.take(1) {
+	if !b.limit.take(1) {
 		return false
 	}
 	matches, err := b.Regexp.MatchString(text)
-	b.effort.spent = err != nil
+	b.limit.exceeded = err != nil
 	return matches
 }

@@ -38,11 +38,11 @@ func (c columns) header() []string {
 		taken[field.name] = true
 	}
 	for i, name := range c.names {
-		for taken[defuse(name)] || c.isAnother(name, i) {
+		for taken[escapeFormula(name)] || c.isAnother(name, i) {
 			name = "row." + name
 		}
 		header = append(header, name)
-		taken[defuse(name)] = true
+		taken[escapeFormula(name)] = true
 	}
 	return header
 }

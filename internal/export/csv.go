@@ -1,44 +1,14 @@
-// Package export writes a batch's results as JSON Lines, as CSV, as a table for people, or as files in a folder.
 package export
 
 import (
-	"bufio"
 	"encoding/csv"
-	"encoding/json"
-	"errors"
 	"io"
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/redraft/redraft/tasks"
 )
-
-// JSON writes a value as one line, with < and & as they are. The command line, the HTTP API and MCP
-// all write theirs this way.
-func JSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
-// JSONL writes one job a line. If jobs fails, the output still ends with a whole line.
-func JSONL(w io.Writer, jobs iter.Seq2[tasks.Job, error]) error {
-	buffered := bufio.NewWriter(w)
-	for job, err := range jobs {
-		if err != nil {
-			return errors.Join(err, buffered.Flush())
-		}
-		if err := JSON(buffered, job); err != nil {
-			return err
-		}
-	}
-	return buffered.Flush()
-}
 
 // CSV writes a header and one job a record: the job's fields under their JSON names, then the
 // columns of its row. A column that has a field's name gets the prefix "row.". Only a batch with a
@@ -52,14 +22,14 @@ func CSV(w io.Writer, batch tasks.Batch, jobs iter.Seq2[tasks.Job, error]) error
 	}
 	table := csv.NewWriter(w)
 	defer table.Flush()
-	if err := table.Write(asText(columns.header())); err != nil {
+	if err := table.Write(escapeFormulas(columns.header())); err != nil {
 		return err
 	}
 	for job, err := range jobs {
 		if err != nil {
 			return err
 		}
-		if err := table.Write(asText(columns.record(job))); err != nil {
+		if err := table.Write(escapeFormulas(columns.record(job))); err != nil {
 			return err
 		}
 	}
@@ -112,30 +82,4 @@ func dollars(amount *float64) string {
 		return ""
 	}
 	return strconv.FormatFloat(*amount, 'f', -1, 64)
-}
-
-// asText applies defuse to every cell, in place.
-func asText(cells []string) []string {
-	for i, cell := range cells {
-		cells[i] = defuse(cell)
-	}
-	return cells
-}
-
-var negativeNumber = regexp.MustCompile(`\A-\d+([.,]\d+)?\z`)
-
-// defuse puts an apostrophe before a cell that a spreadsheet would take for a formula. Some trim
-// a cell first, and some accept the full-width signs. A negative number stays a number.
-func defuse(cell string) string {
-	visible := strings.TrimLeftFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
-	isFormula := startsWithAny(visible, "=+-@＝＋－＠") || startsWithAny(cell, "\t\r")
-	if isFormula && !negativeNumber.MatchString(cell) {
-		return "'" + cell
-	}
-	return cell
-}
-
-func startsWithAny(text, characters string) bool {
-	first, _ := utf8.DecodeRuneInString(text)
-	return strings.ContainsRune(characters, first)
 }
