@@ -59,18 +59,21 @@ type claim struct {
 	laneBlocked bool
 }
 
-// handle takes a delivery through claim, execution and commit.
-func (w *Worker) handle(l *lane, delivery queue.Delivery) {
+// handle takes a delivery through claim, execution and commit. It reports a stall, as [queue.Consumer] asks.
+func (w *Worker) handle(l *lane, delivery queue.Delivery) (stalled bool) {
 	switch c, won := w.claim(l, delivery); {
 	case won:
 		c.commit(c.underLease(c.execution().run))
 	case w.engine.ledger.Unsupported(c.id.Batch) != nil:
 		w.handBack(delivery)
+		return true
 	case c.laneBlocked:
-		c.rest()
+		return c.rest()
 	case c.declined:
 		sleep(c.worker.serving, declinedRest)
+		return true
 	}
+	return false
 }
 
 // claim tries to take the lease of a delivered job.

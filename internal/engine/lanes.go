@@ -104,10 +104,10 @@ func (w *Worker) openLane(name ledger.Lane) {
 	}
 	var open context.Context
 	open, l.close = context.WithCancel(w.serving)
-	consumer := queue.Consumer{Lane: name, Slots: l.slots, Wants: w.wants, Handle: func(delivery queue.Delivery) {
+	consumer := queue.Consumer{Lane: name, Slots: l.slots, Wants: w.wants, Handle: func(delivery queue.Delivery) bool {
 		l.count(1)
 		defer l.count(-1)
-		w.handle(l, delivery)
+		return w.handle(l, delivery)
 	}}
 	w.busy.Go(func() {
 		if err := w.engine.queue.Serve(open, consumer); err != nil {

@@ -30,10 +30,11 @@ func (c *claim) gateIsShut(ctx context.Context) bool {
 
 // rest keeps the slot, with no job in it, while a gate is in the way of its lane. Once all slots rest,
 // the process has stopped pulling from that queue, and the jobs go to other processes.
-func (c *claim) rest() {
+func (c *claim) rest() (stillShut bool) {
 	for began := time.Now(); sleep(c.worker.serving, gatePoll) && c.gateIsShut(c.worker.serving); {
 		if c.pass.ModelOnly && time.Since(began) >= longestModelRest {
-			return
+			return true
 		}
 	}
+	return false
 }

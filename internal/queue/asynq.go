@@ -119,12 +119,12 @@ func (q *Asynq) Serve(ctx context.Context, consumer Consumer) error {
 		}
 		defer handlers.RUnlock()
 		delivery, ok := decodeDelivery(consumer.Lane, task.Payload())
-		giveBack := feeder.slots.take(delivery.Job.Batch, delivery.Priority)
-		defer giveBack()
+		giveBack, stalled := feeder.slots.take(delivery.Job.Batch, delivery.Priority), false
+		defer func() { giveBack(stalled) }()
 		if ring(feeder.started); !ok {
 			return asynq.RevokeTask
 		}
-		consumer.Handle(delivery)
+		stalled = consumer.Handle(delivery)
 		return nil
 	}))
 	if err != nil {

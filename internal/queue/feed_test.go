@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/ledger"
@@ -26,13 +29,13 @@ func sendJobs(t *testing.T, q *Asynq, batch string, priority tasks.Priority, cou
 	}
 }
 
-// serve returns a function that gives the next jobs which one slot is handed.
+// serve returns a function that gives the next jobs which one slot is handed. Batches named "stalls..." cannot use it.
 func serve(t *testing.T, q *Asynq) (next func(count int) string) {
 	asked, jobs := make(chan struct{}), make(chan string)
 	var server sync.WaitGroup
 	t.Cleanup(server.Wait)
 	server.Go(func() {
-		testenv.Must(t, q.Serve(t.Context(), Consumer{Lane: testLane, Slots: 1, Handle: func(d Delivery) {
+		testenv.Must(t, q.Serve(t.Context(), Consumer{Lane: testLane, Slots: 1, Handle: func(d Delivery) bool {
 			select {
 			case jobs <- d.Job.String():
 				select { // It keeps the slot until the test wants another.
@@ -41,6 +44,7 @@ func serve(t *testing.T, q *Asynq) (next func(count int) string) {
 				}
 			case <-t.Context().Done():
 			}
+			return strings.HasPrefix(d.Job.Batch, "stalls")
 		}}))
 	})
 	return func(count int) string {
@@ -74,6 +78,14 @@ func TestAnUrgentBatchPassesMoreBatchesThanAreListed(t *testing.T) {
 	sendJobs(t, q, "urgent", tasks.PriorityHigh, 1)
 	testenv.Same(t, serve(t, q)(101), "urgent.1 "+strings.Join(want, " "))
 	testenv.Same(t, len(slices.Concat(q.redis.Keys(t.Context(), "*:batch:*").Val(), q.redis.Keys(t.Context(), "*:turns:*").Val())), 0)
+}
+
+func TestASlotThatABatchCannotUseGoesToAnother(t *testing.T) {
+	q := openAsynq(t)
+	sendJobs(t, q, "stalls1", tasks.PriorityHigh, 4)
+	sendJobs(t, q, "stalls2", "", 3)
+	sendJobs(t, q, "low", tasks.PriorityLow, 2)
+	testenv.Same(t, serve(t, q)(9), "stalls1.1 stalls2.1 low.1 stalls1.2 stalls2.2 low.2 stalls1.3 stalls2.3 stalls1.4")
 }
 
 func TestNoDeliveryIsStrandedWhenTheIndexIsWrong(t *testing.T) {
@@ -124,9 +136,10 @@ func TestALaneThatClosesHandlesAllThatItTook(t *testing.T) {
 	sendJobs(t, q, "a", "", 60)
 	ctx, closeLane := context.WithCancel(t.Context())
 	handled := make(chan Delivery, 60)
-	testenv.Must(t, q.Serve(ctx, Consumer{Lane: testLane, Slots: 50, Handle: func(d Delivery) {
+	testenv.Must(t, q.Serve(ctx, Consumer{Lane: testLane, Slots: 50, Handle: func(d Delivery) bool {
 		closeLane()
 		handled <- d
+		return false
 	}}))
 	testenv.Same(t, len(handled), 50)
 	testenv.Same(t, q.redis.LLen(t.Context(), testKeys+"active").Val(), 0)
@@ -145,6 +158,39 @@ func TestAFinishedTaskIsRemovedWithoutARoundTripOfItsOwn(t *testing.T) {
 	testenv.Same(t, q.redis.LRange(ctx, testKeys+"active", 0, -1).Val(), []string{last})
 	testenv.Same(t, q.redis.ZRange(ctx, testKeys+"lease", 0, -1).Val(), []string{last})
 	testenv.Same(t, len(q.redis.Keys(ctx, testKeys+"processed:*").Val()), 0) // asynq's own script would count by day.
+}
+
+// A brokenLink fails every script, after the server has run it or before.
+type brokenLink struct {
+	goredis.UniversalClient
+	reaches bool
+}
+
+func (l brokenLink) EvalSha(ctx context.Context, sha string, keys []string, args ...any) *goredis.Cmd {
+	if l.reaches {
+		l.UniversalClient.EvalSha(ctx, sha, keys, args...)
+	}
+	return goredis.NewCmdResult(nil, io.EOF)
+}
+
+// The sweeper sends again whatever is not pending, so only a delivery that seems pending and never comes is lost.
+func TestATakeThatIsLostLeavesEachDeliveryToComeOrMissing(t *testing.T) {
+	for reaches, want := range map[bool]string{false: "a.1 b.1", true: "b.1"} {
+		q, ctx := openAsynq(t), t.Context()
+		f := newFeeder(ctx, q.redis, q.name(testLane), 1)
+		finished := send(t, q, testLane, "finished", 0)
+		testenv.Must(t, f.take(ctx, time.Now().Add(time.Hour).Unix(), 1))
+		f.acknowledgeLater(taskID(finished))
+
+		next := send(t, q, testLane, "a", 0)
+		f.UniversalClient = brokenLink{q.redis, reaches}
+		testenv.Same(t, errors.Is(f.take(ctx, time.Now().Add(time.Hour).Unix(), 1), io.EOF), true)
+		pending, err := q.Pending(next)
+		testenv.Must(t, err)
+		testenv.Same(t, pending, !reaches)
+		send(t, q, testLane, "b", 0)
+		testenv.Same(t, serve(t, q)(len(strings.Fields(want))), want)
+	}
 }
 
 func TestADequeueThatFindsEverySlotBusyCostsNoSleep(t *testing.T) {

@@ -66,17 +66,18 @@ func (q *Local) Serve(ctx context.Context, consumer Consumer) error {
 			rows, _ := q.ledger.Ready(ctx, consumer.Lane)
 			ready.replace(slices.DeleteFunc(rows, notForUs), time.Now())
 		}
-		for _, chosen := range slots.choose(ready.waiting, consumer.Slots) {
+		turns := slots.choose(ready.waiting, consumer.Slots)
+		for _, chosen := range turns {
 			row, giveBack := ready.pop(chosen.batch), slots.take(chosen.batch, chosen.priority)
 			inHand.Store(row, true)
 			polling.sawDelivery(time.Now())
 			handlers.Go(func() {
-				consumer.Handle(Delivery{Lane: consumer.Lane, Job: row.Job, Epoch: row.Epoch, Priority: row.Priority, Texts: loop.Texts{}})
+				stalled := consumer.Handle(Delivery{Lane: consumer.Lane, Job: row.Job, Epoch: row.Epoch, Priority: row.Priority, Texts: loop.Texts{}})
 				inHand.Delete(row)
-				giveBack()
+				giveBack(stalled)
 			})
 		}
-		if ready.left == 0 {
+		if len(turns) == 0 || ready.left == 0 {
 			pause(ctx, polling.interval(time.Now()), q.bell(consumer.Lane))
 		}
 	}

@@ -33,8 +33,9 @@ type Consumer struct {
 	Slots int
 	// Wants, if set, says whose deliveries to take. Only a local queue can choose.
 	Wants func(batch string) bool
-	// Handle keeps a slot until it returns.
-	Handle func(Delivery)
+	// Handle keeps a slot until it returns. It reports a stall if the slot stood idle because this process
+	// cannot start the batch's jobs for now, and the slot then goes to another batch.
+	Handle func(Delivery) (stalled bool)
 }
 
 // A Queue is safe for concurrent use.

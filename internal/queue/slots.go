@@ -34,6 +34,8 @@ type slots struct {
 
 	mu   sync.Mutex
 	held usage
+	// stalled are the batches that could not use a slot, since the last slot that was used came back.
+	stalled map[string]bool
 }
 
 // usage counts slots by batch and by priority.
@@ -54,7 +56,7 @@ func (u usage) add(batch string, priority tasks.Priority, n int) {
 func newSlots(size int) *slots {
 	return &slots{
 		size: size, freed: make(chan struct{}, 1), inUse: make(chan struct{}, size),
-		passedOver: map[tasks.Priority]int{}, held: newUsage(),
+		passedOver: map[tasks.Priority]int{}, held: newUsage(), stalled: map[string]bool{},
 	}
 }
 
@@ -72,16 +74,20 @@ func (s *slots) awaitFree(ctx context.Context) bool {
 }
 
 // take waits for a slot, and counts it as the batch's until it is given back.
-func (s *slots) take(batch string, priority tasks.Priority) (giveBack func()) {
-	count := func(n int) {
+func (s *slots) take(batch string, priority tasks.Priority) (giveBack func(stalled bool)) {
+	s.inUse <- struct{}{}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.held.add(batch, priority, 1)
+	return func(stalled bool) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.held.add(batch, priority, n)
-	}
-	s.inUse <- struct{}{}
-	count(1)
-	return func() {
-		count(-1)
+		s.held.add(batch, priority, -1)
+		if stalled {
+			s.stalled[batch] = true
+		} else {
+			clear(s.stalled)
+		}
 		<-s.inUse
 		ring(s.freed)
 	}
@@ -101,41 +107,46 @@ func (s *slots) choose(waiting []*backlog, limit int) (chosen []*backlog) {
 		}
 	}()
 	for range min(s.free(), limit) {
-		priority, ok := s.nextPriority(waiting)
-		if !ok {
+		candidates := s.candidates(waiting)
+		if len(candidates) == 0 {
 			break
 		}
-		best := -1
-		for i, b := range waiting {
-			if b.priority == priority && b.length > 0 && (best < 0 || s.held.byBatch[b.batch] < s.held.byBatch[waiting[best].batch]) {
-				best = i
-			}
-		}
-		b := waiting[best]
-		b.length--
-		s.held.add(b.batch, b.priority, 1)
-		waiting, chosen = append(slices.Delete(waiting, best, best+1), b), append(chosen, b)
+		priority := s.nextPriority(candidates)
+		candidates = slices.DeleteFunc(candidates, func(b *backlog) bool { return b.priority != priority })
+		best := slices.MinFunc(candidates, func(a, b *backlog) int { return s.held.byBatch[a.batch] - s.held.byBatch[b.batch] })
+		best.length--
+		s.held.add(best.batch, best.priority, 1)
+		at := slices.Index(waiting, best)
+		waiting, chosen = append(slices.Delete(waiting, at, at+1), best), append(chosen, best)
 	}
 	return chosen
 }
 
-// nextPriority gives the turn to the highest priority that waits, unless a lower one is owed its share.
-func (s *slots) nextPriority(waiting []*backlog) (next tasks.Priority, ok bool) {
-	rivals := slices.DeleteFunc(slices.Clone(priorities), func(p tasks.Priority) bool {
-		return !slices.ContainsFunc(waiting, func(b *backlog) bool { return b.priority == p && b.length > 0 })
+// candidates returns the backlogs that have a delivery left, without the stalled ones unless there is no other.
+func (s *slots) candidates(waiting []*backlog) []*backlog {
+	left := slices.DeleteFunc(slices.Clone(waiting), func(b *backlog) bool {
+		return b.length == 0 || !slices.Contains(priorities, b.priority) // A later release may have more.
 	})
-	if len(rivals) == 0 {
-		return "", false
+	if slices.ContainsFunc(left, func(b *backlog) bool { return !s.stalled[b.batch] }) {
+		return slices.DeleteFunc(left, func(b *backlog) bool { return s.stalled[b.batch] })
 	}
+	return left
+}
+
+// nextPriority gives the turn to the highest priority that waits, unless a lower one is owed its share.
+func (s *slots) nextPriority(candidates []*backlog) tasks.Priority {
+	rivals := slices.DeleteFunc(slices.Clone(priorities), func(p tasks.Priority) bool {
+		return !slices.ContainsFunc(candidates, func(b *backlog) bool { return b.priority == p })
+	})
 	owed := slices.IndexFunc(rivals[1:], func(p tasks.Priority) bool {
 		return s.passedOver[p] >= lowerShare-1 && s.held.byPriority[p]*lowerShare < s.size
 	})
-	next = rivals[owed+1]
+	next := rivals[owed+1]
 	for _, p := range rivals {
 		s.passedOver[p]++
 	}
 	s.passedOver[next] = 0
-	return next, true
+	return next
 }
 
 // ring signals a buffered channel, unless that is full.

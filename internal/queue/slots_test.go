@@ -24,7 +24,7 @@ func compete(size int, rivals []rival) []float64 {
 	const ticks = 5000
 	type call struct {
 		rival, ends int
-		giveBack    func()
+		giveBack    func(stalled bool)
 	}
 	s, shares := newSlots(size), make([]float64, len(rivals))
 	var backlogs []*backlog
@@ -35,7 +35,7 @@ func compete(size int, rivals []rival) []float64 {
 	for now := range ticks {
 		calls = slices.DeleteFunc(calls, func(c call) bool {
 			if c.ends == now {
-				c.giveBack()
+				c.giveBack(false)
 				backlogs[c.rival].length++
 			}
 			return c.ends == now
