@@ -1,5 +1,5 @@
 # Two images: "redraft" is the program alone, and "models", the default, can also run Claude Code
-# and checks. docs/fleet.md says how to use them.
+# and checks. docs/deploy.md says how to use them.
 
 FROM --platform=$BUILDPLATFORM golang:1.26-trixie AS build
 WORKDIR /src

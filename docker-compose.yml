@@ -2,7 +2,7 @@
 #
 #   docker compose up --detach --build --scale worker=2
 #
-# docs/fleet.md has the rest, and what checks need.
+# docs/deploy.md has the rest, and what checks need.
 #
 # A variable with no value here comes from the shell or .env, and stays unset if neither has it.
 # ${A:+${B:-}} passes B only if A is set; Redraft takes an empty setting as unset.
