@@ -56,10 +56,9 @@ func TestOnlyTheDeadAreReapedAndNoFileStays(t *testing.T) {
 func TestAChildDoesNotKeepItsParentsLock(t *testing.T) {
 	dir := t.TempDir()
 	self, parent := hold(t, dir), hold(t, dir)
-	child := exec.Command(testenv.Need(t, "sleep"), "600")
+	child := exec.CommandContext(t.Context(), testenv.Need(t, "sleep"), "600")
 	testenv.Must(t, child.Start())
-	defer child.Wait()
-	defer child.Process.Kill()
+	t.Cleanup(func() { _ = child.Wait() }) // The end of the test's context kills it.
 
 	parent.die()
 	testenv.Eventually(t, "the parent is reaped", func() bool { return slices.Contains(reaped(t, self), parent.ID) })
