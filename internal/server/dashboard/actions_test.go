@@ -48,7 +48,7 @@ func TestARefusedTaskKeepsWhatWasTyped(t *testing.T) {
 		{"budget", "1,000", "could be 1000 or 1"},
 		{"spot_check", "5", "write it as 5%"},
 		{"output_file", "../up.txt", "Output file: "},
-		{"output_schema", "schema.json", "Output schema: must be a JSON Schema"},
+		{"output_schema", "schema.json", "Output schema: a server reads no file"},
 	} {
 		form := url.Values{"task": {"x"}, "review_criteria": {markup}}
 		form.Set(test.field, test.value)
