@@ -31,10 +31,24 @@ linters:
           deny:
             - { pkg: os, desc: the rules do no I/O }
             - { pkg: net, desc: the rules do no I/O }
-        stages:
-          files: ["**/internal/stage/*.go", "!$test"]
+        no-io:
+          files:
+            - "**/internal/change/*.go"
+            - "**/internal/draft/*.go"
+            - "**/internal/forecast/*.go"
+            - "**/internal/gate/*.go"
+            - "**/internal/present/*.go"
+            - "**/internal/prompt/*.go"
+            - "**/internal/schema/*.go"
+            - "**/internal/spotcheck/*.go"
+            - "**/internal/stage/*.go"
+            - "!$test"
           deny:
-            - { pkg: github.com/redraft/redraft/internal/ledger, desc: &pure a stage needs no store or queue }
+            - { pkg: os, desc: &pure this package does no I/O }
+            - { pkg: syscall, desc: *pure }
+            - { pkg: net$, desc: *pure }
+            - { pkg: net/http, desc: *pure }
+            - { pkg: github.com/redraft/redraft/internal/ledger, desc: *pure }
             - { pkg: github.com/redraft/redraft/internal/queue, desc: *pure }
             - { pkg: github.com/redraft/redraft/internal/store, desc: *pure }
         cmd:

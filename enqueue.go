@@ -27,7 +27,7 @@ func (c *Client) submit(ctx context.Context, submission tasks.Submission, confir
 	if submission.Reuse, err = c.resolveReuse(ctx, submission.Reuse); err != nil {
 		return tasks.Batch{}, err
 	}
-	id, existing, err := submit.StoreWith(ctx, b.ledger, submission, confirm, submit.Reuse{Models: c.expectedModel, Hint: c.reuseHint(submission)})
+	id, existing, err := submit.Store(ctx, b.ledger, submission, confirm, submit.Reuse{Models: c.expectedModel, Hint: c.reuseHint(submission)})
 	switch {
 	case err != nil:
 		return tasks.Batch{}, err

@@ -70,7 +70,7 @@ func testMixedFleet(t *testing.T, s store.Store, local bool, newQueue func(*ledg
 	newer := older.WithFeatures("teleport")
 	olderEngine, newerEngine := newEngine(older), newEngine(newer)
 
-	plain, _, err := submit.Store(ctx, older, tasks.Submission{Tasks: []tasks.Spec{{Task: "x"}}}, func(ledger.Demand) error { return nil })
+	plain, _, err := submit.Store(ctx, older, tasks.Submission{Tasks: []tasks.Spec{{Task: "x"}}}, func(ledger.Demand) error { return nil }, submit.Reuse{})
 	testenv.Must(t, err)
 	featured := copyWithFeature(t, newer, plain, "teleport")
 	testenv.Must(t, errors.Join(newerEngine.Advance(ctx, featured), newerEngine.Advance(ctx, plain)))

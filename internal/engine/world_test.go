@@ -115,7 +115,7 @@ func (w *world) chance(percent int) bool { return w.dice.IntN(100) < percent }
 
 func (w *world) submit(s tasks.Submission) {
 	var err error
-	w.batch, _, err = submit.Store(w.Context(), w.engine.ledger, s, func(ledger.Demand) error { return nil })
+	w.batch, _, err = submit.Store(w.Context(), w.engine.ledger, s, func(ledger.Demand) error { return nil }, submit.Reuse{})
 	w.must(err)
 	w.must(w.engine.Advance(w.Context(), w.batch))
 	w.total = w.status().Total

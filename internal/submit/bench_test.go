@@ -31,7 +31,7 @@ func BenchmarkWorkspace(b *testing.B) {
 		l, err := ledger.Open(b.Context(), file, true)
 		testenv.Must(b, err)
 		for b.Loop() {
-			_, _, err := Store(b.Context(), l, tasks.Submission{Workspace: dir, Tasks: []tasks.Spec{{Task: "x"}}}, func(ledger.Demand) error { return nil })
+			_, _, err := Store(b.Context(), l, tasks.Submission{Workspace: dir, Tasks: []tasks.Spec{{Task: "x"}}}, func(ledger.Demand) error { return nil }, Reuse{})
 			testenv.Must(b, err)
 		}
 	})

@@ -13,6 +13,7 @@ type Hint func(batch string, jobs int)
 
 // Reuse is what the submitting process adds to the matching of old results.
 type Reuse struct {
+	// Models is required with a Hint, and for a submission that reuses a batch.
 	Models reuse.Models
 	// Hint, unless it is nil, is called before a new batch is stored, if the last one could have been reused.
 	Hint Hint

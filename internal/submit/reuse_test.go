@@ -12,6 +12,7 @@ import (
 	"github.com/redraft/redraft/internal/dev/testenv"
 	"github.com/redraft/redraft/internal/ledger"
 	"github.com/redraft/redraft/internal/loop"
+	"github.com/redraft/redraft/internal/reuse"
 	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/internal/store/sqlite"
 	"github.com/redraft/redraft/tasks"
@@ -37,6 +38,8 @@ func (s *dyingStore) Commit(ctx context.Context, tx *store.Tx) error {
 	return s.Store.Commit(ctx, tx)
 }
 
+var namesAsWritten = Reuse{Models: func(_ tasks.Stage, name string) string { return reuse.AsWritten(name) }}
+
 func acceptDemand(ledger.Demand) error { return nil }
 
 // reuseOfFinished stores a batch whose jobs are all completed, and returns a submission that reuses it.
@@ -47,7 +50,7 @@ func reuseOfFinished(t *testing.T, l *ledger.Ledger, jobs int) tasks.Submission 
 	for i := range jobs {
 		s.Tasks, numbers = append(s.Tasks, tasks.Spec{Task: fmt.Sprint(i), Review: new(false)}), append(numbers, i+1)
 	}
-	old, _, err := Store(ctx, l, s, acceptDemand)
+	old, _, err := Store(ctx, l, s, acceptDemand, namesAsWritten)
 	testenv.Must(t, err)
 	_, err = l.Update(ctx, old, ledger.Want{Jobs: numbers, Counters: true}, func(txn *ledger.Txn) error {
 		texts := loop.Texts{}
@@ -77,7 +80,7 @@ func TestACrashDuringAReuseLeavesNoHalfBatch(t *testing.T) {
 	s := reuseOfFinished(t, l, jobs)
 	for commits := 0; ; commits++ {
 		dying.commitsLeft, dying.written = commits, store.Key{}
-		if _, _, err = Store(ctx, l, s, acceptDemand); err == nil {
+		if _, _, err = Store(ctx, l, s, acceptDemand, namesAsWritten); err == nil {
 			if commits < 2 {
 				t.Fatal("no crash came between two commits")
 			}
@@ -124,7 +127,7 @@ func TestADeleteDuringAReuseLeavesEveryCopyOrNoBatch(t *testing.T) {
 	for reads := 1; interrupted.readsLeft <= 0; reads++ {
 		s := reuseOfFinished(t, l, jobs)
 		interrupted.readsLeft, interrupted.interrupt = reads, func() { testenv.Must(t, l.Delete(ctx, s.Reuse)) }
-		id, _, err := Store(ctx, l, s, acceptDemand)
+		id, _, err := Store(ctx, l, s, acceptDemand, namesAsWritten)
 		if err != nil {
 			if !strings.Contains(err.Error(), "there is no batch "+s.Reuse) {
 				t.Errorf("with a delete before read %d: %v", reads, err)

@@ -18,12 +18,7 @@ import (
 
 // Store stores a batch and returns its id. If the submission repeats an earlier batch, by its key or as
 // an unfinished twin, it returns that one as existing. A new batch is stored only if confirm agrees.
-func Store(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confirm func(ledger.Demand) error) (id string, existing bool, err error) {
-	return StoreWith(ctx, l, s, confirm, Reuse{Models: func(_ tasks.Stage, name string) string { return reuse.AsWritten(name) }})
-}
-
-// StoreWith is [Store] for a process that knows more of the models, or wants a hint.
-func StoreWith(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confirm func(ledger.Demand) error, r Reuse) (id string, existing bool, err error) {
+func Store(ctx context.Context, l *ledger.Ledger, s tasks.Submission, confirm func(ledger.Demand) error, r Reuse) (id string, existing bool, err error) {
 	in, err := newInput(s)
 	if err != nil {
 		return "", false, err
