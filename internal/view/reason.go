@@ -30,7 +30,7 @@ func (r Reader) explain(ctx context.Context, batch *tasks.Batch, t *ledger.Txn, 
 	}
 	if t.TrialEnded() {
 		batch.State, batch.ReasonCode = tasks.BatchPaused, tasks.ReasonTrial
-		batch.Reason = tasks.Optional(fmt.Sprintf("the trial has ended; resume does the other %d jobs", t.Counters.Unrecorded(&t.Batch)))
+		batch.Reason = tasks.Optional("the trial has ended; " + jobsWait(t.Counters.Unrecorded(&t.Batch)) + " for a resume")
 		return false, nil
 	}
 	waits := slices.Concat(budgetWaits(t), gateWaits(t, fleet), rateLimitWaits(t))
