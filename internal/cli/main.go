@@ -30,7 +30,7 @@ const exitCodesHelp = `Exit codes:
   2    bad flags, settings or input; nothing was enqueued
   3    finished, with some job rejected, failed, skipped, cancelled
        or left out by apply
-  4    it waits for a person: login, key, credit, budget, approval
+  4    it waits for a person: login, key, credit, budget, approval, trial
   130  interrupted`
 
 // An exit is an outcome that the command has already told the user about.
