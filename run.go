@@ -59,6 +59,9 @@ type RunOptions struct {
 	// Confirm is called before a new batch is stored, and may refuse it with an error. It is not
 	// called when the submission turns out to be an earlier batch.
 	Confirm func() error
+	// TryingCheck is called before a check is tried on the untouched workspace, which a local run does
+	// before it pays for a draft. A first build can take minutes.
+	TryingCheck func(command string)
 	// Progress is as in [WaitOptions].
 	Progress func(tasks.Batch)
 }
@@ -80,7 +83,7 @@ func (c *Client) RunBatch(ctx context.Context, submission tasks.Submission, opti
 	if err != nil {
 		return accepted, err
 	}
-	if accepted, err = c.tryChecks(ctx, accepted); err != nil {
+	if accepted, err = c.tryChecks(ctx, accepted, options.TryingCheck); err != nil {
 		return accepted, err
 	}
 	batch, err := c.Wait(ctx, accepted.ID, WaitOptions{Work: true, Progress: func(batch tasks.Batch) {
@@ -97,7 +100,7 @@ func (c *Client) RunBatch(ctx context.Context, submission tasks.Submission, opti
 }
 
 // tryChecks deletes a new local batch whose check cannot pass on this host, before anything is paid for.
-func (c *Client) tryChecks(ctx context.Context, batch tasks.Batch) (tasks.Batch, error) {
+func (c *Client) tryChecks(ctx context.Context, batch tasks.Batch, trying func(command string)) (tasks.Batch, error) {
 	if !c.local() || batch.Existing || batch.State != tasks.BatchRunning {
 		return batch, nil
 	}
@@ -105,7 +108,10 @@ func (c *Client) tryChecks(ctx context.Context, batch tasks.Batch) (tasks.Batch,
 	if err != nil {
 		return batch, err
 	}
-	err = b.engine.TryChecks(ctx, batch.ID, batch.Total)
+	if trying == nil {
+		trying = func(string) {}
+	}
+	err = b.engine.TryChecks(ctx, batch.ID, batch.Total, trying)
 	if errors.Is(err, fault.ErrInvalid) && c.Cancel(ctx, batch.ID) == nil && c.Delete(ctx, batch.ID) == nil {
 		return tasks.Batch{}, err
 	}

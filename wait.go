@@ -3,6 +3,7 @@ package redraft
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/redraft/redraft/internal/engine"
@@ -101,7 +102,7 @@ func (b *backend) pollOnce(ctx context.Context, id ledger.JobID) (batch tasks.Ba
 	case state.Ended() || batch.State == tasks.BatchFinished:
 		return batch, true, nil
 	case state == tasks.Held:
-		return batch, true, fault.NeedsPerson(errors.New("the job waits for a person's approval"))
+		return batch, true, fault.NeedsPerson(fmt.Errorf("job %s waits for a person's approval", id))
 	case batch.State == tasks.BatchPaused:
 		return batch, true, fault.NeedsPerson(errors.New(string(batch.Reason)))
 	}

@@ -22,7 +22,7 @@ func scriptTask(r *rig.Rig, script, check string) []string {
 
 func TestACheckThatCannotPassIsRefusedBeforeAnyDraft(t *testing.T) {
 	r := parallel(t)
-	r.Run(append([]string{"run"}, scriptTask(r, "true", "absent-tool new.sh")...)...).Exits(badInput).Says("untouched project", "absent-tool")
+	r.Run(append([]string{"run"}, scriptTask(r, "true", "absent-tool new.sh")...)...).Exits(badInput).Says("fails on the untouched project", "absent-tool")
 	same(t, "calls", len(r.Calls()), 0)
 	same(t, "batches", len(r.Batches()), 0)
 

@@ -29,6 +29,8 @@ func TestAMistakeGetsItsFix(t *testing.T) {
 		"run {{x}} --rows=":                           "is empty",
 		"run x --out=":                                "is empty",
 		"run -":                                       "use: -f -",
+		"reject last.1":                               "--feedback is missing: what the worker must change",
+		"review a.txt":                                "--task is missing",
 		"help nope":                                   `no command "nope"`,
 		"help run nope":                               `no command "run nope"`,
 		"completion":                                  "bash, zsh, fish or powershell",
@@ -105,6 +107,32 @@ func TestRetryAndDeleteSayWhatTheyDo(t *testing.T) {
 	id := r.Batch("last").ID
 	r.Run("delete", "last.1").Exits(2).Says("only a whole batch")
 	r.Run("delete", "last").Exits(0).Says("Deleted batch " + id)
+}
+
+func TestAVerdictThatDoesNotFitNamesTheCommandThatDoes(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Run("run", "-f", r.Tasks(2), "--require-approval").Exits(4)
+	id := r.Batch("last").ID
+	r.Run("approve", id).Exits(2).Says(id+".1", "--all")
+	r.Run("approve", id+".2").Exits(0)
+	r.Run("reject", id+".2", "--feedback", "Shorter.").Exits(1).Says("redraft retry " + id + ".2 --feedback")
+	r.Run("retry", "last.2", "--feedback", "Shorter.").Exits(4).Says("job " + id + ".2 waits")
+}
+
+func TestRunNamesABatchThatHadNothingToDo(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Run("run", "Write #1").Exits(0)
+	r.Run("run", "Write #1", "--reuse", "last").Exits(0).Says("Batch " + r.Batch("last").ID)
+}
+
+func TestRunSaysThatItTriesTheChecks(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.WriteFile("project/a.txt", "a")
+	r.Run("run", "Write #1", "--workspace", "project", "--check", "exit 0", "--final-check", "echo all").Exits(0).
+		Says("Trying a check on the untouched project: exit 0", "Trying a check on the untouched project: echo all")
 }
 
 func TestAStdoutThatTakesNothingIsAnError(t *testing.T) {

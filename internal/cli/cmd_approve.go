@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
 	"github.com/redraft/redraft/internal/cli/display"
+	"github.com/redraft/redraft/internal/present"
 	"github.com/redraft/redraft/tasks"
 )
 
@@ -37,6 +39,9 @@ is called, but the schema and the check still run. If one fails, the job is held
 				return a.approveFile(ctx, client, args[0], file, options)
 			}
 			if err := client.Judge(ctx, args[0], options); err != nil {
+				if errors.Is(err, redraft.ErrInvalid) && !present.IsJob(args[0]) {
+					return fmt.Errorf("%w; --all approves every held job of a batch", err)
+				}
 				return err
 			}
 			a.confirmVerdict(ctx, client, args[0], "Approved.")

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redraft/redraft"
+	"github.com/redraft/redraft/internal/cli/display"
 	"github.com/redraft/redraft/internal/fault"
 	"github.com/redraft/redraft/tasks"
 )
@@ -54,7 +55,7 @@ once. In local mode, running the same command again goes on where it stopped.`,
 			submission.Continue = true
 			batch, err := a.withProgress(ctx, func(progress func(tasks.Batch)) (tasks.Batch, error) {
 				confirm := func() error { return flags.preflight(submission) }
-				return client.RunBatch(ctx, submission, redraft.RunOptions{Confirm: confirm, Progress: progress})
+				return client.RunBatch(ctx, submission, redraft.RunOptions{Confirm: confirm, TryingCheck: a.sayTrying, Progress: progress})
 			})
 			return a.applyOrPrint(ctx, client, batch.ID, batch, err, &flags)
 		}, flags.configure),
@@ -62,4 +63,8 @@ once. In local mode, running the same command again goes on where it stopped.`,
 	input.addTo(cmd)
 	flags.addFlags(cmd.Flags())
 	return cmd
+}
+
+func (a *app) sayTrying(check string) {
+	a.err.Printf("Trying a check on the untouched project: %s\n", display.Line(check, 60))
 }

@@ -124,7 +124,7 @@ func (a *app) asProgram(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().Bool("version", false, "print the version and the build") // Cobra's own would take -v.
 	a.logs.addFlags(cmd.PersistentFlags())
 	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		err := errors.Join(missingFlag(cmd), cmd.ValidateFlagGroups())
 		a.argsAccepted = err == nil
 		return err
 	}

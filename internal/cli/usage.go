@@ -42,6 +42,17 @@ func arguments(names ...string) cobra.PositionalArgs {
 	}
 }
 
+// missingFlag names a required flag that was not given, and says what it is for.
+func missingFlag(cmd *cobra.Command) (err error) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if _, required := flag.Annotations[cobra.BashCompOneRequiredFlag]; required && !flag.Changed {
+			_, usage := pflag.UnquoteUsage(flag)
+			err = fmt.Errorf("--%s is missing: %s", flag.Name, usage)
+		}
+	})
+	return err
+}
+
 // checkHelpTopic makes "help nope" a usage error. Cobra's own command exits 0.
 func checkHelpTopic(root *cobra.Command) {
 	root.InitDefaultHelpCmd()

@@ -22,8 +22,8 @@ const maxTriedJobs, maxTriedChecks = 100, 4
 const finalCheckTrial = 5 * time.Second
 
 // TryChecks runs the first checks of a batch and its final check on its untouched project, and says if one fails in
-// a way that no draft can mend. The batch has this many jobs.
-func (e *Engine) TryChecks(ctx context.Context, batch string, jobs int) error {
+// a way that no draft can mend. The batch has this many jobs. It calls trying before each command.
+func (e *Engine) TryChecks(ctx context.Context, batch string, jobs int, trying func(command string)) error {
 	plan, err := e.ledger.Plan(ctx, batch)
 	if err != nil || plan.Workspace == nil {
 		return err
@@ -38,6 +38,7 @@ func (e *Engine) TryChecks(ctx context.Context, batch string, jobs int) error {
 			continue
 		}
 		tried[baseline.Request.Command] = true
+		trying(baseline.Request.Command)
 		if err := tryBaseline(ctx, e.checks, baseline); err != nil {
 			return refusal(ctx, "checks", err)
 		}
@@ -50,6 +51,7 @@ func (e *Engine) TryChecks(ctx context.Context, batch string, jobs int) error {
 		return err
 	}
 	project := &check.Project{Tree: workspace, Blobs: e.ledger.Blobs(batch), Dir: plan.Workspace.Dir}
+	trying(plan.Workspace.FinalCheck)
 	return tryFinalCheck(ctx, e.checks, plan.Workspace.FinalCheck, project)
 }
 

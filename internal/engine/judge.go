@@ -71,6 +71,8 @@ func judge(t *ledger.Txn, id ledger.JobID, seen Seen, verdict tasks.Verdict) err
 	switch {
 	case t.Batch.Cancelled:
 		return fault.Conflictf("job %s belongs to a cancelled batch", id)
+	case job.State.Ended() && !verdict.Approved:
+		return fault.Conflictf("job %s is %s, not held; send it back with: redraft retry %[1]s --feedback TEXT", id, job.State)
 	case job.State != tasks.Held:
 		return fault.Conflictf("job %s is %s; only a held job takes a person's verdict", id, job.State)
 	}

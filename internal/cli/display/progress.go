@@ -78,7 +78,7 @@ func (p *Progress) record(batch tasks.Batch) (before tasks.Batch) {
 func (p *Progress) introduce(batch tasks.Batch) {
 	if batch.Existing {
 		p.screen.Printf("Resuming batch %s, which has these same tasks: %d of %s ended\n", batch.ID, batch.Ended(), Count(batch.Total, "job"))
-	} else if batch.State == tasks.BatchRunning {
+	} else {
 		p.screen.Printf("%s\n", p.screen.Paint(Dim, "Batch "+batch.ID+": "+Count(batch.Total, "job")))
 	}
 	if !p.screen.animated() {

@@ -44,7 +44,11 @@ func spending(s *Screen, batch tasks.Batch) {
 		s.field("", "set REDRAFT_PRICES=MODEL=IN/OUT to see it next time")
 	}
 	if each := batch.Report.CostPerApprovedUSD; each != nil && *each > 0 && batch.Total > 1 {
-		s.field("", present.Dollars(*each)+" for each "+result)
+		text := present.Dollars(*each) + " for each " + result
+		if batch.SubscriptionUSD > 0 {
+			text += ", plus " + present.Dollars(batch.SubscriptionUSD/float64(batch.Succeeded())) + " on the subscription"
+		}
+		s.field("", text)
 	}
 	s.field("Calls", models(batch.Report.Models)...)
 	s.field("Estimate", estimate(batch)...)

@@ -38,6 +38,15 @@ func TestAnUnreviewedResultIsNeverCalledApproved(t *testing.T) {
 	}
 }
 
+func TestTheCostOfAResultHasItsShareOfTheSubscription(t *testing.T) {
+	var out strings.Builder
+	Summary(&Screen{to: &out, width: 120}, tasks.Batch{
+		Total: 2, Counts: map[tasks.State]int{tasks.Approved: 2}, Usage: tasks.Usage{CostUSD: new(1.0), SubscriptionUSD: 8},
+		Report: tasks.Report{CostPerApprovedUSD: new(0.5), Models: []tasks.ModelUsage{{}}},
+	})
+	says(t, out.String(), "$0.50 for each approved result, plus $4.00 on the subscription")
+}
+
 func TestReuseAdviceAndForecastShowWithoutAnyCall(t *testing.T) {
 	var out strings.Builder
 	Summary(&Screen{to: &out, width: 120}, tasks.Batch{ReasonCode: tasks.ReasonTrial, Report: tasks.Report{
