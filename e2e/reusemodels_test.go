@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/redraft/redraft/internal/dev/testenv/rig"
@@ -43,7 +42,7 @@ func TestReuseOfAnEscalatedDraft(t *testing.T) {
 
 func TestReuseOfTheFirstReleasesBatch(t *testing.T) {
 	r := parallel(t)
-	loadSample(t, r, filepath.Join("testdata", "format1"))
+	loadSample(t, r, "format1")
 	old := r.Enqueue("-f", r.WriteFile("finished.yaml", finishedSample), "--key", "nightly")
 	tasks := r.WriteFile("new.yaml", `tasks: [{task: "#mends"}, {task: "#new"}]`)
 	job := r.Job(reuseCosts(t, r, old, 1, 1, "-f", tasks) + ".1")
