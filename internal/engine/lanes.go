@@ -107,6 +107,7 @@ func (w *Worker) openLane(name ledger.Lane) {
 	consumer := queue.Consumer{Lane: name, Slots: l.slots, Wants: w.wants, Handle: func(delivery queue.Delivery) bool {
 		l.count(1)
 		defer l.count(-1)
+		growStack()
 		return w.handle(l, delivery)
 	}}
 	w.busy.Go(func() {
@@ -114,6 +115,15 @@ func (w *Worker) openLane(name ledger.Lane) {
 			w.engine.log.Error("cannot serve a queue", "queue", name, "error", err)
 		}
 	})
+}
+
+// growStack gives a new goroutine the stack that a handler needs, while there is little to copy. Growing it
+// by steps, deep in the Redis and HTTP clients, takes about a twentieth of a job's CPU.
+//
+//go:noinline
+func growStack() {
+	var frame [24 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 func (l *lane) count(delta int) {
