@@ -68,6 +68,15 @@ func Placeholders(template tasks.Spec) (names []string) {
 	return names
 }
 
+// FirstColumnName returns the first placeholder of text that is plainly a column's name, and not code, or "".
+func FirstColumnName(text string) string {
+	names := Placeholders(tasks.Spec{Task: text})
+	if i := slices.IndexFunc(names, plainName.MatchString); i >= 0 {
+		return names[i]
+	}
+	return ""
+}
+
 // HasColumn reports whether {{name}} stands for some column of row.
 func HasColumn(row tasks.Row, name string) bool {
 	want := loosely(name)

@@ -187,6 +187,9 @@ func (l *loader) checkTasks(all iter.Seq2[task, error]) {
 		} else {
 			l.checkTask(t)
 		}
+		if count == 1 && !l.templated {
+			l.noteMissingRows(t)
+		}
 		if err := l.countExpanded(t.Spec); err != nil {
 			l.report.add(l.file, err)
 			return

@@ -92,6 +92,13 @@ func TestANearMissThatStaysGetsANote(t *testing.T) {
 	testenv.Same(t, in.Notes, []string{rows + `: "{{Price(USD)}}" names no column, so it stays as it is; did you mean "Price (USD)"?`})
 }
 
+func TestATemplateWithoutRowsGetsANote(t *testing.T) {
+	t.Parallel()
+	in := load(t, taskfile.Options{Task: "Describe {{.Code}} {{product name}}."})
+	testenv.Same(t, in.Notes, []string{`command line: there are no rows, so "{{product name}}" is sent as it is`})
+	testenv.Same(t, len(load(t, taskfile.Options{Task: "Explain {{.Name}} and {{1,2}}."}).Notes), 0)
+}
+
 func TestEveryRowIsTriedOnEveryStep(t *testing.T) {
 	t.Parallel()
 	options := taskfile.Options{

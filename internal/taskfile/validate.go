@@ -35,6 +35,13 @@ func (l *loader) checkTask(t task) {
 	}
 }
 
+// noteMissingRows only warns, since a task may be about a template.
+func (l *loader) noteMissingRows(first task) {
+	if name := spec.FirstColumnName(first.Task); name != "" {
+		l.report.note(l.file + ": there are no rows, so " + spec.Quote("{{"+name+"}}") + " is sent as it is")
+	}
+}
+
 // validate applies the rules for a finished task. The row is nil unless one has filled it in.
 func (l *loader) validate(s tasks.Spec, r tasks.Row) error {
 	validate := spec.ValidateTask
