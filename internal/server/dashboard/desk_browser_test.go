@@ -225,7 +225,7 @@ func BenchmarkDeskKey(b *testing.B) {
 			for i := range specs {
 				specs[i].RequireApproval = true
 			}
-			id := r.enqueue(tasks.Submission{Tasks: specs, Budget: 3}) // It pauses with a few hundred held.
+			id := r.enqueue(tasks.Submission{Tasks: specs, First: 99}) // It pauses with the first 99 held.
 			if _, err := r.client.Wait(b.Context(), id, redraft.WaitOptions{}); !errors.Is(err, redraft.ErrNeedsPerson) {
 				b.Fatal(err)
 			}
