@@ -21,7 +21,7 @@ type contender func(ctx context.Context, r *rig, work stages, count int) (time.D
 // jobs compares Redraft with the least that its back end could do for a job. All contenders run in
 // this process, beside the models, with the same calls and the same number of slots.
 func jobs(ctx context.Context, b *bench, on backend) ([]row, error) {
-	name, bare, target := "two bare asynq hops", contender(bareAsynq), 0.4
+	name, bare, target := "two bare asynq hops", contender(bareAsynq), 0.65
 	if on == onLocal {
 		name, bare, target = "a bare SQLite loop of five commits", bareSQLite, 0.6
 	}

@@ -34,7 +34,7 @@ func schedule(ctx context.Context, b *bench, on backend) ([]row, error) {
 		script: s, slots: scheduleSlots, roles: []string{"worker", "reviewer"},
 		batch: batchOf(scheduleJobs, reviewed), calls: 2 * scheduleReviews,
 	})
-	return []row{describe("Share of the ideal schedule", seen).against("0.95 or more", share(seen) >= 0.95)}, err
+	return []row{describe("Share of the ideal schedule", seen).against("0.99 or more", share(seen) >= 0.99)}, err
 }
 
 func everyThirdOnce() func(prompt string) bool {
