@@ -18,8 +18,8 @@ func copiesStored(t *testing.T, r *rig.Rig, text string) (copies int) {
 	}
 	client := connect(t, r.Redis)
 	hashes := client.ScanType(t.Context(), 0, "*", 0, "hash").Iterator()
-	for hashes.Next(t.Context()) {
-		copies += strings.Count(strings.Join(client.HVals(t.Context(), hashes.Val()).Val(), ""), text)
+	for key := range hashes.Vals(t.Context()) {
+		copies += strings.Count(strings.Join(client.HVals(t.Context(), key).Val(), ""), text)
 	}
 	testenv.Must(t, hashes.Err())
 	return copies
