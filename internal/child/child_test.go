@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -22,9 +23,13 @@ func TestMain(m *testing.M) {
 	if script := os.Getenv("CHILD_TEST_SCRIPT"); script != "" {
 		cmd := shell(script, os.Getenv("CHILD_TEST_SESSION") != "")
 		cmd.Stdout = os.Stdout
-		if Run(context.Background(), cmd) != nil {
+		processes, err := start(cmd)
+		if err != nil {
 			os.Exit(1)
 		}
+		defer processes.close()
+		fmt.Println("guarded")
+		_ = cmd.Wait()
 		return
 	}
 	m.Run()
@@ -124,6 +129,7 @@ func TestTheTreeDiesWithItsParent(t *testing.T) {
 		if err := parent.Start(); err != nil {
 			t.Fatal(err)
 		}
+		seen.awaitLine(t) // One line is the grandchild's, and one the parent's.
 		seen.awaitLine(t)
 		if err := parent.Process.Kill(); err != nil {
 			t.Fatal(err)

@@ -56,7 +56,8 @@ func start(cmd *exec.Cmd) (*tree, error) {
 	if cmd.SysProcAttr != nil {
 		attr = *cmd.SysProcAttr
 	}
-	// A session's leader cannot join a group. It makes its own, and the guard is told afterwards.
+	// A session's leader cannot join a group. It makes its own, and the guard is told afterwards. Until then
+	// it must see to dying with this process itself, as bubblewrap does.
 	attr.Setpgid, attr.Pgid = !attr.Setsid, t.group
 	cmd.SysProcAttr = &attr
 	if err := cmd.Start(); err != nil {
