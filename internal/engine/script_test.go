@@ -29,6 +29,16 @@ func oblige(_ *claim, request model.Request) (model.Reply, error) {
 	return answer("a draft")
 }
 
+// withoutModel obliges, as a server does that knows every model but this one.
+func withoutModel(name string) func(*claim, model.Request) (model.Reply, error) {
+	return func(c *claim, request model.Request) (model.Reply, error) {
+		if c.target.Name == name {
+			return model.Reply{}, &model.Error{Class: model.Stop, Code: tasks.ReasonModel, ModelOnly: true}
+		}
+		return oblige(c, request)
+	}
+}
+
 func isPing(request model.Request) bool { return request.Prompt == prompt.Ping().Prompt }
 
 // unreviewed returns n tasks for the worker alone.

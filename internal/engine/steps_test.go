@@ -125,12 +125,7 @@ func TestDeferredStepsOfALongPipelineRunWhenTheirModelIsBack(t *testing.T) {
 		steps[i].Model = "large"
 	}
 	w.submit(tasks.Submission{Steps: steps})
-	w.script = func(c *claim, request model.Request) (model.Reply, error) {
-		if c.target.Name == "large" {
-			return model.Reply{}, &model.Error{Class: model.Stop, Code: tasks.ReasonModel, ModelOnly: true}
-		}
-		return oblige(c, request)
-	}
+	w.script = withoutModel("large")
 	w.drain()
 	if counts := w.status().Counts; counts[tasks.Completed] != longEnough/2 || counts[tasks.Waiting] == 0 {
 		t.Fatalf("the steps are %v, want those of the other model done and some deferred", counts)

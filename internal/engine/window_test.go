@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/redraft/redraft/internal/ledger"
-	"github.com/redraft/redraft/internal/model"
 	"github.com/redraft/redraft/internal/queue"
 	"github.com/redraft/redraft/internal/store"
 	"github.com/redraft/redraft/tasks"
@@ -21,12 +20,7 @@ func TestAModelThatIsShutLeavesTheWindowToOthers(t *testing.T) {
 		specs[i].Model = "large"
 	}
 	w.submit(tasks.Submission{Tasks: specs})
-	w.script = func(c *claim, request model.Request) (model.Reply, error) {
-		if c.target.Name == "large" {
-			return model.Reply{}, &model.Error{Class: model.Stop, Code: tasks.ReasonModel, ModelOnly: true}
-		}
-		return oblige(c, request)
-	}
+	w.script = withoutModel("large")
 	w.work(25 * time.Second)
 	if batch := w.status(); batch.Counts[tasks.Completed] != 50 || batch.Counts[tasks.Queued] > 4 || batch.State != tasks.BatchPaused {
 		t.Fatalf("the batch is %s with %v; want the other model's jobs done, and a window of these queued", batch.State, batch.Counts)
