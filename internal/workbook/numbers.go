@@ -62,6 +62,10 @@ func (f *formatter) apply(code string, number float64) (string, error) {
 		shown, err := f.apply(spacedThousands.ReplaceAllString(code, "#,##0."), number)
 		return strings.ReplaceAll(shown, ",", " "), err
 	}
+	if strings.Contains(code, ",##0%") { // Without a decimal point, excelize counts the % as a digit of the last group.
+		shown, err := f.apply(strings.ReplaceAll(code, ",##0%", ",##0.0%"), number)
+		return strings.Replace(shown, ".0%", "%", 1), err
+	}
 	style, err := f.style(code)
 	if err != nil {
 		return "", err
