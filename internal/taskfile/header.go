@@ -94,13 +94,17 @@ func (l layout) columns() record { return l.sample[l.header] }
 
 func (l *layout) pickHeader(score func(record) int) {
 	candidates := l.sample[:min(len(l.sample), maxTitles+1)]
+	widest := 0
 	for i, rec := range candidates {
-		// A title such as "Product" can itself be a name. Then the header is next, and stands out.
+		// A title such as "Product" can itself be a name. Then the header stands out: right under it, or
+		// by being wider than all above. A sentence with commas is no wider.
 		s, before := score(rec), l.columns()
 		underTitle := i == l.header+1 && (before.filled() < rec.filled() || rec.apartFrom(before) && s >= l.score)
-		if s > 0 && (l.score == 0 || underTitle && (before.filled() == 1 || s > l.score)) {
+		wider := rec.filled() > widest && !rec.padded() && s >= l.score
+		if s > 0 && (l.score == 0 || wider || underTitle && (before.filled() == 1 || s > l.score)) {
 			l.header, l.score = i, s
 		}
+		widest = max(widest, rec.filled())
 	}
 	if l.score == 0 {
 		l.header = max(0, slices.IndexFunc(candidates, func(rec record) bool { return rec.filled() > 1 }))
