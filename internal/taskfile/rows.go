@@ -42,7 +42,7 @@ func (l *loader) readRows(src *source) {
 
 // checkRows validates the tasks for every row, and gives the submission its rows.
 func (l *loader) checkRows(src *source, all iter.Seq2[row, error], names []string) {
-	count, gaps := 0, newGaps(names)
+	count, gaps, unattached := 0, newGaps(names), attachmentColumns(l.held)
 	for r, err := range all {
 		if count++; count*len(l.held)*max(len(l.files), 1) > spec.MaxJobs {
 			l.report.add(src.name, errors.New("makes more than 1,000,000 jobs, the limit for a batch; split it"))
@@ -53,6 +53,7 @@ func (l *loader) checkRows(src *source, all iter.Seq2[row, error], names []strin
 			if l.report.add(src.name, clash); clash != nil {
 				return
 			}
+			unattached.see(joined)
 			if gaps.see(row{joined, r.line, r.part}); count == 1 {
 				l.noteIdleColumns(src, r.Row, names)
 			}
@@ -72,6 +73,7 @@ func (l *loader) checkRows(src *source, all iter.Seq2[row, error], names []strin
 	}
 	if !l.report.failed() {
 		gaps.tell(src, &l.report)
+		unattached.tell(src, &l.report)
 	}
 	l.input.Rows = reread(src, all, func(r row) tasks.Row { return r.Row })
 }

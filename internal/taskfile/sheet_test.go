@@ -2,6 +2,7 @@ package taskfile_test
 
 import (
 	"html"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -61,6 +62,7 @@ func TestANumberFormatIsAppliedAsInExcel(t *testing.T) {
 		{`General" kg"`, "-4.5", "-4.5 kg"}, {`General`, "123456789012.5", "123456789012.5"},
 		{`"SKU-"@`, "abc", "SKU-abc"}, {`@`, "7", "7"},
 		{`0.00`, "1.005", "1.01"}, {`0.00`, "-1.005", "-1.01"}, {`0.00`, "-0.001", "0.00"}, {`0.0%`, "0.1005", "10.1%"},
+		{`#,##0%`, "1.25", "125%"}, {`#,##0%`, "12.345", "1,235%"}, {`#,##0%;(#,##0%)`, "-1", "(100%)"},
 		{`0.0,,"M"`, "1234567.8", "1.2M"}, {`0.00E+00`, "0.0001234", "1.23E-04"}, {`# ?/?`, "1.5", "1 1/2"},
 		{`#\ ##0.00\ [$€-40C]`, "1234.5", "1 234.50 €"}, {`[h]:mm`, "1.5", "36:00"}, {`d mmm yyyy;@`, "46081", "28 Feb 2026"},
 	} {
@@ -196,4 +198,24 @@ func TestASheetIsChosenByName(t *testing.T) {
 func TestAnErrorInASheetOfTasksNamesItsRow(t *testing.T) {
 	path := write(t, "a.xlsx", sheet("task|max_retries\n\nSell|many\nBuy||stray", "").zip(t))
 	mentions(t, refusal(t, taskfile.Options{File: path}), `sheet "Data" row 3: max_retries`, `sheet "Data" cell C4: has "stray"`)
+}
+
+func TestASheetWithNoFileToAttachSaysSo(t *testing.T) {
+	options := func(content parts) taskfile.Options {
+		file := write(t, "job.yaml", "task: x\nattachments: '{{photo}}'\n")
+		writeIn(t, filepath.Dir(file), "a.pdf", "%PDF-1.4\n%%EOF")
+		return taskfile.Options{File: file, Rows: write(t, "a.xlsx", content.zip(t))}
+	}
+	withPicture := func(content parts) parts {
+		content["xl/_rels/sheet0.xml.rels"] = `<Relationships><Relationship Type="x/drawing" Target="drawings/d.xml"/></Relationships>`
+		content["xl/drawings/_rels/d.xml.rels"] = `<Relationships><Relationship Type="x/image" Target="../media/a.png"/></Relationships>`
+		return content
+	}
+	const empty = "id|Photo\n1\n2| "
+	_, notes := sheetRows(t, options(sheet(empty, "")))
+	mentions(t, notes, `the column "photo" is empty in every row, so nothing is attached from it`)
+	mentions(t, refusal(t, options(withPicture(sheet(empty, "")))), `the column "photo" is empty in every row`, "lie over the cells", "save each as a file")
+	if _, notes := sheetRows(t, options(withPicture(sheet("id|photo\n1\n2|a.pdf", "")))); notes != "" {
+		t.Errorf("a sheet with a logo and one file has the notes %q", notes)
+	}
 }

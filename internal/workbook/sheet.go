@@ -63,6 +63,17 @@ func (sheet *Sheet) Rows(yield func(Row, error) bool) {
 	}
 }
 
+// HasPictures reports whether pictures lie over the sheet's cells, which read as if they were not there.
+func (sheet *Sheet) HasPictures() bool {
+	ofSheet, _ := sheet.book.archive.links(sheet.part) // Most sheets have no links.
+	drawing := ofSheet.first("drawing")
+	if drawing == "" {
+		return false
+	}
+	ofDrawing, _ := sheet.book.archive.links(drawing)
+	return ofDrawing.first("image") != ""
+}
+
 // A rowReader holds the state of one reading of a sheet.
 type rowReader struct {
 	book      *Book
