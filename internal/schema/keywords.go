@@ -29,11 +29,13 @@ func checkIsSchema(document any) error {
 		return errors.New("must be a JSON object, such as " + example)
 	}
 	has := func(key string) bool { return object[key] != nil }
+	// An example of a product is likely to have a title and a description.
+	hasRule := func(key string) bool { return has(key) && key != "title" && key != "description" }
 	switch {
 	case has("schema") && !has("type") && !has("properties"):
 		return errors.New(`is a provider's wrapper; give only what stands under "schema"`)
-	case len(object) > 0 && !slices.ContainsFunc(keywords, has):
-		return errors.New("has no keyword of JSON Schema, so every reply would fit; write one such as " + example)
+	case len(object) > 0 && !slices.ContainsFunc(keywords, hasRule):
+		return errors.New("has no keyword of JSON Schema that sets a rule, so every reply would fit; write one such as " + example)
 	}
 	return nil
 }

@@ -58,6 +58,7 @@ func TestCompile(t *testing.T) {
 		`{"type":"object","type":"array"}`:                        "gives type twice",
 		`"listing.json"`:                                          "must be a JSON object",
 		`{"color":"string"}`:                                      "no keyword",
+		`{"title":"string","description":"string"}`:               "no keyword",
 		`{"name":"a","schema":{}}`:                                "wrapper",
 		`{"$ref":"#"}`:                                            "circle",
 		`{"$ref":"#/$defs/a"}`:                                    `"#/$defs/a", which is not in the schema`,
