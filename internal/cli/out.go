@@ -27,7 +27,7 @@ type outFlags struct {
 func (f *outFlags) addFlags(flags *pflag.FlagSet) {
 	flags.Var(pathFlag(&f.dir), "out", "write each approved or completed output to a file in `DIR`")
 	flags.Var(pathFlag(&f.table), "table", "write each row with its results to this `FILE`, as .xlsx or .csv")
-	flags.BoolVar(&f.force, "force", false, "let --out replace files that hold something else, and --table a workbook of several sheets")
+	flags.BoolVar(&f.force, "force", false, "let --out replace files that hold something else, and --table a workbook of your own")
 }
 
 // preflight finds out, before anything is paid for, whether a new batch's files could be written.

@@ -1,7 +1,7 @@
 package export
 
 import (
-	"encoding/csv"
+	"bufio"
 	"io"
 	"iter"
 	"slices"
@@ -20,21 +20,20 @@ func CSV(w io.Writer, batch tasks.Batch, jobs iter.Seq2[tasks.Job, error]) error
 	if err != nil {
 		return err
 	}
-	table := csv.NewWriter(w)
+	table := bufio.NewWriter(w)
 	defer table.Flush()
-	if err := table.Write(escapeFormulas(columns.header())); err != nil {
+	if err := writeRecord(table, escapeFormulas(columns.header())); err != nil {
 		return err
 	}
 	for job, err := range jobs {
 		if err != nil {
 			return err
 		}
-		if err := table.Write(escapeFormulas(columns.record(job))); err != nil {
+		if err := writeRecord(table, escapeFormulas(columns.record(job))); err != nil {
 			return err
 		}
 	}
-	table.Flush()
-	return table.Error()
+	return table.Flush()
 }
 
 // A field is one of the CSV's own columns.

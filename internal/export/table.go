@@ -2,8 +2,6 @@ package export
 
 import (
 	"bufio"
-	"cmp"
-	"encoding/csv"
 	"io"
 	"iter"
 
@@ -61,10 +59,9 @@ func Table(w io.Writer, format TableFormat, batch tasks.Batch, jobs iter.Seq2[ta
 func writeTableCSV(w io.Writer, layout *layout, lines iter.Seq2[line, error]) error {
 	buffered := bufio.NewWriter(w)
 	_, _ = buffered.WriteString("\uFEFF") // Without it, Excel does not read UTF-8. An error comes again at the flush.
-	table := csv.NewWriter(buffered)
 	headings := layout.headings()
 	record := headerOf(headings)
-	if err := table.Write(escapeFormulas(record)); err != nil {
+	if err := writeRecord(buffered, escapeFormulas(record)); err != nil {
 		return err
 	}
 	for line, err := range lines {
@@ -76,10 +73,9 @@ func writeTableCSV(w io.Writer, layout *layout, lines iter.Seq2[line, error]) er
 				record[i] = escapeFormula(cell.Text)
 			}
 		}
-		if err := table.Write(record); err != nil {
+		if err := writeRecord(buffered, record); err != nil {
 			return err
 		}
 	}
-	table.Flush()
-	return cmp.Or(table.Error(), buffered.Flush())
+	return buffered.Flush()
 }

@@ -76,6 +76,10 @@ func TestTableColumns(t *testing.T) {
 			jobs: []tasks.Job{typed(rowWith("State", "TX", "Title", "old"), `{"title": "new", "feedback": "f"}`, "title", "feedback")},
 			want: "State,Title,output.title,output.feedback,job.state,feedback\nTX,old,new,f,approved,\n",
 		},
+		"other programs' delimiters": {
+			jobs: []tasks.Job{typed(rowWith("a;b", "c\t=1"), `{"p": "d;=1+1;e"}`, "p")},
+			want: "\"a;b\",p,state,feedback\n\"c\t=1\",\"d;=1+1;e\",approved,\n",
+		},
 		"formulas": {
 			jobs: []tasks.Job{typed(rowWith("=h", "-4"), `{"@p": "=1+1", "n": -1e3}`, "@p", "n")},
 			want: "'=h,'@p,n,state,feedback\n-4,'=1+1,-1e3,approved,\n",

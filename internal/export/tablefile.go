@@ -2,6 +2,7 @@ package export
 
 import (
 	"archive/zip"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +32,7 @@ func (f TableFile) target() string {
 }
 
 // Preflight reports what would keep Write from writing, and leaves nothing behind. Without force it refuses a
-// workbook with several sheets, which is a person's work and no earlier table.
+// workbook that is a person's work and no earlier table.
 func (f TableFile) Preflight(force bool) error {
 	info, err := os.Stat(string(f))
 	switch {
@@ -39,9 +40,10 @@ func (f TableFile) Preflight(force bool) error {
 		return fmt.Errorf("%s is a folder or a special file; name a file for the table, such as results.xlsx", f)
 	case f.format() != TableCSV && f.format() != TableXLSX:
 		return fmt.Errorf("cannot tell the format of the table %s; end its name in .xlsx or .csv", f)
-	case err == nil && !force && countSheets(string(f)) > 1:
-		return fmt.Errorf("%s has several sheets, and the table would replace them all; choose another name, or pass --force", f)
 	case err == nil:
+		if why := f.personsWork(); why != "" && !force {
+			return fmt.Errorf("%s %s, and the table would replace all of it; choose another name, or pass --force", f, why)
+		}
 		var file *os.File // The open fails if it is read-only or, on Windows, open in Excel.
 		if file, err = os.OpenFile(string(f), os.O_WRONLY, 0); err == nil {
 			file.Close()
@@ -53,14 +55,27 @@ func (f TableFile) Preflight(force bool) error {
 	return f.failure(err)
 }
 
-func countSheets(path string) int {
-	archive, err := zip.OpenReader(path)
+// personsWork says what shows the file to be a person's workbook, or returns "".
+func (f TableFile) personsWork() string {
+	archive, err := zip.OpenReader(string(f))
 	if err != nil {
-		return 0
+		return ""
 	}
 	defer archive.Close()
-	sheets, _ := fs.Glob(archive, "xl/worksheets/*.xml") // The pattern is valid.
-	return len(sheets)
+	if sheets, _ := fs.Glob(archive, "xl/worksheets/*.xml"); len(sheets) > 1 { // The pattern is valid.
+		return "has several sheets"
+	}
+	var properties struct {
+		Creator string `xml:"creator"`
+	}
+	if part, err := archive.Open("docProps/core.xml"); err == nil {
+		defer part.Close()
+		_ = xml.NewDecoder(io.LimitReader(part, 1<<20)).Decode(&properties) // Ours can be read.
+	}
+	if properties.Creator != creator {
+		return "is no table of Redraft's"
+	}
+	return ""
 }
 
 // Fits reports a table that is too wide for its format, as far as a submission's first row shows.

@@ -17,6 +17,8 @@ import (
 
 const (
 	sheetName = "Results"
+	// creator marks a workbook as a table, which a later one may replace.
+	creator = "Redraft"
 	// Widths are in characters. A header also needs room for its filter's button.
 	minWidth, maxWidth, cellMargin, headerMargin = 8, 60, 2, 5
 	// Excelize takes cubic time to set widths, so the columns past these get the default.
@@ -78,7 +80,7 @@ func writeWorkbook(w io.Writer, layout *layout, lines iter.Seq2[line, error]) er
 func (b *workbook) start(columns, lines int) error {
 	corner, err := excelize.CoordinatesToCellName(columns, lines+1)
 	if err := cmp.Or(err,
-		b.file.SetDocProps(&excelize.DocProperties{Creator: "Redraft"}),
+		b.file.SetDocProps(&excelize.DocProperties{Creator: creator}),
 		b.file.SetSheetName(b.file.GetSheetName(0), sheetName),
 		b.file.SetSheetDimension(sheetName, "A1:"+corner),
 		b.file.AutoFilter(sheetName, "A1:"+corner, nil),

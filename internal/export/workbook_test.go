@@ -109,14 +109,18 @@ func TestARowIsAsHighAsItsText(t *testing.T) {
 	}
 }
 
-func TestAWorkbookOfSeveralSheetsIsReplacedOnlyByForce(t *testing.T) {
+func TestAPersonsWorkbookIsReplacedOnlyByForce(t *testing.T) {
 	file := TableFile(filepath.Join(t.TempDir(), "mine.xlsx"))
-	book := excelize.NewFile()
-	_, err := book.NewSheet("Prices")
-	testenv.Must(t, err)
-	testenv.Must(t, book.SaveAs(string(file)))
-	wantError(t, file.Preflight(false), "several sheets", "--force")
+	testenv.Must(t, excelize.NewFile().SaveAs(string(file)))
+	wantError(t, file.Preflight(false), "no table of Redraft's", "--force")
 	testenv.Must(t, file.Preflight(true))
 	testenv.Must(t, file.Write(tasks.Batch{}, each(tasks.Job{})))
 	testenv.Must(t, file.Preflight(false))
+
+	book, err := excelize.OpenFile(string(file))
+	testenv.Must(t, err)
+	_, err = book.NewSheet("Prices")
+	testenv.Must(t, err)
+	testenv.Must(t, book.Save())
+	wantError(t, file.Preflight(false), "several sheets", "--force")
 }
