@@ -187,6 +187,19 @@ func TestEachPauseIsOneWebhook(t *testing.T) {
 	})
 }
 
+func TestAPauseForTheSameReasonAfterMoreWorkIsANewWebhook(t *testing.T) {
+	rig.OnBothBackEnds(t, func(t *testing.T, r *rig.Rig) {
+		rec := newReceiver(t, http.StatusNoContent)
+		r = r.With(rec.settings...)
+		r.Staff()
+		id := batchOf(runJSON(r, needsPerson, "run", "-f", r.Tasks(3), "--no-review", "--first", "1")[0])
+		r.Run("retry", id+".1", "--feedback", "Shorter.")
+		r.Run("cancel", id).Exits(ok)
+		rec.await(3)
+		same(t, "the events", rec.got(), "batch.finished batch.paused:trial batch.paused:trial")
+	})
+}
+
 func TestAFleetReportsEachPauseThatNobodyWaitsFor(t *testing.T) {
 	rig.OnBothBackEnds(t, func(t *testing.T, r *rig.Rig) {
 		rec := newReceiver(t, http.StatusNoContent)

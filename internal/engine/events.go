@@ -93,10 +93,18 @@ func (e *Engine) reportPause(ctx context.Context, t *ledger.Txn) error {
 
 // pauseIdentity tells one pause from the next. A paused batch runs for a moment at each probe, resume and
 // start of a process, so a pause is new only if its cause was removed in between: the budget has changed,
-// or a model has answered in a stage that now waits.
+// the batch has made calls since its trial ended or a price was missing, or a model has answered in a stage that now waits.
 func pauseIdentity(t *ledger.Txn, reason tasks.ReasonCode) string {
-	if reason == tasks.ReasonBudget || reason == tasks.ReasonNoPrice || reason == tasks.ReasonTrial {
+	if reason == tasks.ReasonBudget {
 		return fmt.Sprint(reason, " ", int64(t.Batch.Budget))
+	}
+	uses, _ := t.Counters.Uses()
+	if reason == tasks.ReasonNoPrice || reason == tasks.ReasonTrial {
+		var calls int64
+		for _, use := range uses {
+			calls += use.Calls
+		}
+		return fmt.Sprint(reason, " ", int64(t.Batch.Budget), " ", calls)
 	}
 	answered := map[tasks.Stage]int64{}
 	for route := range t.Counters.Queued() {
@@ -105,7 +113,6 @@ func pauseIdentity(t *ledger.Txn, reason tasks.ReasonCode) string {
 	if _, waits := answered[tasks.StageCheck]; waits { // A check has no tokens to count.
 		answered[tasks.StageCheck] = int64(t.Counters.In(tasks.Approved, tasks.Completed, tasks.Rejected))
 	}
-	uses, _ := t.Counters.Uses()
 	for meter, use := range uses {
 		stage, _ := meter.Split()
 		if _, waits := answered[stage]; waits {
