@@ -88,15 +88,14 @@ func (b *backend) poll(ctx context.Context, target ledger.JobID, progress func(t
 
 // pollOnce reads a batch, and says whether the wait for it, or for one of its jobs, is over.
 func (b *backend) pollOnce(ctx context.Context, id ledger.JobID) (batch tasks.Batch, done bool, err error) {
-	var state tasks.State
-	if id.N > 0 {
-		t, err := b.ledger.Read(ctx, id.Batch, ledger.Want{Jobs: []int{id.N}})
-		if err != nil {
-			return batch, false, err
-		}
-		state = t.State(id.N)
+	state, err := b.stateOf(ctx, id)
+	if err == nil {
+		batch, err = b.view.Batch(ctx, id.Batch)
 	}
-	switch batch, err = b.view.Batch(ctx, id.Batch); {
+	if err == nil && batch.State == tasks.BatchPaused && !state.Ended() { // The job's end may be what paused the batch.
+		state, err = b.stateOf(ctx, id)
+	}
+	switch {
 	case err != nil:
 		return tasks.Batch{}, false, err
 	case state.Ended() || batch.State == tasks.BatchFinished:
@@ -107,4 +106,16 @@ func (b *backend) pollOnce(ctx context.Context, id ledger.JobID) (batch tasks.Ba
 		return batch, true, fault.NeedsPerson(errors.New(string(batch.Reason)))
 	}
 	return batch, false, nil
+}
+
+// stateOf is empty for the id of a batch.
+func (b *backend) stateOf(ctx context.Context, id ledger.JobID) (tasks.State, error) {
+	if id.N == 0 {
+		return "", nil
+	}
+	t, err := b.ledger.Read(ctx, id.Batch, ledger.Want{Jobs: []int{id.N}})
+	if err != nil {
+		return "", err
+	}
+	return t.State(id.N), nil
 }

@@ -193,7 +193,7 @@ func TestAPauseForTheSameReasonAfterMoreWorkIsANewWebhook(t *testing.T) {
 		r = r.With(rec.settings...)
 		r.Staff()
 		id := batchOf(runJSON(r, needsPerson, "run", "-f", r.Tasks(3), "--no-review", "--first", "1")[0])
-		r.Run("retry", id+".1", "--feedback", "Shorter.")
+		r.Run("retry", id+".1", "--feedback", "Shorter.").Exits(ok)
 		r.Run("cancel", id).Exits(ok)
 		rec.await(3)
 		same(t, "the events", rec.got(), "batch.finished batch.paused:trial batch.paused:trial")
