@@ -11,7 +11,11 @@ import (
 	"github.com/redraft/redraft/internal/textutil"
 )
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark = "\ufeff"
+	// wholeChange heads a text that has all of a change, so that a file which is not in it is not changed.
+	wholeChange = "The files below are the whole change. Delete one here to leave it as it was.\n"
+)
 
 // ReadEdit turns a person's text into an attempt, given the input of [tasks.StageGenerate]. The text is the
 // draft itself, or with output_files a reply such as a worker gives. An attempt with a flaw keeps the text as
@@ -58,15 +62,20 @@ func inFormOf(old, text string) string {
 	return text
 }
 
-// readEditedFiles lays a text over the files as the last draft left them. But that draft is shown as a diff,
-// and an edited copy of the diff replaces it, so that starts from the files as they were before.
+// readEditedFiles lays a text over the files as the last draft left them. But an edited copy of that draft,
+// as [Editable] gives it or as a diff, replaces it, so that starts from the files as they were before.
 func (in Input) readEditedFiles(text string) (change.Set, string) {
-	if !strings.HasPrefix(text, "diff --git ") && !strings.HasPrefix(text, "--- ") {
-		return in.readChange(text)
-	}
 	before := in
 	before.Job = &loop.Job{Rebase: in.Job.Rebase}
-	if sharesChangedLine(text, in.changes().Diff(0)) {
+	if files, isWhole := strings.CutPrefix(text, wholeChange); isWhole {
+		written, flaw := change.Read(files, in.Project.Writable, in.currentFiles(), false)
+		if flaw != "" {
+			return nil, flaw
+		}
+		return in.changeAfter(before.currentFiles(), written)
+	}
+	isDiff := strings.HasPrefix(text, "diff --git ") || strings.HasPrefix(text, "--- ")
+	if isDiff && sharesChangedLine(text, in.changes().Diff(0)) {
 		if changes, flaw := before.readChange(text); flaw == "" {
 			return changes, ""
 		}
@@ -112,8 +121,8 @@ func Editable(in Input) string {
 	if len(files) == 0 {
 		files = in.currentFiles()
 	}
-	whole := fencedFiles(files)
-	if again, flaw := in.readChange(whole); last != nil && (flaw != "" || !maps.Equal(again.Files(), in.changes().Files())) {
+	whole := wholeChange + "\n" + fencedFiles(files)
+	if again, flaw := in.readEditedFiles(whole); last != nil && (flaw != "" || !maps.Equal(again.Files(), in.changes().Files())) {
 		return in.Texts.Of(last.Draft) // A file holds what would be read as the markers of an edit.
 	}
 	return whole

@@ -69,3 +69,12 @@ func TestEditsToSeveralFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatIsDeletedFromTheEditLeavesTheChange(t *testing.T) {
+	in, err := inProject(t, tasks.Spec{Task: "x", OutputFiles: []string{"*"}}, map[string]string{"a.py": "one\n", "b.py": "two\n"})
+	testenv.Must(t, err)
+	respond(t, in, reply(fencedFiles(map[string]string{"a.py": "1\n", "b.py": "2\n", "notes.md": "Done.\n"})))
+	kept, _, _ := strings.Cut(Editable(in), "**b.py**")
+	edit(in, kept)
+	testenv.Same(t, in.changes().Files(), map[string]string{"a.py": "1\n"})
+}
