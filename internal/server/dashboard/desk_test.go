@@ -117,6 +117,9 @@ func TestApproveAllApprovesWhatWasListed(t *testing.T) {
 		first, second := r.work().hold("A", 3, tasks.Spec{Task: "x"}), r.hold("B", 1, tasks.Spec{Task: "x"})
 		listed := func(page answer) []string { return page.find(`name="draft" value="([^"]+)" checked`) }
 		page := r.get(r.get("/desk").target("all")).says("Approve 4 drafts?", "A 1", "B 1", "This is scripted draft 4")
+		if tabs := page.find(`target="(_blank)"`); len(tabs) != 4 {
+			t.Errorf("%d of 4 jobs open in a tab of their own; coming back from another would tick every draft again", len(tabs))
+		}
 		late := r.hold("C", 1, tasks.Spec{Task: "x"})
 		r.must(r.client.Reject(t.Context(), first+".2", 1, "Again."))
 		r.awaitJob(first+".2", tasks.Held, 2)
@@ -154,6 +157,7 @@ func TestAJobsPageEditsAndSendsBack(t *testing.T) {
 	r.post(page.target("reject"), url.Values{"feedback": {""}}, http.StatusBadRequest).says("needs feedback")
 	r.fill(page, "reject", url.Values{"feedback": {"Say Sie."}}).says("Say Sie.")
 	r.awaitJob(id, tasks.Rejected, 3)
+	r.post(page.target("reject"), url.Values{"feedback": {"Say Sie."}}, http.StatusConflict).says("another text than the one that you saw")
 }
 
 func TestAttachmentsAreServedInert(t *testing.T) {

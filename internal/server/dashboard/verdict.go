@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -41,12 +42,18 @@ func (d dashboard) onSeenDraft(r *http.Request, id string, verdict func(attempt 
 	}
 	refusal := verdict(attempt, digest)
 	if errors.Is(refusal, redraft.ErrConflict) { // The client's own words for a newer draft lead to a terminal.
-		job, err := d.client.Job(r.Context(), id)
-		if err == nil && (attempt != 0 && attempt != job.Attempts || !strings.HasPrefix(newest(job).Digest, digest)) {
-			return fault.Conflictf("nothing was done, because the job now has another text than the one that you saw; read it below")
-		}
+		return cmp.Or(d.refuseOtherDraft(r, id, attempt, digest), refusal)
 	}
 	return refusal
+}
+
+// refuseOtherDraft returns an error if the job's newest draft is not the one named.
+func (d dashboard) refuseOtherDraft(r *http.Request, id string, attempt int, digest string) error {
+	job, err := d.client.Job(r.Context(), id)
+	if err == nil && (attempt != 0 && attempt != job.Attempts || !strings.HasPrefix(newest(job).Digest, digest)) {
+		return fault.Conflictf("nothing was done, because the job now has another text than the one that you saw; read it below")
+	}
+	return err
 }
 
 // sendBack refuses empty feedback, which the client would take for a plain retry.
@@ -55,5 +62,10 @@ func (d dashboard) sendBack(r *http.Request, id string) error {
 	if strings.TrimSpace(feedback) == "" {
 		return fault.Invalidf("a job that is sent back needs feedback, which tells the worker what to change")
 	}
-	return d.client.Retry(r.Context(), id, redraft.RetryOptions{Feedback: feedback})
+	return d.onSeenDraft(r, id, func(attempt int, digest string) error {
+		if err := d.refuseOtherDraft(r, id, attempt, digest); err != nil {
+			return err
+		}
+		return d.client.Retry(r.Context(), id, redraft.RetryOptions{Feedback: feedback})
+	})
 }
