@@ -11,6 +11,7 @@ import (
 	"github.com/redraft/redraft/internal/server/remote"
 	"github.com/redraft/redraft/internal/spec"
 	"github.com/redraft/redraft/internal/taskfile"
+	"github.com/redraft/redraft/tasks"
 )
 
 // maxFormBytes is the most text that a valid form can hold, with every line end sent as CR LF. More is
@@ -97,10 +98,18 @@ func (d dashboard) retry(r *http.Request, id string) error {
 	return d.client.Retry(r.Context(), id, redraft.RetryOptions{Rejected: r.Form.Has("rejected"), Unreviewed: r.Form.Has("unreviewed")})
 }
 
+// resume starts the rest of a batch only from a form that was made after its trial.
 func (d dashboard) resume(r *http.Request, id string) error {
 	budget, err := budgetOf(r.Form)
 	if err != nil {
 		return err
+	}
+	batch, err := d.client.Batch(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	if batch.ReasonCode == tasks.ReasonTrial && r.Form.Has("keep-trial") {
+		return fault.Conflictf("the trial has ended meanwhile, so nothing was changed; read its results, and set the budget as you go on")
 	}
 	return d.client.Resume(r.Context(), id, redraft.ResumeOptions{Budget: budget})
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -42,8 +43,8 @@ func TestATrialIsReadAndGoneOnWithAndDownloaded(t *testing.T) {
 	b.expectCount("#job-table tbody tr", 10)
 
 	b.click("#open-resume")
-	b.do(chromedp.SendKeys(chromedp.CSS("#resume [name=budget]"), "2"))
-	b.press("#resume .primary")
+	b.do(chromedp.SendKeys(chromedp.CSS("#go-on [name=budget]"), "2"))
+	b.press("#go-on .primary")
 	b.awaitText("h1", "finished")
 	b.awaitText("#loss", "$0.0400")
 	if csv := b.linked("#download-csv"); !strings.Contains(csv, "K-30,,"+r.job(id+".30").FinalOutput+",approved") {
@@ -51,6 +52,18 @@ func TestATrialIsReadAndGoneOnWithAndDownloaded(t *testing.T) {
 	}
 	if workbook := b.linked("#download-table"); !strings.Contains(workbook, "xl/workbook.xml") {
 		t.Errorf("the workbook begins %.100q", workbook)
+	}
+}
+
+func TestSavingABudgetDoesNotEndATrial(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	id := r.enqueue(tasks.Submission{Tasks: repeat(3, "x"), First: 1})
+	during := r.get("/batches/" + id)
+	r.work().awaitBatch(id, tasks.BatchPaused)
+	r.post(during.target("resume"), url.Values{"budget": {"5"}}, http.StatusConflict).says("The trial has ended meanwhile")
+	if batch := r.batches()[0]; batch.ReasonCode != tasks.ReasonTrial {
+		t.Errorf("the batch is %+v", batch)
 	}
 }
 
