@@ -31,6 +31,7 @@ func New(client *redraft.Client, allowChecks bool) http.Handler {
 
 	forms := newTaskForms(d)
 	mux.Handle("GET /new", show(forms.open))
+	mux.HandleFunc("GET /new/copy", forms.copy)
 	mux.HandleFunc("POST /new", forms.receive)
 	mux.Handle("POST /new/preview", show(forms.preview))
 

@@ -114,7 +114,7 @@ func (in formInput) value(form url.Values) string {
 
 // taskFile writes the form as a task file in JSON, with every value as text, so that the readers of
 // files decide what it means. It includes the inputs that this server hides, which are then refused and not dropped.
-func taskFile(form url.Values, trial bool) ([]byte, error) {
+func taskFile(form url.Values) ([]byte, error) {
 	task := map[string]string{"task": ""}
 	document := map[string]any{"tasks": []map[string]string{task}}
 	for _, in := range formInputs {
@@ -125,9 +125,6 @@ func taskFile(form url.Values, trial bool) ([]byte, error) {
 		default:
 			task[in.key] = value
 		}
-	}
-	if trial {
-		document["first"] = trialRows
 	}
 	return json.Marshal(document)
 }

@@ -14,7 +14,7 @@ func TestEveryInputOfTheFormReachesTheTaskFile(t *testing.T) {
 	t.Parallel()
 	seen := map[string]bool{"nonce": true, "digest": true, "file": true, "sheet": true, "encoding": true, "do": true}
 	for _, in := range formInputs {
-		file, err := taskFile(url.Values{in.Name: {"1"}}, false)
+		file, err := taskFile(url.Values{in.Name: {"1"}})
 		if seen[in.Name] || err != nil || !strings.Contains(string(file), `"`+in.key+`":"`) {
 			t.Errorf("%s is a name in use (%t), or gives %s, %v", in.Name, seen[in.Name], file, err)
 		}

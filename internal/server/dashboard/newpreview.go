@@ -33,7 +33,7 @@ func (t taskForms) previewOf(form savedForm) taskPreview {
 	if strings.TrimSpace(task) == "" {
 		return taskPreview{}
 	}
-	input, err := t.parse(form, false)
+	input, err := t.parse(form)
 	if err != nil {
 		return taskPreview{Problems: problemsOf(err)}
 	}

@@ -35,15 +35,18 @@ func (t taskForms) find(nonce string) savedForm {
 	return t.saved.find(strings.Clone(nonce))
 }
 
-// open shows a new form, the one that ?form names, or a copy of the one that ?copy names.
+// copy leads to a copy of the form that ?form names. The copy has an address of its own, so that going back to it
+// does not make another.
+func (t taskForms) copy(w http.ResponseWriter, r *http.Request) {
+	form, original := t.find(""), t.find(r.URL.Query().Get("form"))
+	form.values, form.file = original.values, original.file
+	t.saved.save(form)
+	http.Redirect(w, r, form.address(), http.StatusSeeOther)
+}
+
+// open shows a new form, or the one that ?form names.
 func (t taskForms) open(r *http.Request) (page, error) {
-	query := r.URL.Query()
-	form := t.find(query.Get("form"))
-	if query.Has("copy") {
-		original := t.find(query.Get("copy"))
-		form.values, form.file = original.values, original.file
-		t.saved.save(form)
-	}
+	form := t.find(r.URL.Query().Get("form"))
 	p, err := t.page(r, form, nil)
 	if form.values == nil {
 		// Going back takes such a page from the browser's cache, with its nonce. A new visit does not.

@@ -66,9 +66,22 @@ func TestAWorkbookBecomesATrialInTheBrowser(t *testing.T) {
 		t.Errorf("the batch is %+v", batch)
 	}
 
-	b.backToTheForm()
-	b.followClick("#try")
-	b.expect("location.pathname", "/batches/"+id)
+	for _, button := range []string{"#try", "#run"} {
+		b.backToTheForm()
+		b.followClick(button)
+		b.expect("location.pathname", "/batches/"+id)
+	}
+}
+
+func TestWhatIsTypedWhileAFileIsReadIsKept(t *testing.T) {
+	t.Parallel()
+	b := newRig(t).browse()
+	b.open("/new")
+	// This event comes once the fields have been taken for the request.
+	b.eval(`addEventListener("formdata", () => (document.forms.new.task.value = "Describe {{name}}."))`)
+	b.submit(b.chooseFile("shop.csv", "name\nKettle\n"))
+	b.expect("document.forms.new.task.value", "Describe {{name}}.")
+	b.awaitText("#first-prompt", "Describe Kettle.")
 }
 
 func TestAnUploadWithoutJavaScript(t *testing.T) {
@@ -177,6 +190,12 @@ func TestSubmitBackAndSubmitAgain(t *testing.T) {
 	b.awaitText("#outlook:not([aria-busy]) #started", "already started")
 	b.followClick(`#started [href*=copy]`)
 	submit("a copy", 6)
+
+	b.backToTheForm()
+	b.awaitText("#outlook:not([aria-busy]) #started", "already started")
+	b.allowScripts(false)
+	b.followClick(`#started [href*=copy]`)
+	b.expect(`location.search`, "?form="+b.eval("document.forms.new.nonce.value"))
 }
 
 func TestARefusedOptionIsUnfolded(t *testing.T) {

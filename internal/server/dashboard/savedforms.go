@@ -23,6 +23,8 @@ type savedForm struct {
 	started string
 }
 
+func (f savedForm) address() string { return "/new?" + url.Values{"form": {f.nonce}}.Encode() }
+
 func (f savedForm) size() (bytes int) {
 	for name := range f.values {
 		bytes += len(f.values.Get(name))

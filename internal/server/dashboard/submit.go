@@ -32,7 +32,7 @@ func (t taskForms) receive(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	form := t.sent(r.PostForm, file)
-	next := "/new?" + url.Values{"form": {form.nonce}}.Encode()
+	next := form.address()
 	if button := r.PostForm.Get("do"); refusal == nil && file == nil && (button == "" || button == "try") {
 		if next, refusal = t.start(r, form, button == "try"); refusal == nil {
 			form.started = next
@@ -79,11 +79,14 @@ func (t taskForms) start(r *http.Request, form savedForm, trial bool) (string, e
 		return "", err
 	}
 	defer t.readers.Release()
-	input, err := t.parse(form, trial)
+	input, err := t.parse(form)
 	if err != nil {
 		return "", err
 	}
 	defer input.Close()
+	if trial {
+		input.First = trialRows
+	}
 	batch, err := t.client.Enqueue(r.Context(), input.Submission)
 	if form.file == nil {
 		return jobPath(present.JobID(batch.ID, 1)), err
@@ -92,9 +95,9 @@ func (t taskForms) start(r *http.Request, form savedForm, trial bool) (string, e
 }
 
 // parse reads the form as the API reads a task file, so the two refuse the same things. The key makes
-// one batch of a form that is sent twice, and another of a form that has changed.
-func (t taskForms) parse(form savedForm, trial bool) (*taskfile.Input, error) {
-	document, err := taskFile(form.values, trial)
+// one batch of a form that is sent twice, by either button, and another of a form that has changed.
+func (t taskForms) parse(form savedForm) (*taskfile.Input, error) {
+	document, err := taskFile(form.values)
 	if err != nil {
 		return nil, err
 	}

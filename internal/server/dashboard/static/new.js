@@ -15,8 +15,19 @@ form.addEventListener("change", ({ target }) => {
     if (tooLarge) file.value = "";
     if (!file.value) return;
   } else if (!target.matches("#table select")) return;
+  addEventListener("pagehide", handOver, { once: true });
   form.requestSubmit(document.getElementById("read"));
 });
+
+// What is typed while the server reads a file is not in the request, so this page leaves it for the next.
+const texts = [...form.querySelectorAll("textarea, input:not([type])")];
+const handedOver = JSON.parse(sessionStorage.getItem(nonce.value));
+sessionStorage.removeItem(nonce.value);
+if (handedOver) for (const field of texts) field.value = handedOver[field.name] ?? field.value;
+
+function handOver() {
+  sessionStorage.setItem(nonce.value, JSON.stringify(Object.fromEntries(texts.map((field) => [field.name, field.value]))));
+}
 
 // A column goes where the cursor last was.
 let writing = task;
@@ -64,5 +75,6 @@ form.addEventListener("input", ({ target }) => {
 });
 // On the way back, the browser fills in what was typed, which the server may not have seen.
 addEventListener("pageshow", ({ persisted }) => {
-  if (persisted || performance.getEntriesByType("navigation")[0].type === "back_forward") previewSoon();
+  const unseen = texts.some((field) => field.value !== field.defaultValue);
+  if (unseen || persisted || performance.getEntriesByType("navigation")[0].type === "back_forward") previewSoon();
 });
