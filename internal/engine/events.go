@@ -98,13 +98,9 @@ func pauseIdentity(t *ledger.Txn, reason tasks.ReasonCode) string {
 	if reason == tasks.ReasonBudget {
 		return fmt.Sprint(reason, " ", int64(t.Batch.Budget))
 	}
-	uses, _ := t.Counters.Uses()
+	uses, total := t.Counters.Uses()
 	if reason == tasks.ReasonNoPrice || reason == tasks.ReasonTrial {
-		var calls int64
-		for _, use := range uses {
-			calls += use.Calls
-		}
-		return fmt.Sprint(reason, " ", int64(t.Batch.Budget), " ", calls)
+		return fmt.Sprint(reason, " ", int64(t.Batch.Budget), " ", total.Calls)
 	}
 	answered := map[tasks.Stage]int64{}
 	for route := range t.Counters.Queued() {
