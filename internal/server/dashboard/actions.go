@@ -98,7 +98,7 @@ func (d dashboard) retry(r *http.Request, id string) error {
 	return d.client.Retry(r.Context(), id, redraft.RetryOptions{Rejected: r.Form.Has("rejected"), Unreviewed: r.Form.Has("unreviewed")})
 }
 
-// resume starts the rest of a batch only from a form that was made after its trial.
+// resume refuses a form that was made during a trial which has since ended, since it would start the rest unasked.
 func (d dashboard) resume(r *http.Request, id string) error {
 	budget, err := budgetOf(r.Form)
 	if err != nil {
